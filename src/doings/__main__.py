@@ -1,0 +1,3 @@
+from doings.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""Training and recognising."""
+
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.spans import Labels, Timeline
+from doings.methods.activities import registry
+from doings.pipeline import training
+from doings.pipeline.model import Model
+
+
+def train(
+    events: Events,
+    labels: Labels | None = None,
+    *,
+    answers: Labels | None = None,
+    home: Home | None = None,
+    method: str | None = None,
+    seed: int = 0,
+) -> Model:
+    """Learn from `labels`, outside which the activity is `other`, or from `answers`, outside which it is not known.
+
+    Answers refine what the ontology says about the home, unless `method` names another way.
+    """
+    home = home or Home()
+    if labels is not None and answers is None:
+        return training.fit(events, labels, home, method or registry.DEFAULT, seed=seed)
+    if answers is not None and labels is None:
+        described = any(sensor.room or sensor.object for sensor in home.sensors.values())
+        method = method or (registry.KNOWLEDGE if described else registry.DEFAULT)
+        return training.fit(events, answers, home, method, complete=False, seed=seed)
+    raise InputError("give either labels or answers")
+
+
+def recognize(
+    events: Events, model: Model | None = None, *, home: Home | None = None, online: bool = False
+) -> Timeline:
+    """The timeline of activities: by `model`, or with none from what `home` says of its sensors."""
+    if model is None:
+        model = Model.from_knowledge(home or Home())
+    elif home is not None:
+        model = model.with_home(home)
+    return model.recognize(events, online)

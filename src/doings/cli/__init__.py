@@ -1,0 +1,38 @@
+"""The command line: a thin layer over the Python API.
+
+Each module in `commands` has an `app` with its commands. They import the numeric stack inside their functions, so
+that `doings --help` is quick.
+"""
+
+import pkgutil
+import sys
+import warnings
+from importlib import import_module
+
+import typer
+
+from doings.cli import commands
+from doings.core.errors import DoingsError, DoingsWarning
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="What is happening at home, from ordinary sensors.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # they would print local variables, tokens among them
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", DoingsWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+        try:
+            build()(arguments, prog_name="doings")
+        except DoingsError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(2)

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+import doings
+from doings.cli.options import HomeFile, LabelsFile, Log, ModelFile, ModelOut, Online, Out, Seed, load_home, load_model
+from doings.cli.output import deliver, tell
+from doings.cli.reading import reads_files
+
+app = Typer()
+
+
+@app.command(rich_help_panel="Activities")
+@reads_files
+def recognize(
+    log: Log, reading: dict, model: ModelFile = None, home: HomeFile = None, online: Online = False, out: Out = None
+) -> None:
+    """Turn a log into a timeline of activities. With no model, from the home file alone."""
+    recognizer = load_model(model, load_home(home, reading))
+    deliver(recognizer.recognize(doings.read_events(log, recognizer.home, **reading), online), out)
+
+
+@app.command(rich_help_panel="Activities")
+@reads_files
+def train(
+    log: Log,
+    out: ModelOut,
+    reading: dict,
+    labels: LabelsFile = None,
+    answers: Annotated[Path | None, Option(help="start,end,activity rows; all other time is not known.")] = None,
+    home: HomeFile = None,
+    method: Annotated[str | None, Option(help="A method's name, or a scikit-learn module:Class.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Learn a home's activities from labels (by default those in the log) or from a few answers."""
+    plan = load_home(home, reading)
+    model = doings.train(
+        doings.read_events(log, plan, **reading),
+        doings.read_labels(labels or log, plan, **reading) if labels or not answers else None,
+        answers=doings.read_labels(answers, plan, **reading) if answers else None,
+        home=plan,
+        method=method,
+        seed=seed,
+    )
+    model.save(out)
+    tell(f"learned {len(model.activities)} activities from {len(model.recognizer.sensors)} sensors")

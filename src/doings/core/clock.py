@@ -1,0 +1,75 @@
+"""Time. An instant is microseconds since 1970 in UTC; a wall time is what the home's clocks show, counted alike.
+
+Durations come from instants and habits from wall times. Where the zone is None the two are the same.
+"""
+
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+NEVER = 2**61  # later than any instant, with room to add and subtract
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_QUARTER = 15 * MINUTE  # clocks only ever change on a quarter of an hour
+_BLOCK = 4096  # quarters looked up together
+
+
+def wall_times(instants: np.ndarray, zone: str | None) -> np.ndarray:
+    if zone is None or not len(instants):
+        return instants
+    quarters = instants // _QUARTER
+    first, last = int(quarters.min()) // _BLOCK, int(quarters.max()) // _BLOCK
+    return instants + _offsets(zone, first, last)[quarters - first * _BLOCK]
+
+
+@lru_cache(maxsize=16)
+def _offsets(zone: str, first: int, last: int) -> np.ndarray:
+    instants = np.arange(first * _BLOCK, (last + 1) * _BLOCK) * _QUARTER
+    return datetimes(instants, zone).dt.replace_time_zone(None).to_physical().to_numpy() - instants
+
+
+def instants_of(wall: np.ndarray, zone: str | None) -> np.ndarray:
+    """Place wall times, given in the order they were written.
+
+    In the hour that autumn repeats, rows after the clock steps back are the second pass. The hour that spring skips
+    is read as if the clocks had not yet moved.
+    """
+    if zone is None or not len(wall):
+        return wall
+    before, after = (wall - (wall_times(wall + shift, zone) - wall - shift) for shift in (-DAY, DAY))
+    near = np.flatnonzero(before != after)
+    fits_before, fits_after = (wall_times(guess[near], zone) == wall[near] for guess in (before, after))
+    moved = near[fits_after & ~fits_before]
+    before[moved] = after[moved]
+    repeated = near[fits_after & fits_before]
+    newest_first = np.mean(np.sign(np.diff(wall))) < -0.5 if len(repeated) > 1 else False
+    for rows in np.split(repeated, np.flatnonzero(np.diff(repeated) > 1) + 1):
+        rows = rows[::-1] if newest_first else rows
+        steps = np.diff(wall[rows])
+        if len(steps) and steps.min() < -MINUTE:
+            second_pass = rows[steps.argmin() + 1 :]
+            before[second_pass] = after[second_pass]
+    return before
+
+
+def datetimes(instants: np.ndarray | pl.Series, zone: str | None) -> pl.Series:
+    stamps = pl.Series(instants, dtype=pl.Int64).cast(pl.Datetime("us"))
+    return stamps.dt.replace_time_zone("UTC").dt.convert_time_zone(zone) if zone else stamps
+
+
+def to_datetime(instant: int, zone: str | None) -> datetime:
+    moment = _EPOCH + timedelta(microseconds=int(instant))
+    return moment.astimezone(ZoneInfo(zone)) if zone else moment.replace(tzinfo=None)
+
+
+def to_instant(moment: datetime, zone: str | None) -> int:
+    """A time without an offset is the home's local time."""
+    aware = moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone) if zone else UTC)
+    return (aware - _EPOCH) // timedelta(microseconds=1)

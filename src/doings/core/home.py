@@ -1,0 +1,104 @@
+"""A home: its zone, who lives there, and what each sensor is."""
+
+import re
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Any, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
+
+from doings.core.errors import InputError, blaming
+from doings.core.settings import Section
+from doings.core.settings.knowledge import Activity, Knowledge
+from doings.core.settings.occupancy import Occupancy
+from doings.core.settings.prompting import Prompting
+from doings.core.settings.sensors import Sensor
+
+VERSION = 1
+_UNLISTED = Sensor.model_construct()
+
+
+class Home(Section):
+    version: int = VERSION
+    name: str = "Home"
+    timezone: str | None = None
+    residents: PositiveInt = 1
+    pets: bool = False
+    care: bool = False
+    unsensed_exits: bool = False
+    heartbeat_minutes: PositiveFloat | None = None
+    """The longest that a working source goes without any reading. Longer is an outage."""
+    sensors: dict[str, Sensor] = Field(default_factory=dict)
+    activities: dict[str, Activity] = Field(default_factory=dict)
+    knowledge: Knowledge = Field(default_factory=Knowledge.model_construct)
+    occupancy: Occupancy = Field(default_factory=Occupancy.model_construct)
+    prompting: Prompting = Field(default_factory=Prompting.model_construct)
+
+    @classmethod
+    def load(cls, path: str | Path, encoding: str = "utf-8-sig") -> Self:
+        with blaming(path):
+            try:
+                text = Path(path).read_text(encoding)
+                return cls.from_data(tomllib.loads(text), text)
+            except (UnicodeError, LookupError) as error:
+                raise InputError(f"not {encoding} text; name its encoding with --encoding") from error
+            except tomllib.TOMLDecodeError as error:
+                raise InputError(f"not valid TOML: {error}") from error
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], text: str = "") -> Self:
+        """Validate; `text` is the file that `data` came from, in which to find the line at fault."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            keys = [str(key) for key in fault["loc"]]
+            cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
+            cause = ": ".join(filter(None, (".".join(keys), cause.removeprefix("Value error, "))))
+            raise InputError(cause, line=_line_of(keys, text)) from error
+
+    def to_data(self) -> dict[str, Any]:
+        return {"version": VERSION} | self.model_dump(mode="json", exclude_defaults=True)
+
+    def sensor(self, name: str) -> Sensor:
+        return self.sensors.get(name, _UNLISTED)
+
+    def describe(self, name: str) -> str:
+        """A sensor in plain words: 'the fridge', 'the kitchen', or failing those its name."""
+        sensor = self.sensor(name)
+        thing = sensor.object or sensor.room
+        return f"the {thing.replace('_', ' ')}" if thing else name
+
+    @field_validator("version")
+    @classmethod
+    def _not_newer(cls, version: int) -> int:
+        if version > VERSION:
+            raise ValueError("written by a newer doings; upgrade to open it")
+        return version
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str | None) -> str | None:
+        try:
+            return zone and ZoneInfo(zone).key
+        except (KeyError, ValueError, OSError):
+            if known := {name.lower(): name for name in available_timezones()}.get(str(zone).lower().replace(" ", "_")):
+                return known
+            raise ValueError(f"unknown time zone '{zone}'; use a name such as Europe/Amsterdam") from None
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        names = Counter(alias for name, sensor in self.sensors.items() for alias in {name, *sensor.aliases})
+        if shared := [name for name, count in names.items() if count > 1]:
+            raise ValueError(f"'{shared[0]}' names two sensors")
+        return self
+
+
+def _line_of(keys: list[str], text: str) -> int | None:
+    position = None
+    for key in keys:
+        if found := re.compile(rf"(?<![\w-]){re.escape(key)}[\"']?\s*[=.\]]", re.I).search(text, position or 0):
+            position = found.start()
+    return None if position is None else text.count("\n", 0, position) + 1

@@ -1,0 +1,41 @@
+"""What a reading's value says."""
+
+import math
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Word(IntEnum):
+    OFF = 0
+    ON = 1
+    ABSENT = 2  # an item that is absent is in use; a person who is absent is not there
+    PRESENT = 3
+    NUMBER = 4
+    NOTHING = 5
+    LOST = 6
+    UNFAMILIAR = 7  # taken as on, except that a phone in some named place is not at home
+
+
+_SPELLINGS = {
+    Word.OFF: "off close closed false no clear cleared inactive idle standby stop stopped end not_home away vacant "
+    "unoccupied not_detected no_motion no_movement no_pressure no_presence no_present locked dry paused docked",
+    Word.ON: "on open opened true yes detected active start started home occupied motion movement pressure presence "
+    "unlocked wet playing running available",
+    Word.ABSENT: "absent",
+    Word.PRESENT: "present",
+    Word.LOST: "unavailable unknown offline none null nan",
+}
+WORDS = {"": Word.NOTHING} | {text: word for word, texts in _SPELLINGS.items() for text in texts.split()}
+
+
+@lru_cache(maxsize=4096)
+def meaning(value: str) -> tuple[Word, float]:
+    """The word, and the number where it is one."""
+    text = value.strip().lower().replace(" ", "_")
+    if text in WORDS:
+        return WORDS[text], math.nan
+    try:
+        number = float(text)
+    except ValueError:
+        return Word.UNFAMILIAR, math.nan
+    return (Word.NUMBER, number) if math.isfinite(number) else (Word.LOST, math.nan)

@@ -1,0 +1,1 @@
+"""The methods. They are pure: no files, no network, no wall clock."""

@@ -1,0 +1,1 @@
+"""What several methods need, written once: moments, features, learners, decoders and evidence."""

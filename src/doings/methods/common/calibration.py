@@ -1,0 +1,25 @@
+"""Turning a method's own belief into the chance that it is right."""
+
+import numpy as np
+
+RIDGE = 1.0
+
+
+def log_odds(probability: np.ndarray) -> np.ndarray:
+    bounded = np.minimum(np.maximum(probability, 1e-3), 1 - 1e-3)
+    return np.log(bounded / (1 - bounded))
+
+
+def sigmoid(odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-odds))
+
+
+def fit_logistic(inputs: np.ndarray, right: np.ndarray, default: np.ndarray) -> np.ndarray:
+    """Logistic weights by Newton's method, drawn towards `default` so that a few examples change little."""
+    weights = default.astype(float)
+    for _ in range(25):
+        chance = sigmoid(inputs @ weights)
+        gradient = inputs.T @ (chance - right) + RIDGE * (weights - default)
+        curvature = (inputs.T * (chance * (1 - chance))) @ inputs + RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, gradient).clip(-0.5, 0.5)
+    return weights

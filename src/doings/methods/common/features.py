@@ -1,0 +1,176 @@
+"""What the recent stream looks like from each moment, as a row of small whole numbers."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from doings.core import clock
+from doings.core.clock import DAY, NEVER, SECOND
+from doings.core.home import Home
+from doings.core.jit import kernel
+from doings.core.operations import Op, Operations
+from doings.core.tracker import Data, Tracker
+from doings.methods.common.moments import Moments
+
+BLOCK = 4096  # moments described at a time, which bounds memory
+FADES = np.array([20.0, 180.0, 1800.0])  # seconds over which counts fade
+HARMONICS = 3
+_ON, _AGE, _LATEST, _TRAIL, _COUNTS = range(5)
+_TRAITS = _COUNTS + len(FADES)
+_TINY = np.float32(1e-6)
+
+
+class Channels:
+    """What is followed: each sensor, each room of several sensors, and last the whole home."""
+
+    def __init__(self, sensors: Sequence[str], rooms: Sequence[int]) -> None:
+        self.sensors, self.rooms = tuple(sensors), tuple(rooms)
+        self.count = max(self.rooms, default=-1, key=int) + 1
+        self.count = max(self.count, len(self.sensors)) + 1
+        self.width = self.count * _TRAITS + 2 * HARMONICS
+
+    @classmethod
+    def of(cls, sensors: Sequence[str], home: Home) -> "Channels":
+        rooms = [home.sensor(name).room for name in sensors]
+        shared = sorted({room for room in rooms if room and rooms.count(room) > 1})
+        return cls(sensors, [len(sensors) + shared.index(room) if room in shared else -1 for room in rooms])
+
+    def to_data(self) -> Data:
+        return {"sensors": self.sensors, "rooms": self.rooms}
+
+    def table(self, names: Sequence[str]) -> np.ndarray:
+        """The channels that each of a stream's sensors feeds; -1 for none."""
+        feeds = {name: (i, self.rooms[i], self.count - 1) for i, name in enumerate(self.sensors)}
+        return np.array([feeds.get(name, (-1, -1, -1)) for name in names], np.int64).reshape(-1, 3)
+
+
+class Describer(Tracker):
+    STATE = ("traits", "clock")
+
+    def __init__(self, channels: Channels) -> None:
+        self.channels = channels
+        self.traits = np.zeros((_TRAITS, channels.count), np.float32)
+        self.traits[_AGE] = 1e6
+        self.clock = np.array([-NEVER])
+        self._table = channels.table(())
+
+    def update(self, operations: Operations, moments: Moments) -> np.ndarray:
+        if len(self._table) != len(operations.sensors):
+            self._table = self.channels.table(operations.sensors)
+        rows = np.empty((len(moments.time), self.channels.width), np.uint8)
+        wall = clock.wall_times(moments.time, operations.zone)
+        stream = operations.time, operations.sensor, operations.op, operations.level
+        _describe(*stream, *moments, wall, self._table, self.traits, self.clock, rows)
+        return rows
+
+
+def blocks(operations: Operations, moments: Moments) -> Iterator[tuple[Operations, Moments]]:
+    """The same stream in pieces of a bounded number of moments."""
+    if len(moments.time) <= BLOCK:
+        yield operations, moments
+        return
+    done = 0
+    for first in range(0, len(moments.time), BLOCK):
+        time, seen = (column[first : first + BLOCK] for column in moments)
+        upto = len(operations) if first + BLOCK >= len(moments.time) else seen[-1]
+        yield operations[done:upto], Moments(time, seen - done)
+        done = upto
+
+
+def looking_back(channels: Channels, operations: Operations, moments: Moments) -> Iterator[np.ndarray]:
+    describer = Describer(channels)
+    return (describer.update(*block) for block in blocks(operations, moments))
+
+
+def looking_both_ways(channels: Channels, operations: Operations, moments: Moments) -> Iterator[np.ndarray]:
+    """Beside each row, the same for what came next: the stream is played backwards."""
+    mirrored = [_mirror(*block) for block in blocks(operations, moments)]
+    ahead, starts = Describer(channels), []
+    for block, (time, seen) in reversed(mirrored):
+        starts.append(ahead.snapshot())
+        ahead.update(block, Moments(time[:0], seen[:0]))
+    for past, block in zip(looking_back(channels, operations, moments), mirrored, strict=True):
+        ahead.restore(starts.pop())
+        yield np.hstack([past, ahead.update(*block)[::-1, : -2 * HARMONICS]])
+
+
+def _mirror(operations: Operations, moments: Moments) -> tuple[Operations, Moments]:
+    back = operations[::-1]
+    op = np.where(back.op <= Op.ON.value, Op.ON.value - back.op, back.op).astype(np.int8)
+    stream = Operations(-back.time, back.sensor.copy(), op, np.zeros(len(op)), back.sensors, None, 0)
+    return stream, Moments(-moments.time[::-1], len(op) - moments.seen[::-1])
+
+
+@kernel
+def _describe(
+    time: np.ndarray,
+    sensor: np.ndarray,
+    op: np.ndarray,
+    level: np.ndarray,
+    when: np.ndarray,
+    seen: np.ndarray,
+    wall: np.ndarray,
+    table: np.ndarray,
+    traits: np.ndarray,
+    clock: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    done, count = 0, traits.shape[1]
+    for moment in range(len(when) + 1):
+        for i in range(done, seen[moment] if moment < len(when) else len(time)):
+            if sensor[i] >= 0 and table[sensor[i], 0] >= 0:
+                _pass_time(time[i], traits, clock)
+                _take(op[i], level[i], table[sensor[i]], traits)
+        if moment == len(when):
+            return
+        done = seen[moment]
+        _pass_time(when[moment], traits, clock)
+        row = rows[moment]
+        for c in range(count):
+            row[_ON * count + c] = min(traits[_ON, c], 3) * 64
+        for c in range(count):
+            row[_AGE * count + c] = max(0, 255 - _log(traits[_AGE, c]))
+        for trait in (_LATEST, _TRAIL):
+            for c in range(count):
+                row[trait * count + c] = np.int32(traits[trait, c] * np.float32(128))
+        for trait in range(_COUNTS, _TRAITS):
+            for c in range(count):
+                row[trait * count + c] = min(255, _log(np.float32(4) * traits[trait, c]))
+        for k in range(HARMONICS):
+            angle = 2 * np.pi * (k + 1) * (wall[moment] % DAY) / DAY
+            row[_TRAITS * count + 2 * k] = 128 + 100 * np.sin(angle)
+            row[_TRAITS * count + 2 * k + 1] = 128 + 100 * np.cos(angle)
+
+
+@kernel
+def _pass_time(t: int, traits: np.ndarray, clock: np.ndarray) -> None:
+    seconds, clock[0] = np.float32(min(t - clock[0], DAY) / SECOND), t
+    for c in range(traits.shape[1]):
+        traits[_AGE, c] += seconds
+    for k in range(len(FADES)):
+        fade = np.float32(np.exp(-min(seconds / FADES[k], 30.0)))
+        for c in range(traits.shape[1]):
+            traits[_COUNTS + k, c] = max(traits[_COUNTS + k, c] * fade, _TINY)  # subnormal numbers are slow
+
+
+@kernel
+def _take(op: int, level: float, channels: np.ndarray, traits: np.ndarray) -> None:
+    on = op == Op.ON.value or (op == Op.STATE.value and level > 0)
+    turned = on - traits[_ON, channels[0]]
+    used = op <= Op.LEVEL.value
+    if used and not traits[_LATEST, channels[0]]:
+        for c in range(traits.shape[1]):
+            traits[_LATEST, c], traits[_TRAIL, c] = 0, max(traits[_TRAIL, c] * np.float32(0.75), _TINY)
+    for c in channels:
+        if c >= 0:
+            traits[_ON, c] += turned
+            if used:
+                traits[_AGE, c], traits[_LATEST, c], traits[_TRAIL, c] = 0, 1, 1
+                for trait in range(_COUNTS, _TRAITS):
+                    traits[trait, c] += 1
+
+
+@kernel
+def _log(value: float) -> int:
+    """About 16 * log2(1 + value), read off a float's bits: far quicker than a true logarithm."""
+    return np.int32(np.float32(np.float32(1) + value).view(np.int32) - 0x3F800000) >> 19  # type: ignore[return-value]

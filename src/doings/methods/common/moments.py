@@ -1,0 +1,79 @@
+"""When to decide: at news from a sensor, and at growing pauses after it, because silence is evidence too."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from doings.core.clock import HOUR, MINUTE, NEVER, SECOND
+from doings.core.jit import kernel
+from doings.core.operations import Op, Operations
+from doings.core.tracker import Tracker
+
+PAUSES = np.array([1, 10, 20, 60, 180, 600, 1200, 1800]) * SECOND
+LATER_PAUSES = HOUR // 2
+DECIDED_LATELY = 10 * SECOND
+FIRED_LATELY = MINUTE
+
+
+class Moments(NamedTuple):
+    time: np.ndarray
+    seen: np.ndarray
+    """How many of the operations that came with them each moment knows of."""
+
+
+class Scores(NamedTuple):
+    """The probability of each activity from each moment until the next."""
+
+    time: np.ndarray
+    activities: tuple[str, ...]
+    probability: np.ndarray
+
+
+class Pacer(Tracker):
+    STATE = ("fired", "pace")
+
+    def __init__(self) -> None:
+        self.fired = np.zeros(0, np.int64)
+        self.pace = np.array([NEVER, -NEVER, 0])  # the last use, the last decision, the next pause
+
+    def update(self, operations: Operations) -> Moments:
+        if new := len(operations.sensors) - len(self.fired):
+            self.fired = np.append(self.fired, np.full(new, -NEVER))
+        return Moments(*_pace(operations.time, operations.sensor, operations.op, operations.now, self.fired, self.pace))
+
+
+def durations(time: np.ndarray, end: int) -> np.ndarray:
+    """The seconds for which each moment's decision holds."""
+    return np.diff(time, append=end) / SECOND
+
+
+@kernel
+def _pace(
+    time: np.ndarray, sensor: np.ndarray, op: np.ndarray, now: int, fired: np.ndarray, pace: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    used, decided, pause = pace
+    times, seen = [0][:0], [0][:0]
+    for i in range(len(time) + 1):
+        t = time[i] if i < len(time) else now
+        while used + _pause(pause) < t:
+            if pause or decided == used:  # the first, short pause is only for what was worth deciding on
+                decided = used + _pause(pause)
+                times.append(decided)
+                seen.append(i)
+            pause += 1
+        if i < len(time) and (op[i] <= Op.LEVEL.value or used == NEVER):
+            if t - decided >= DECIDED_LATELY or sensor[i] < 0 or t - fired[sensor[i]] >= FIRED_LATELY:
+                decided = t
+                times.append(t)
+                seen.append(i + 1)
+            if sensor[i] >= 0:
+                fired[sensor[i]] = t
+            used, pause = t, 0
+    pace[0], pace[1], pace[2] = used, decided, pause
+    return np.array(times), np.array(seen)
+
+
+@kernel
+def _pause(nth: int) -> int:
+    last = len(PAUSES) - 1
+    return PAUSES[min(nth, last)] + max(nth - last, 0) * LATER_PAUSES

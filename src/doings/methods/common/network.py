@@ -1,0 +1,114 @@
+"""A small neural network whose answer for a row is the same, to the bit, alone or among many."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from doings.core.jit import kernel
+from doings.methods.common.sequence import log_softmax
+
+BATCH = 256
+# With inputs and weights on these grids every product and sum is exact in float32, in whatever order BLAS adds.
+_HIDDEN_GRID, _ACTIVATION_GRID, _OUTPUT_GRID = 2.0**14, 2.0**5, 2.0**10
+
+
+class Recipe(NamedTuple):
+    units: int = 128
+    steps: int = 1200
+    rate: float = 0.004
+    dropout: float = 0.25
+    decay: float = 0.05
+
+
+class Network(NamedTuple):
+    """One hidden layer, from rows of uint8 to a score for each class."""
+
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    output_bias: np.ndarray
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        active = rows.astype(np.float32) @ self.hidden
+        _rectify(active, self.hidden_bias)
+        return active @ self.output + self.output_bias
+
+
+def average(networks: Sequence[Network]) -> Network:
+    """One wider network that gives the mean of their scores."""
+    hidden, hidden_bias, output, output_bias = zip(*networks, strict=True)
+    mean_output = _on_grid(np.vstack(output) / len(networks), _OUTPUT_GRID)
+    return Network(np.hstack(hidden), np.hstack(hidden_bias), mean_output, np.mean(output_bias, 0))
+
+
+def fit(
+    rows: np.ndarray, classes: np.ndarray, weights: np.ndarray, offsets: np.ndarray, recipe: Recipe, seed: int
+) -> Network:
+    """Learn what to add to `offsets`, a score for each row and class. Rows are drawn in proportion to `weights`."""
+    random = np.random.default_rng(seed)
+    draws = random.choice(len(rows), (recipe.steps, BATCH), p=weights / weights.sum())
+    sample = rows[draws.ravel()[:4096]].astype(np.float32)
+    centre, scale = sample.mean(0), 1 / (sample.std(0) + 8)
+    width, count = rows.shape[1], offsets.shape[1]
+    shapes = (width, recipe.units), (recipe.units,), (recipe.units, count), (count,)
+    layers = hidden, hidden_bias, output, output_bias = [np.zeros(shape, np.float32) for shape in shapes]
+    hidden += random.normal(0, width**-0.5, hidden.shape).astype(np.float32)
+    momenta = [np.zeros((2, layer.size), np.float32) for layer in layers]
+    kept = (random.random(1 << 16) >= recipe.dropout).astype(np.float32) / np.float32(1 - recipe.dropout)
+    kept = np.resize(kept, len(kept) + width)
+    inputs = np.empty((BATCH, width), np.float32)
+    for step, batch in enumerate(draws):
+        _gather(rows, batch, centre, scale, kept, random.integers(0, 1 << 16, BATCH), inputs)
+        active = np.maximum(inputs @ hidden + hidden_bias, 0)
+        error = np.exp(np.maximum(log_softmax(active @ output + output_bias + offsets[batch]), -20))
+        error[np.arange(BATCH), classes[batch]] -= 1
+        blame = (error @ output.T) * (active > 0)
+        gradients = inputs.T @ blame, blame.sum(0), active.T @ error, error.sum(0)
+        rate = recipe.rate * (1 - step / recipe.steps)
+        for layer, gradient, momentum in zip(layers, gradients, momenta, strict=True):
+            _adam(layer.ravel(), gradient.ravel(), momentum, step + 1, rate, recipe.decay)
+    hidden = _on_grid(hidden * scale[:, None], _HIDDEN_GRID)
+    return Network(hidden, hidden_bias - centre @ hidden, _on_grid(output, _OUTPUT_GRID), output_bias)
+
+
+def _on_grid(weights: np.ndarray, grid: float) -> np.ndarray:
+    return (np.rint(weights * grid) / grid).astype(np.float32)
+
+
+@kernel
+def _rectify(active: np.ndarray, bias: np.ndarray) -> None:
+    grid = np.float32(_ACTIVATION_GRID)
+    for row in range(len(active)):
+        for unit in range(len(bias)):
+            active[row, unit] = (
+                np.floor(max(active[row, unit] + bias[unit], np.float32(0)) * grid + np.float32(0.5)) / grid
+            )
+
+
+@kernel
+def _gather(
+    rows: np.ndarray,
+    batch: np.ndarray,
+    centre: np.ndarray,
+    scale: np.ndarray,
+    kept: np.ndarray,
+    at: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Standardise a batch and drop inputs, by a stretch of one long mask: far quicker than fresh random numbers."""
+    for i in range(len(batch)):
+        row, mask = rows[batch[i]], kept[at[i] :]
+        for j in range(len(row)):
+            out[i, j] = (np.float32(row[j]) - centre[j]) * scale[j] * mask[j]
+
+
+@kernel
+def _adam(weights: np.ndarray, gradient: np.ndarray, momenta: np.ndarray, step: int, rate: float, decay: float) -> None:
+    f = np.float32
+    stride, shrink = f(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step)), f(1 - rate * decay)
+    mean, square = momenta[0], momenta[1]
+    for i in range(len(weights)):
+        mean[i] = f(0.9) * mean[i] + f(0.1) * gradient[i] + f(1e-15)  # the small terms keep subnormal numbers away
+        square[i] = f(0.99) * square[i] + f(0.01) * gradient[i] * gradient[i] + f(1e-12)
+        weights[i] = weights[i] * shrink - stride * mean[i] / np.sqrt(square[i])

@@ -1,0 +1,109 @@
+"""A recogniser together with its home."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from doings.core import clock
+from doings.core.cleaning import clean
+from doings.core.errors import InputError, warn
+from doings.core.events import WHOLE_HOME, Events
+from doings.core.home import Home
+from doings.core.operations import Operations
+from doings.core.outages import with_outages
+from doings.core.spans import Timeline
+from doings.formats import archive
+from doings.formats.archive import Part
+from doings.methods.activities import registry
+from doings.methods.activities.recognizer import Recognizer
+from doings.pipeline.stream import Pipeline, replay
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    home: Home
+    recognizer: Recognizer
+
+    @classmethod
+    def from_knowledge(cls, home: Home) -> Self:
+        """The model that needs no labels."""
+        nothing = clean(Events.from_rows([]), home), Timeline.from_rows([])
+        return cls(home, registry.for_method(registry.KNOWLEDGE).fit(*nothing, home, method=registry.KNOWLEDGE, seed=0))
+
+    @classmethod
+    def load(cls, path: str | Path, home: Home | None = None) -> Self:
+        """`home` replaces the one that the model holds."""
+        with archive.opened(path) as parts:
+            return cls.from_parts(parts, home)
+
+    @classmethod
+    def from_parts(cls, parts: dict[str, Part], home: Home | None = None) -> Self:
+        home = home or Home.from_data(parts["home"].data)
+        kinds = [registry.for_part(name) for name in parts if name in registry.PARTS]
+        if not kinds:
+            raise InputError("holds no activity recogniser that this version of doings knows")
+        return cls(home, kinds[0].from_data(parts[kinds[0].PART].readable(kinds[0].VERSION), home))
+
+    def to_parts(self) -> dict[str, Part]:
+        home, recognizer = self.home.to_data(), self.recognizer
+        return {"home": Part(home["version"], home), recognizer.PART: Part(recognizer.VERSION, recognizer.to_data())}
+
+    def save(self, path: str | Path) -> None:
+        archive.save(self.to_parts(), path)
+
+    def with_home(self, home: Home) -> Self:
+        return type(self)(home, self.recognizer.from_data(self.recognizer.to_data(), home))
+
+    @property
+    def activities(self) -> tuple[str, ...]:
+        return self.recognizer.activities
+
+    def recognize(self, events: Events, online: bool = False) -> Timeline:
+        operations = self._clean(events)
+        if online:
+            return replay(self.recognizer.tracker(), operations)
+        return with_outages(operations, self.recognizer.hindsight(operations))
+
+    def scores(self, events: Events, online: bool = False) -> pl.DataFrame:
+        """A row for each moment of decision: its time, and each activity's probability."""
+        operations = self._clean(events)
+        time, activities, probability = self.recognizer.scores(operations, online)
+        table = pl.DataFrame(probability, list(activities), orient="row")
+        return table.insert_column(0, clock.datetimes(time, operations.zone).alias("time"))
+
+    def pipeline(self) -> Pipeline:
+        """For live use: its `update` takes events as they come, and gives the changes of `activity`."""
+        return Pipeline(self.home, activity=self.recognizer.tracker())
+
+    def __repr__(self) -> str:
+        return f"Model of {self.home.name}: {', '.join(self.activities)}"
+
+    def _clean(self, events: Events) -> Operations:
+        """Clean a log, and say so if its sensors are not the model's."""
+        if not len(events):
+            raise InputError("holds no events", events.source)
+        owner = {alias: name for name, sensor in self.home.sensors.items() for alias in sensor.aliases}
+        heard = {owner.get(name, name) for name in events.sensors} - {WHOLE_HOME}
+        known = set(self.recognizer.sensors)
+        if not heard & known:
+            raise InputError(f"shares no sensor with the model, which knows {_some(known)}", events.source)
+        operations = clean(events, self.home)
+        if strangers := set(operations.used_sensors()) - known - set(self.home.sensors):
+            _warn_of(strangers, known, operations)
+        return operations
+
+
+def _warn_of(strangers: set[str], known: set[str], operations: Operations) -> None:
+    """A renamed sensor shows as one that falls silent for good as another begins."""
+    use = operations.to_polars().group_by("sensor").agg(first=pl.col("time").min(), last=pl.col("time").max())
+    arrival = use.filter(pl.col("sensor").is_in(strangers))["first"].min()
+    gone = known - set(use.filter(pl.col("last") >= arrival)["sensor"])
+    hint = f"; if it was called {_some(gone, 'or')} before, add it to that sensor's aliases" if gone else ""
+    warn(f"the model does not know {_some(strangers)}, and ignores it{hint}")
+
+
+def _some(names: set[str], joiner: str = "and") -> str:
+    shown = sorted(names)[:5] + [f"{len(names) - 5} more"] * (len(names) > 5)
+    return f" {joiner} ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

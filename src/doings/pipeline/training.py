@@ -1,0 +1,49 @@
+"""From a log and what people said about it to a model."""
+
+from collections import Counter
+
+import polars as pl
+
+from doings.core.cleaning import clean
+from doings.core.clock import SECOND
+from doings.core.errors import InputError, warn
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.operations import Operations
+from doings.core.outages import outages
+from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
+from doings.methods.activities import registry
+from doings.pipeline.model import Model
+
+
+def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:
+    """Where the labels are `complete`, time without one is `other`; otherwise it is not known."""
+    kind, operations = registry.for_method(method), clean(events, home)
+    if not operations.used_sensors():
+        raise InputError("holds no sign of anyone using the home", events.source)
+    labels = labels.in_zone(operations.zone)
+    inside = labels.between(int(operations.time[0]), operations.now + SECOND)
+    if not len(inside) and (complete or len(labels)):
+        raise InputError(
+            f"none of the labels overlaps the log, {_dates(events.in_zone(operations.zone))}", labels.source
+        )
+    if complete and (single := sorted(name for name, count in Counter(inside.label).items() if count == 1)):
+        warn(f"only one example of {', '.join(single)}: expect it to be missed or mistaken")
+    home = home.model_copy(update={"timezone": operations.zone})
+    return Model(home, kind.fit(operations, truth_of(inside, operations, complete), home, method=method, seed=seed))
+
+
+def truth_of(labels: Labels, operations: Operations, complete: bool = True) -> Timeline:
+    """What is known to have happened, with gaps where it is not: in outages that no label explains."""
+    timeline = labels.in_zone(operations.zone).to_timeline()
+    layers = [timeline]
+    if complete:
+        whole = Timeline.from_rows([(int(operations.time[0]), operations.now + SECOND, OTHER)])
+        layers = [whole, outages(operations), timeline]
+    stacked = Timeline.stack(layers)
+    return Timeline(stacked.frame.filter(pl.col("activity") != UNKNOWN), operations.zone)
+
+
+def _dates(events: Events) -> str:
+    first, last = events[:: max(len(events) - 1, 1)].to_polars()["time"].dt.date().gather([0, -1])
+    return f"which runs from {first} to {last}"

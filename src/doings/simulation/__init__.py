@@ -1,0 +1,1 @@
+"""A seeded, labelled home for tests, benchmarks and the demo."""

@@ -1,0 +1,80 @@
+"""Residents, flat and sensors put together."""
+
+from datetime import date, datetime, time
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from doings.core import clock
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.spans import OTHER, Change, Labels, Timeline
+from doings.simulation.flat import furnish
+from doings.simulation.routine import Resident, Shift
+from doings.simulation.sensing import Recorder
+
+MOST_DAYS = 3660
+_STATES = ("away", "asleep", "active")  # the household is in the last of these that any resident is in
+_ERRORS = {"start": pl.Int64, "end": pl.Int64, "activity": pl.String, "kind": pl.String, "sensor": pl.String}
+
+
+class Simulation(NamedTuple):
+    home: Home
+    events: Events
+    labels: Labels
+    occupancy: Timeline
+    errors: Labels
+    """The episodes in which a mistake was made, with its `kind` and `sensor`."""
+
+
+def simulate(
+    days: int = 28,
+    seed: int = 0,
+    *,
+    start: date = date(2025, 1, 6),
+    timezone: str = "Europe/Amsterdam",
+    residents: int = 1,
+    extra_sensors: int = 0,
+    faults: bool = True,
+    task_errors: float = 0.0,
+    shift: Shift | None = None,
+) -> Simulation:
+    """`faults` are misfires, missed events and outages; `task_errors` is the share of cooking that goes wrong."""
+    if not 1 <= days <= MOST_DAYS:
+        raise InputError(f"the number of days must be from 1 to {MOST_DAYS}")
+    home = furnish(timezone, residents, extra_sensors)
+    sensing, *lives = np.random.default_rng(seed).spawn(1 + residents)
+    recorder, frames = Recorder(home, sensing, faults, task_errors), []
+
+    def instants(minutes: object) -> np.ndarray:
+        wall = (
+            clock.to_instant(datetime.combine(start, time()), None)
+            + (np.array(minutes) * 60).astype(int) * clock.SECOND
+        )
+        return np.maximum.accumulate(clock.instants_of(wall, home.timezone))
+
+    first, last = instants([0, days * 1440]).tolist()
+    for number, random in enumerate(lives, 1):
+        episodes = list(Resident(random, start.weekday(), shift).live(days))
+        begins, ends = instants([edge for episode in episodes for edge in episode[:2]]).reshape(-1, 2).T.tolist()
+        rows = list(zip(begins, ends, (episode.activity for episode in episodes), strict=True))
+        recorder.follow(rows)
+        frames.append(Labels.from_rows(rows).frame.with_columns(resident=pl.lit(str(number))))
+    named = pl.concat(frames).filter(pl.col("activity") != OTHER).sort("start")
+    errors = pl.DataFrame(recorder.errors, _ERRORS, orient="row")
+    return Simulation(
+        home,
+        recorder.log(first, last),
+        Labels(named if residents > 1 else named.drop("resident"), home.timezone).between(first, last),
+        _occupancy([Timeline(frame) for frame in frames], last, home),
+        Labels(errors, home.timezone),
+    )
+
+
+def _occupancy(lives: list[Timeline], end: int, home: Home) -> Timeline:
+    edges = np.unique([edge for life in lives for edge in (*life.start, *life.end)])
+    states = np.max([life.codes_at(edges, ("away", "sleeping"), default=2) for life in lives], axis=0)
+    changes = [Change(edge, _STATES[state], 1.0, "") for edge, state in zip(edges.tolist(), states, strict=True)]
+    return Timeline(Timeline.from_changes(changes, end, None, "state").frame[:, :3], home.timezone)
