@@ -1,0 +1,1 @@
+"""Pictures of timelines and scores. They work offline."""

@@ -1,0 +1,43 @@
+"""Saving and showing Altair charts with no network."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+
+from doings.core.errors import InputError
+from doings.formats.writing import atomic
+
+_FORMATS = ("png", "svg", "html")
+
+
+def save(chart: alt.TopLevelMixin, path: str | Path) -> None:
+    """Write a PNG, an SVG or a page that needs no network, as the name ends."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in _FORMATS:
+        raise InputError("a chart's name must end in .png, .svg or .html", path)
+    page = {"inline": True, "embed_options": {"actions": False}, "json_kwds": {"cls": _ScriptSafe}}
+    options: Any = {"png": {"scale_factor": 2}, "svg": {}, "html": page}[kind]
+    with atomic(path) as draft:
+        alt.TopLevelMixin.save(chart, draft, **options, format=kind)  # type: ignore[arg-type]
+
+
+class OfflineChart(alt.Chart):
+    """Altair's own notebook display and pages fetch their scripts from the internet. These do not."""
+
+    def save(self, path: str | Path) -> None:  # type: ignore[override]
+        save(self, path)
+
+    def _repr_mimebundle_(self, *_: object, **__: object) -> dict[str, Any]:
+        import vl_convert
+
+        spec = self.to_dict()
+        return {"application/vnd.vegalite.v6+json": spec, "image/png": vl_convert.vegalite_to_png(spec)}
+
+
+class _ScriptSafe(json.JSONEncoder):
+    """A name that holds </script> stays text."""
+
+    def encode(self, value: object) -> str:
+        return super().encode(value).replace("<", "\\u003c")
