@@ -1,0 +1,1 @@
+"""Scoring methods against labels, under protocols that do not leak."""
