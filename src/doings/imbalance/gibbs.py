@@ -1,0 +1,108 @@
+"""A Chow-Liu tree over discrete columns, and Gibbs chains that draw from it."""
+
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+
+from doings.core.jit import kernel
+
+SMOOTHING = 1e-4  # added to every probability, so that no state is out of a chain's reach
+
+
+class Tree(NamedTuple):
+    parent: np.ndarray
+    """Each column's parent; -1 for the root."""
+    sizes: np.ndarray
+    starts: np.ndarray
+    chances: np.ndarray
+    """Every column's `table`, flattened and laid end to end from `starts`."""
+
+    @classmethod
+    def fit(cls, states: np.ndarray) -> Self:
+        """The tree that keeps the most mutual information. `states` counts from 0 in each column."""
+        sizes, width = states.max(0) + 1, states.shape[1]
+
+        def joint(given: int, column: int) -> np.ndarray:
+            before, height = (states[:, given], sizes[given]) if given >= 0 else (0, 1)
+            counts = np.bincount(before * sizes[column] + states[:, column], minlength=height * sizes[column])
+            return counts.reshape(height, -1) / len(states)
+
+        costs = np.zeros((width, width))
+        for pair in combinations(range(width), 2):
+            costs[pair] = -1 - _mutual_information(joint(*pair))  # never 0, which would mean no edge
+        parent = breadth_first_order(minimum_spanning_tree(costs), 0, directed=False)[1].clip(-1)
+        tables = [_by_row(_by_row(joint(given, column)) + SMOOTHING).ravel() for column, given in enumerate(parent)]
+        return cls(parent, sizes, np.cumsum([0, *map(len, tables)]), np.concatenate(tables))
+
+    def table(self, column: int) -> np.ndarray:
+        """P(state | the parent's state), with a row for each state of the parent."""
+        return self.chances[self.starts[column] : self.starts[column + 1]].reshape(-1, self.sizes[column])
+
+    def advance(self, chains: np.ndarray, sweeps: int, random: np.random.Generator) -> None:
+        """Move every chain on, in place. A sweep redraws each column in turn, given all the others."""
+        for _ in range(sweeps):
+            _sweep(chains, random.random(chains.shape), *self)
+
+
+class Chains:
+    """One Gibbs chain from each of a class's coded rows."""
+
+    def __init__(self, rows: np.ndarray, categorical: np.ndarray, bins: int, random: np.random.Generator) -> None:
+        columns = [_states(column, None if plain else bins) for column, plain in zip(rows.T, categorical, strict=True)]
+        self.states, self.random = np.column_stack(columns), random
+        self.tree = Tree.fit(self.states)
+        self.by_state = np.take_along_axis(rows, self.states.argsort(0, kind="stable"), 0)
+        self.counts = [np.bincount(column) for column in columns]
+
+    def draw(self, sweeps: int) -> np.ndarray:
+        """A row from each chain after more sweeps. A bin becomes a value seen in it, so no value is impossible."""
+        self.tree.advance(self.states, sweeps, self.random)
+        picks = [
+            counts.cumsum()[states] - 1 - self.random.integers(counts[states])
+            for states, counts in zip(self.states.T, self.counts, strict=True)
+        ]
+        return np.take_along_axis(self.by_state, np.column_stack(picks), 0)
+
+
+def _states(column: np.ndarray, bins: int | None) -> np.ndarray:
+    """Number the values, or the equal-width bins where there are too many values. A gap is a state of its own."""
+    seen = np.unique(column[~np.isnan(column)])
+    if bins and len(seen) > bins:
+        column = np.minimum((column - seen[0]) / (seen[-1] - seen[0]) * bins // 1, bins - 1)
+    return np.unique(column, return_inverse=True)[1]
+
+
+def _by_row(table: np.ndarray) -> np.ndarray:
+    return table / table.sum(1, keepdims=True)
+
+
+def _mutual_information(joint: np.ndarray) -> float:
+    seen = joint > 0
+    return joint[seen] @ np.log(joint[seen] / np.outer(joint.sum(1), joint.sum(0))[seen])
+
+
+@kernel
+def _sweep(
+    chains: np.ndarray, luck: np.ndarray, parent: np.ndarray, sizes: np.ndarray, starts: np.ndarray, chances: np.ndarray
+) -> None:
+    weights = np.empty(sizes.max())
+    for column, size in enumerate(sizes):
+        children = np.flatnonzero(parent == column)
+        for chain in range(len(chains)):
+            at = starts[column] + (chains[chain, parent[column]] * size if parent[column] >= 0 else 0)
+            total = 0.0
+            for state in range(size):
+                weights[state] = chances[at + state]
+                total += weights[state]
+            for child in children:
+                at, rescale, total = starts[child] + chains[chain, child], 1 / total, 0.0  # many would underflow
+                for state in range(size):
+                    weights[state] *= chances[at + state * sizes[child]] * rescale
+                    total += weights[state]
+            left, drawn = luck[chain, column] * total, 0
+            for state in range(size - 1):
+                left -= weights[state]
+                drawn += left >= 0
+            chains[chain, column] = drawn
