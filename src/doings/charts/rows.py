@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from doings.core import clock
-from doings.core.clock import DAY, HOUR
+from doings.core.clock import DAY, HOUR, SECOND
 from doings.core.spans import Spans
 
 
@@ -14,7 +14,8 @@ def by_day(spans: Spans) -> pl.DataFrame:
     start, end = (clock.wall_times(edge, spans.zone) for edge in (spans.start, spans.end))
     end = np.where(end > start, end, start + spans.end - spans.start)  # the clocks went back
     frame = pl.DataFrame({"start": start, "end": end, "label": spans.label}).with_row_index("row")
-    days = pl.int_ranges(pl.col("start") // DAY, (pl.max_horizontal("start", pl.col("end") - 1)) // DAY + 1)
+    last = pl.max_horizontal("start", pl.col("end") - 2 * SECOND)  # a moment past midnight makes no new row
+    days = pl.int_ranges(pl.col("start") // DAY, last // DAY + 1)
     left, right = (((pl.col(edge) - pl.col("day") * DAY) / HOUR).clip(0, 24) for edge in ("start", "end"))
     pieces = frame.with_columns(day=days).explode("day")
     return pieces.select(date=pl.col("day").cast(pl.Date), left=left, right=right, label="label", row="row")

@@ -1,0 +1,9 @@
+"""What a timeline says about someone's days: figures by day, the routine, what changed, and what goes with what."""
+
+from doings.insights.changes import notices
+from doings.insights.correlation import correlate
+from doings.insights.days import daily
+from doings.insights.measures import MEASURES, summary
+from doings.insights.usual import routine
+
+__all__ = ["MEASURES", "correlate", "daily", "notices", "routine", "summary"]

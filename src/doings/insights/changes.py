@@ -1,0 +1,116 @@
+"""Unusual days and lasting changes. Each date is judged on the days up to it alone, as a live service would."""
+
+from collections.abc import Iterator
+from datetime import date
+from math import sqrt
+from statistics import fmean, median
+from typing import NamedTuple
+
+import polars as pl
+
+from doings.insights.measures import Measure, day_name, shown
+
+USUAL_DAYS = 28
+FEWEST_DAYS = 7
+RECENT_DAYS = range(4, 11)
+LASTING_ERRORS = 3.0  # standard errors
+SUDDEN_SPREADS = 4.0
+_LONGEST_BREAK = 28  # days with no figure, after which what is usual is learned afresh
+_SCHEMA = {
+    "date": pl.Date, "kind": pl.String, "measure": pl.String, "since": pl.Date, "value": pl.Float64,
+    "usual": pl.Float64, "sentence": pl.String,
+}  # fmt: skip
+
+
+class _Day(NamedTuple):
+    date: date
+    value: float
+    weekend: bool
+
+
+class _Usual:
+    """The level and spread of earlier days. Weekends may differ, and a few wild days count for little."""
+
+    def __init__(self, days: list[_Day], least_spread: float) -> None:
+        self.level = median(day.value for day in days)
+        reach = 3 * max(1.48 * median(abs(day.value - self.level) for day in days), 2 * least_spread)
+        offsets = [min(max(day.value - self.level, -reach), reach) for day in days]
+        self.mean = self.level + fmean(offsets)
+        self.expected = {}
+        for weekend in (False, True):
+            alike = [offset for offset, day in zip(offsets, days, strict=True) if day.weekend == weekend]
+            self.expected[weekend] = (self.level * len(alike) + sum(alike) + 2 * self.mean) / (len(alike) + 2)
+        squares = sum((self.level + o - self.expected[day.weekend]) ** 2 for o, day in zip(offsets, days, strict=True))
+        # With few days the spread is itself in doubt, so it is taken larger.
+        self.spread = max(sqrt(squares / (len(days) - 3)), least_spread)
+
+    def departure(self, day: _Day) -> float:
+        return day.value - self.expected[day.weekend]
+
+
+def notices(days: pl.DataFrame) -> pl.DataFrame:
+    """From the table of `daily`: a row for each lasting `change` and each `unusual` day, dated when it could first
+    be told, with its figures and one plain sentence. A date has at most one unusual figure."""
+    rows = [row for name, measure in shown(days.columns).items() for row in _watch(days, name, measure)]
+    found = pl.DataFrame(rows, _SCHEMA, orient="row").with_columns(pl.col("value", "usual").round(2))
+    calm = (pl.col("kind") == "change") | pl.struct("date", "kind").is_first_distinct()
+    return found.filter(calm).sort("date", maintain_order=True)
+
+
+def _watch(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
+    days: list[_Day] = []
+    for when, value in table.select("date", name).drop_nulls().sort("date").iter_rows():
+        if days and (when - days[-1].date).days > _LONGEST_BREAK:
+            days = []
+        days = [*days[-USUAL_DAYS - RECENT_DAYS[-1] :], _Day(when, value, when.weekday() >= 5)]
+        if change := _lasting(days, measure):
+            days, usual = days[-change[0] :], change[1]  # the new habit is what is usual from here on
+            since, level = days[0].date, fmean(day.value for day in days)
+            each = "on average" if measure.unit == "clock" else f"a {measure.period}"
+            verb = "have" if measure.unit == "count" else "has"
+            sentence = (
+                f"{measure.title} {verb} {measure.directions[level > usual]} since {day_name(since)}: "
+                f"{measure.say(level)} {each}, from {measure.say(usual)} before."
+            )
+            yield when, "change", name, since, level, usual, sentence
+        elif (typical := _sudden(days, measure)) is not None:
+            on = "in the night before" if measure.period == "night" and name != "wake_time" else "on"
+            sentence = (
+                f"{measure.title} {on} {day_name(when)}: {measure.say(value)}, against a usual {measure.say(typical)}."
+            )
+            yield when, "unusual", name, when, value, typical, sentence
+
+
+def _lasting(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
+    """How many of the last days stand apart from those before them, and the level before."""
+    best, found = LASTING_ERRORS, None
+    values = [day.value for day in days]
+    for count in range(RECENT_DAYS.start, min(RECENT_DAYS.stop, len(days) - FEWEST_DAYS + 1)):
+        before = slice(-count - USUAL_DAYS, -count)
+        if abs(sum(values[-count:]) / count - fmean(values[before])) < measure.lasting:
+            continue
+        usual = _Usual(days[before], measure.lasting / 3)
+        sign = 1 if fmean(values[-count:]) > usual.mean else -1
+        moves = [sign * usual.departure(day) for day in days[-count:]]
+        typical = median(moves)
+        if typical < measure.lasting or min(moves[-1], sorted(moves)[count // 5]) <= 0:
+            continue
+        move = fmean(min(move, typical + 2 * usual.spread) for move in moves)
+        errors = move / usual.spread / sqrt(1 / count + 1 / len(values[before]))
+        if errors > best:
+            best, found = errors, (count, usual.mean)
+    return found
+
+
+def _sudden(days: list[_Day], measure: Measure) -> float | None:
+    """The usual level, if the last day is far from it and beyond all those before."""
+    before, today = days[-USUAL_DAYS - 1 : -1], days[-1]
+    values = [day.value for day in before]
+    if len(before) < FEWEST_DAYS or min(values) <= today.value <= max(values):
+        return None
+    usual = _Usual(before, measure.lasting / 3)
+    far = (
+        abs(today.value - usual.level) >= measure.sudden
+        and abs(usual.departure(today)) >= SUDDEN_SPREADS * usual.spread
+    )
+    return usual.level if far else None

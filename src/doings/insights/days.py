@@ -1,0 +1,50 @@
+"""A row of figures for each day."""
+
+import numpy as np
+import polars as pl
+
+from doings.core.clock import HOUR, MINUTE, SECOND
+from doings.core.meanings import plain_meaning
+from doings.core.spans import UNKNOWN, Labels, Spans, Timeline
+from doings.insights import nights
+from doings.insights.diary import Diary, Stretches
+from doings.insights.measures import MEASURES
+
+
+def daily(timeline: Timeline | Labels, visits: Spans | None = None, occupancy: Timeline | None = None) -> pl.DataFrame:
+    """A row a date: the night that ended on it, then meals, time out, bathroom visits and each activity's minutes.
+
+    A figure is null where an outage, one of `visits` or a stay away hid its usual times. One that the timeline's
+    activities cannot tell has no column. `bedtime` and `wake_time` are hours from the date's midnight: -1.5 is 22:30.
+    """
+    return figures(Diary(timeline, visits, occupancy))
+
+
+def figures(diary: Diary) -> pl.DataFrame:
+    bathroom = diary.meaning("toileting", "bathing", "grooming")
+    sleep, away = diary.meaning("sleeping"), diary.meaning("away")
+    columns = {"hours_seen": _total(diary, diary.seen) / HOUR}
+    if len(sleep.start):
+        columns |= nights.nights(diary, bathroom)
+    visits = bathroom.joined(2 * MINUTE)
+    counted = {
+        "meals": diary.meaning("cooking", "eating").joined(45 * MINUTE).lasting(MINUTE),
+        "bathroom_visits": visits.pick(nights.periods(diary).within(*visits) == 0),
+        "pill_box_openings": diary.meaning("taking_medication").joined(10 * MINUTE).lasting(SECOND),
+    }
+    for name, episodes in counted.items():
+        if len(episodes.start):
+            columns[name] = np.where(diary.well_seen(episodes), diary.count(episodes), np.nan)
+    if len(away.start):
+        columns["hours_out"] = np.where(diary.well_seen(away, at_home=False), _total(diary, away) / HOUR, np.nan)
+    for name in sorted(name for name in diary.names if plain_meaning(name) != UNKNOWN):
+        spans = diary.named(name)
+        seen = diary.well_seen(spans, at_home=plain_meaning(name) != "away")
+        columns[f"{name}_minutes"] = np.where(seen, _total(diary, spans) / MINUTE, np.nan)
+    table = pl.DataFrame({name: values.round(2) for name, values in columns.items()}, nan_to_null=True)
+    counts = {name: pl.Int64() for name in columns if name in MEASURES and MEASURES[name].unit == "count"}
+    return table.cast(pl.Schema(counts)).insert_column(0, diary.dates)
+
+
+def _total(diary: Diary, stretches: Stretches) -> np.ndarray:
+    return stretches.within(diary.midnights[:-1], diary.midnights[1:])

@@ -1,0 +1,63 @@
+"""The daily figures in plain words, and how far each must move before it matters."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+
+class Measure(NamedTuple):
+    title: str
+    unit: Literal["hours", "clock", "count"]
+    period: Literal["night", "day"]
+    lasting: float
+    """The least lasting change worth a notice."""
+    sudden: float
+    """The least departure on a single day worth one."""
+    directions: tuple[str, str] = ("fallen", "risen")
+
+    def say(self, value: float) -> str:
+        if self.unit == "count":
+            return f"{round(value, 1):g}"
+        return clock_time(value) if self.unit == "clock" else duration(value * 60)
+
+
+_MOVED = ("moved earlier", "moved later")
+MEASURES = {
+    "sleep_hours": Measure("Sleep", "hours", "night", 0.6, 2.5),
+    "night_trips": Measure("Bathroom trips at night", "count", "night", 1.2, 3),
+    "interruptions": Measure("Breaks in sleep", "count", "night", 1.2, 3),
+    "bedtime": Measure("Bedtime", "clock", "night", 1.25, 3, _MOVED),
+    "wake_time": Measure("Getting up", "clock", "night", 1.25, 3, _MOVED),
+    "meals": Measure("Meals at home", "count", "day", 0.9, 2),
+    "hours_out": Measure("Time out", "hours", "day", 1.5, 5),
+    "bathroom_visits": Measure("Bathroom visits by day", "count", "day", 2, 5),
+    "pill_box_openings": Measure("Pill box openings", "count", "day", 0.9, 2),
+}
+
+
+def shown(columns: list[str]) -> dict[str, Measure]:
+    """The measures among a table's columns. Trips to the bathroom, where known, stand for all breaks in sleep."""
+    hidden = "interruptions" if "night_trips" in columns else None
+    return {name: measure for name, measure in MEASURES.items() if name in columns and name != hidden}
+
+
+def summary(day: Mapping[str, Any]) -> str:
+    """One row of `daily` in words, such as a daily message needs. What was not seen is said to be so."""
+    figures = [
+        f"{measure.title}: {'not seen' if day[name] is None else measure.say(day[name])}."
+        for name, measure in shown(list(day)).items()
+    ]
+    return " ".join([f"{day_name(day['date'])}.", *figures])
+
+
+def duration(minutes: float) -> str:
+    hours, rest = divmod(round(minutes), 60)
+    return f"{rest} min" if not hours else f"{hours} h {rest} min" if rest else f"{hours} h"
+
+
+def clock_time(hours: float) -> str:
+    return "{:02}:{:02}".format(*divmod(round(hours * 60) % (24 * 60), 60))
+
+
+def day_name(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
