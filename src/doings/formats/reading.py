@@ -1,52 +1,161 @@
-"""Reading logs and labels."""
+"""Reading logs and labels: from a file, a folder, several of them, standard input (-) or a frame."""
 
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, Literal, Unpack
 
 import polars as pl
 
-from doings.core.errors import blaming
+from doings.core.errors import InputError, blaming
 from doings.core.events import Events
 from doings.core.home import Home
+from doings.core.progress import track
 from doings.core.spans import Labels
+from doings.formats import detection
+from doings.formats.columns import STAMP
+from doings.formats.files import File, OtherKind, WrongKind
+from doings.formats.options import MAX_SENSORS, MAX_YEARS, ReadOptions
+from doings.formats.tables import read_table
+from doings.formats.times import YEAR
 
-Source = str | Path | list[Path]
+__all__ = ["ReadOptions", "Reading", "Source", "read_events", "read_labels"]
 
+Source = str | Path | Sequence[str | Path] | Any
+"""Paths, or a pandas or Polars frame."""
 
-class ReadOptions(TypedDict, total=False):
-    encoding: str
+_NEVER_LOGS = (".*", "~$*", "*.toml", "*.yaml", "*.md", "*.html", "*.model", "*-wal", "*-shm", "home-assistant.log*")
 
 
 def read_events(source: Source, home: Home | None = None, **options: Unpack[ReadOptions]) -> Events:
-    if isinstance(source, list):
-        return Events.merge([read_events(path, home, **options) for path in source])
-    with blaming(source):
-        text = Path(source).read_text(options.get("encoding", "utf-8-sig"))
-    if text[:1].isdigit():
-        cells = pl.Series(text.splitlines()).str.extract_groups(r"(?<time>\S+\s+\S+)\s+(?<sensor>\S+)\s*(?<value>\S*)")
-        frame = cells.struct.unnest().drop_nulls().with_columns(pl.col("time").str.replace(r"\s+", " "))
-    else:
-        frame = pl.read_csv(text.encode(), infer_schema=False).fill_null("")
-    time = _stamps(frame["time"])
-    events = Events.from_columns(
-        time.to_physical().to_numpy(), frame["sensor"], frame["value"], _zone(time), str(source)
-    )
-    return events.in_zone(home.timezone if home else None)
+    """The readings in a log of any known format, in time order and in the home's zone."""
+    return Reading(source, home, options).events()
 
 
 def read_labels(source: Source, home: Home | None = None, **options: Unpack[ReadOptions]) -> Labels:
-    source = source[0] if isinstance(source, list) else source
-    with blaming(source):
-        frame = pl.read_csv(Path(source).read_text(options.get("encoding", "utf-8-sig")).encode(), infer_schema=False)
-    start, end = _stamps(frame["start"]), _stamps(frame["end"])
-    frame = frame.with_columns(start.to_physical(), end.to_physical()).drop_nulls(frame.columns[2])
-    return Labels(frame, _zone(start), str(source)).in_zone(home.timezone if home else None)
+    """The labels in a table of spans, or those that a log carries. Rows with a blank label are left out."""
+    return Reading(source, home, options).labels()
 
 
-def _stamps(text: pl.Series) -> pl.Series:
-    offset = "%:z" if text[0][-6] in "+-" else ""
-    return text.str.replace("T", " ").str.to_datetime(f"%Y-%m-%d %H:%M:%S%.f{offset}", time_unit="us")
+@dataclass
+class Reading:
+    """The files of one source, which keep their notes on what was repaired or skipped."""
+
+    source: Source
+    home: Home | None
+    options: ReadOptions
+    quiet: bool = False
+    files: list[File] = field(init=False, default_factory=list)
+    _found: set[File] = field(init=False, default_factory=set)
+    """Those that came from a folder, where not everything need be a log."""
+
+    def __post_init__(self) -> None:
+        for source in self.source if isinstance(self.source, list | tuple) else [self.source]:
+            if isinstance(source, str | Path) and os.path.isdir(source):  # noqa: PTH112 (never raises)
+                found = [File.of(path, self.options, self.home) for path in _listing(Path(source))]
+                self.files += found
+                self._found |= set(found)
+            else:
+                self.files.append(File.of(source, self.options, self.home))
+        if not self.files:
+            raise InputError("no file was given")
+        paths = tuple(file.path for file in self.files if file.path)
+        for file in self.files:
+            file.companions = paths
+
+    def events(self) -> Events:
+        logs = self._each("events")
+        if not any(map(len, logs)):
+            raise InputError("it holds no events", logs[0].source)
+        return _within_limits(Events.merge(logs))
+
+    def labels(self) -> Labels:
+        parts = self._each("labels")
+        parts = [part for part in parts if part.label.name == "activity"] or parts
+        if self._found:
+            _refuse_rivals(parts)
+        labels = parts[0]
+        if len(parts) > 1:
+            zone = next((part.zone for part in parts if part.zone), None)
+            frame = pl.concat([part.in_zone(zone).frame for part in parts], how="diagonal_relaxed")
+            labels = Labels(frame.unique(maintain_order=True).sort("start", maintain_order=True), zone, labels.source)
+        return _renamed(labels, self.options) if "label_map" in self.options else labels
+
+    def format_of(self, file: File) -> str:
+        """`format` is the log's: a table of labels given with it is still read as a table."""
+        return self.options.get("format") or detection.format_of(file)
+
+    def _each(self, what: Literal["events", "labels"]) -> list:
+        """What each file holds, passing over those that rightly hold something else."""
+        parts, refusals = [], []
+        for file in track(self.files, f"Reading {what}"):
+            try:
+                with blaming(file.name):
+                    parts.append(self._reader(file, what)(file))
+                file.settle(len(parts[-1]), self.quiet)
+            except WrongKind as error:
+                refusals.append((file, error))
+                if file not in self._found and not isinstance(error, OtherKind):
+                    raise
+        if not parts:
+            raise min(refusals, key=lambda refusal: not isinstance(refusal[1], OtherKind))[1]
+        for file, refusal in refusals:
+            if not isinstance(refusal, OtherKind):
+                file.note("skipped" if _seems_a_log(file) else "ignored", None, f"not read: {refusal.cause}")
+                file.settle(1, self.quiet)
+        return parts
+
+    def _reader(self, file: File, what: str) -> Callable[[File], Any]:
+        seen = detection.format_of(file)
+        if file in self._found and seen == "table" and not _seems_a_log(file):
+            raise WrongKind("it is no log", file.name)
+        plain_labels = (
+            what == "labels" and seen == "table" and "start" in file.head[:200].lower() if file.path else False
+        )
+        reader = detection.reader("table" if plain_labels else self.options.get("format", seen))
+        if not hasattr(reader, what):
+            raise OtherKind("it holds no labels; name a file of them with --labels", file.name)
+        return getattr(reader, what)
 
 
-def _zone(stamps: pl.Series) -> str | None:
-    return getattr(stamps.dtype, "time_zone", None)
+def _listing(folder: Path) -> list[Path]:
+    with blaming(folder):
+        paths = sorted(path for path in folder.iterdir() if path.is_file() and not any(map(path.match, _NEVER_LOGS)))
+    if not paths:
+        raise InputError("the folder holds no logs (folders inside it are not read)", folder)
+    return paths
+
+
+def _seems_a_log(file: File) -> bool:
+    """Whether several lines have a date, or it is a kind of table whose lines cannot be seen."""
+    lines = file.head.replace("\0", "").split("\n")[:100]
+    dated = sum(bool(STAMP.search(line[:1000])) for line in lines)
+    return file.magic.startswith((b"PAR1", b"PK")) or dated >= max(1, sum(map(bool, lines)) / 3)
+
+
+def _within_limits(events: Events) -> Events:
+    """Each file is within the limits; together they must be too."""
+    if events.time[-1] - events.time[0] > MAX_YEARS * YEAR or len(events.sensors) > MAX_SENSORS:
+        raise InputError(f"together more than the limit of {MAX_YEARS} years or {MAX_SENSORS:,} sensors", events.source)
+    return events
+
+
+def _refuse_rivals(parts: list[Labels]) -> None:
+    """Two files that label the same time in different words are alternatives, not parts of a whole."""
+    for one, other in combinations([part for part in parts if len(part)], 2):
+        shared = min(one.end.max(), other.end.max()) - max(one.start.min(), other.start.min())
+        if shared > (one.end.max() - one.start.min()) / 2 and set(one.label) != set(other.label):
+            raise InputError(f"{one.source} and {other.source} label the same time; choose one with --labels")
+
+
+def _renamed(labels: Labels, options: ReadOptions) -> Labels:
+    names: Any = options["label_map"]
+    if not isinstance(names, Mapping):
+        table = read_table(names, ("from", "to"), encoding=options.get("encoding", "utf-8-sig"))
+        names = dict(table.frame()[0].select("from", "to").drop_nulls("from").iter_rows())
+    names = {old.strip().lower(): (new or "").strip() for old, new in names.items()}
+    label = pl.col(labels.label.name)
+    frame = labels.frame.with_columns(label.str.to_lowercase().replace_strict(names, default=label))
+    return replace(labels, frame=frame.filter(label != ""))

@@ -1,0 +1,155 @@
+"""From a reader's rows to Events and Labels: the repairs and checks that every format shares."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.spans import Labels
+from doings.formats.cells import plain_numbers, tidy
+from doings.formats.files import LINE, File, quoted
+from doings.formats.options import MAX_NAME, MAX_SENSORS
+
+_SLIPS = {  # a logger's slips: a dropped letter, a stray one, the next sensor's name run on, a unit
+    r"^(OF|O[a-z0-9]FF|OF[a-z0-9]F)$": "OFF",
+    r"^(ON|OFF|OPEN|CLOSE|PRESENT|ABSENT)(?:[FNc0-9]{1,3}|[A-Z]{1,2}[0-9]{2,3})$": "$1",
+    r"^(-?[0-9]+(?:\.[0-9]+)?) ?(?:[cCFW%]|°[CF]?|lx|lux)$": "$1",
+}
+_WRECKED = r"^O$|\d{4}-\d\d-\d\d$|\p{Cc}"
+
+
+def coded(*names: str) -> pl.Expr:
+    """Columns of a few words, held in little memory."""
+    return pl.col(names).cast(pl.String).cast(pl.Categorical)
+
+
+def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bool = False) -> Events:
+    """`rows` has `LINE`, `time` as instants, `sensor` and `value`, in the order written."""
+    (sensor, names), (value, words) = _distinct(rows["sensor"]), _distinct(rows["value"])
+    if len(names) > MAX_SENSORS:
+        line = rows[LINE][int(np.argmax(sensor == MAX_SENSORS))]
+        raise InputError(f"more than the limit of {MAX_SENSORS:,} sensors; is the right column read?", file.name, line)
+    known = [name for key, entry in file.home.sensors.items() for name in (key, *entry.aliases)] if file.home else []
+    names = _in_one_case(names, sensor, known)
+    words = _mended(words.with_columns(plain_numbers(words["word"], semicolons)), file)
+    keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
+    if (blank := words["word"].is_null()).any() and not blank.all():
+        silent = blank.to_numpy()[value]
+        usually_not = np.bincount(sensor, silent) < np.bincount(sensor) / 10
+        file.note("repaired", rows.filter(silent & usually_not[sensor]), "no value; taken as the sensor firing")
+    time = rows["time"].to_numpy()
+    if not keep.all():
+        time, sensor, value = time[keep], sensor[keep], value[keep]
+    (sensor, sensors), (value, values) = _recoded(sensor, names["word"]), _recoded(value, words["word"].fill_null(""))
+    return Events(time, sensor, value, sensors, values, zone, file.name)._sorted()
+
+
+def switchings(spans: pl.DataFrame, file: File) -> pl.DataFrame:
+    """Two rows for each span in which a sensor was on."""
+    spans = forwards(spans, file)
+    on = pl.col("value").cast(pl.String).fill_null("ON") if "value" in spans else pl.lit("ON")
+    ons, offs = (
+        spans.select(LINE, "sensor", time="start", value=on),
+        spans.select(LINE, "sensor", time="end", value=pl.lit("OFF")),
+    )
+    order = spans["start"].arg_sort().cast(pl.Int64).to_numpy()
+    return pl.concat([ons, offs])[np.column_stack([order, order + len(spans)]).ravel()]
+
+
+def forwards(spans: pl.DataFrame, file: File) -> pl.DataFrame:
+    return file.without(spans, pl.col("end") < pl.col("start"), "it ends before it starts")
+
+
+def labels_from(spans: pl.DataFrame, zone: str | None, file: File, column: str = "activity") -> Labels:
+    """`spans` has `LINE`, `start` and `end` as instants, the label in `column`, and anything else."""
+    spans = forwards(spans, file)
+    codes, names = _distinct(spans[column])
+    names = _checked(_in_one_case(names, codes, file.home.activities if file.home else ()), column)
+    spans = spans.with_columns(names["word"].gather(codes).alias(column)).filter(_sound(names, codes, spans, file))
+    frame = spans.select("start", "end", column, pl.exclude("start", "end", column, LINE))
+    return Labels(frame.sort("start", maintain_order=True), zone, file.name)
+
+
+def runs(rows: pl.DataFrame) -> pl.DataFrame:
+    """A span for each run of rows with one `activity`, apart for each `resident` if the rows name one."""
+    people = ["resident"] if "resident" in rows else []
+    rows = rows.sort(*people, "time", maintain_order=True).with_columns(tidy(pl.col("activity")))
+    grouped = rows.group_by(pl.struct("activity", *people).rle_id().alias("#run"), maintain_order=True)
+    spans = grouped.agg(
+        pl.col(LINE, "activity", *people).first(), start=pl.col("time").first(), end=pl.col("time").last()
+    )
+    return spans.drop("#run").filter(~pl.col("activity").str.contains(r"(?i)^other(_activity)?$"))
+
+
+def _distinct(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:
+    """A code for each row, and for each code the cell as `written` and the `word` that it means."""
+    column = column if column.dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
+    written = column.unique(maintain_order=True)
+    keys, wanted = ((cells.to_physical() + 1).fill_null(0).to_numpy() for cells in (column, written))
+    codes = np.zeros(wanted.max(initial=0) + 1, np.int32)
+    codes[wanted] = np.arange(len(wanted))
+    return codes[keys], pl.DataFrame({"written": written.cast(pl.String)}).with_columns(word=tidy(pl.col("written")))
+
+
+def _recoded(codes: np.ndarray, words: pl.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Codes into the words that are in use, each of them once."""
+    used = np.zeros(len(words), bool)
+    used[codes] = True
+    kept = words.filter(used).unique(maintain_order=True)
+    if len(kept) < len(words):
+        codes = words.cast(pl.Enum(kept), strict=False).to_physical().fill_null(0).to_numpy().astype(np.int32)[codes]
+    return codes, tuple(kept)
+
+
+def _in_one_case(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str]) -> pl.DataFrame:
+    """Names that differ only in letter case are one: spelled as the home has it, else as most rows do."""
+    words, known = names["word"].to_list(), set(known)
+    spelling = {word.casefold(): word for word in words if word}
+    if len(spelling) < len(set(filter(None, words))):
+        by_count = np.argsort(-np.bincount(codes, minlength=len(words)), kind="stable")[::-1]
+        spelling = {words[code].casefold(): words[code] for code in by_count if words[code]}
+    spelling |= {word.casefold(): word for word in sorted(known)}
+    spelled = [word if not word or word in known else spelling[word.casefold()] for word in words]
+    return names.with_columns(word=pl.Series(spelled, dtype=pl.String))
+
+
+def _checked(names: pl.DataFrame, what: str) -> pl.DataFrame:
+    word = pl.col("word")
+    fault = (
+        pl.when(word.is_null())
+        .then(pl.lit(f"no {what}"))
+        .when(word.str.len_chars() > MAX_NAME)
+        .then(pl.lit(f"the {what}'s name is longer than the limit of {MAX_NAME} characters"))
+        .when(word.str.contains(r"[\p{Cc}--\s]"))
+        .then(pl.format(f"the {what} {{}} is garbled", quoted(word)))
+    )
+    return names.with_columns(skipped=fault)
+
+
+def _mended(words: pl.DataFrame, file: File) -> pl.DataFrame:
+    word = pl.col("word")
+    if states := {text.strip().lower(): state for text, state in file.options.get("states", {}).items()}:
+        words = words.with_columns(word=word.str.to_lowercase().replace_strict(states, default=word))
+    mended = word
+    for pattern, meant in _SLIPS.items():
+        mended = mended.str.replace(pattern, meant)
+    return words.with_columns(
+        word=mended,
+        repaired=pl.when(mended != word).then(pl.format("the value {} was read as {}", quoted(word), quoted(mended))),
+        skipped=pl.when(word.str.contains(_WRECKED)).then(pl.format("the value {} is garbled", quoted(word))),
+    )
+
+
+def _sound(words: pl.DataFrame, codes: np.ndarray, rows: pl.DataFrame, file: File) -> np.ndarray:
+    """Note the rows whose word was repaired or is at fault; give those to keep."""
+    for action in ("repaired", "skipped"):
+        if action in words and (noted := words[action].is_not_null()).any():
+            places = np.flatnonzero(noted.to_numpy()[codes])
+            file.note(
+                action,
+                pl.DataFrame({LINE: rows[LINE].gather(places), "why": words[action].gather(codes[places])}),
+                pl.col("why"),
+            )
+    return words["skipped"].is_null().to_numpy()[codes]

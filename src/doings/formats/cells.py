@@ -1,0 +1,38 @@
+"""Cells as spreadsheets treat them: text that must not become a formula, and numbers in local spellings."""
+
+import polars as pl
+
+_FORMULA = r"'*[=+\-@\t\r]"
+_GROUPS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
+
+
+def defused(text: pl.Expr) -> pl.Expr:
+    """Text that a spreadsheet would run gets the apostrophe that keeps it text. Numbers stay numbers."""
+    risky = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(r"^[+-][0-9.]+([eE][+-]?[0-9]+)?$")
+    return pl.when(risky).then(pl.concat_str(pl.lit("'"), text)).otherwise(text)
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """A cell as it was meant: no padding, no apostrophe from `defused`, accents composed, and null if blank."""
+    text = text.cast(pl.String).str.strip_chars(" \t\n\r\0\xa0\u200b\ufeff").str.replace(f"^'({_FORMULA})", "$1")
+    return text.str.normalize("NFC").replace("", None)
+
+
+def plain_numbers(text: pl.Series, semicolons: bool) -> pl.Series:
+    """The cells with every number spelled like 1234.5. The column as a whole shows whether 1,234 is over a thousand;
+    failing that, a file of semicolons has decimal commas."""
+    if not text.str.contains(r"^[+\-−]?[0-9.]*[,'’ \xa0\u202f][0-9]|^−[0-9]").any() and not semicolons:
+        return text
+    number = text.str.replace("^−", "-")
+    spaced = number.str.contains("^" + _GROUPS % r"['’ \xa0\u202f]" + r"([.,][0-9]+)?$")
+    number = number.str.replace_all(r"['’ \xa0\u202f]", "").zip_with(spaced.fill_null(False), number)
+    commas, points = (
+        number.str.contains(rf"^({_GROUPS % group}|[+-]?[0-9]*)({mark}[0-9]+)?([eE][+-]?[0-9]+)?$").fill_null(False)
+        for group, mark in ((r"\.", ","), (",", r"\."))
+    )
+    only_commas, only_points = (commas & ~points).sum(), (points & ~commas).sum()
+    has_commas = number.str.contains(",", literal=True).any()
+    decimal_commas = only_commas > only_points or (only_commas == only_points and semicolons and has_commas)
+    as_commas = commas if decimal_commas else commas & ~points
+    with_points = number.str.replace_all(",", "", literal=True).zip_with(points, text)
+    return number.str.replace_many([".", ","], ["", "."]).zip_with(as_commas, with_points)

@@ -1,0 +1,128 @@
+"""WSU CASAS text: a stamp, a sensor, its value, and perhaps a label. The dialects:
+
+2009-02-02 07:15:16.575809  M35  ON  Sleep begin                         tabs or spaces, marks
+2017-02-22 11:42:50.57  FrontDoor                                        no value
+2012-07-18 12:54:45.19  D002  OutsideDoor  FrontDoor  OPEN  Control4-Door    two place names, a type
+2013-03-06 15:13:30.99,M317,ON,Control4-Motion                           commas, a type
+2008-11-10,14:28:17.98,M22,ON,2,15,1,14                                  pairs of resident and task
+2012-07-20,10:38:54.51,OutsideDoor,ON,Step_Out="begin"                   commas, marks
+"""
+
+import re
+
+import polars as pl
+
+from doings.core.events import Events
+from doings.core.spans import Labels
+from doings.core.words import Word, meaning
+from doings.formats import delimited
+from doings.formats.assembly import coded, events_from, labels_from, runs
+from doings.formats.files import LINE, File, OtherKind
+from doings.formats.times import with_times
+
+_START = re.compile(r"^[ \t]*\d[\d/.-]+(?:([,;\t])|[ T])[ \t]*\d+:[\d:.+Z-]+[ ]*([,;\t ])(.*)", re.M)
+_EXTRAS = [f"extra_{nth}" for nth in range(6)]
+_MARK = r"""(?i)([^\s="]+(?: [^\s="]+)*?)\s*[=\s_]\s*"*(begin|start|end)\b"*"""
+_TYPE = r"(?i)\b(control4|insteon|zigbee)\S*"
+_SPACES = bytes.maketrans(b"\t", b" ")
+
+
+def events(file: File) -> Events:
+    rows, zone = with_times(_scan(file).select(LINE, "time", coded("sensor", "value")), ("time",), file)
+    return events_from(rows, zone, file)
+
+
+def labels(file: File) -> Labels:
+    said = pl.concat_str(_EXTRAS, separator=" ", ignore_nulls=True).str.replace(_TYPE, "").str.strip_chars()
+    lines = _scan(file).select(
+        LINE, "time", said=pl.when(pl.col(_EXTRAS[0]).is_not_null()).then(said).cast(pl.Categorical)
+    )
+    rows, zone = with_times(lines, ("time",), file)
+    texts = rows["said"].unique().drop_nulls().cast(pl.String).replace("", None).drop_nulls()
+    if texts.is_empty():
+        raise OtherKind("it holds no labels; name a file of them with --labels", file.name)
+    if texts.str.contains(_MARK).any():
+        spans = _marked(rows.drop_nulls("said"), file)
+    elif texts.str.contains(r"^\d+ \d+").mean() > 0.5:  # type: ignore[operator]
+        pairs = (
+            rows.with_columns(pl.col("said").cast(pl.String).str.extract_all(r"\d+ \d+"))
+            .explode("said")
+            .drop_nulls("said")
+        )
+        spans = runs(
+            pairs.with_columns(
+                pl.col("said").str.split(" ").list.to_struct(fields=["resident", "activity"]).struct.unnest()
+            )
+        )
+    else:
+        spans = runs(rows.rename({"said": "activity"}))
+    return labels_from(spans, zone, file)
+
+
+def sensors(file: File) -> dict[str, str]:
+    """What the lines say of each sensor: its places and its type."""
+    rows = _scan(file)
+    kind = pl.col(_EXTRAS[0]).str.extract(f"({_TYPE})").str.replace(r"^\w+-", "")
+    places = ["room", "place"] if "room" in rows.collect_schema() else []
+    said = rows.unique("sensor", keep="first").select(
+        "sensor", pl.concat_str(*places, kind, separator=" ", ignore_nulls=True).alias("said")
+    )
+    return {name.strip(): text.replace("Ignore", "") for name, text in said.drop_nulls().collect().iter_rows()}
+
+
+def _scan(file: File) -> pl.LazyFrame:
+    text, starts = file.text(), _START.findall(file.head[:20_000])
+    after = [mark for _, mark, _ in starts]
+    separator = max(",; \t", key=after.count) if starts else " "
+    if separator in " \t" and not any(_has_spaced_cells(rest) for *_, rest in starts):
+        separator, text = " ", text.translate(_SPACES) if b"\t" in text else text
+        while b"  " in text:
+            text = text.replace(b"  ", b" ")
+        text = text.replace(b"\n ", b"\n").lstrip(b" ")
+    samples = [rest.split(None if separator == " " else separator) for *_, rest in starts]
+    placed = (
+        sum(len(cells) > 3 and not _is_value(cells[1]) and _is_value(cells[3]) for cells in samples) > len(samples) / 2
+    )
+    first = _START.search(text[:20_000].decode(errors="ignore"))
+    apart = not first or separator in first[0][: first[0].index(":")].strip()
+    names = [*["date"] * apart, "time", "sensor", *["room", "place"] * placed, "value", *_EXTRAS]
+    rows = delimited.scan(text, separator, names)
+    return rows.with_columns(time=pl.col("date") + " " + pl.col("time").fill_null("?")) if apart else rows
+
+
+def _has_spaced_cells(rest: str) -> bool:
+    """Whether tabs alone divide the cells, as in `Front door<tab>No movement`."""
+    sensor, value, *_ = *rest.strip().split("\t"), ""
+    return (
+        _is_value(value)
+        and bool(value)
+        and " " in (sensor.strip() + value.strip())
+        and not _is_value(sensor.split()[-1])
+    )
+
+
+def _is_value(cell: str) -> bool:
+    return meaning(cell)[0] != Word.UNFAMILIAR or cell == "OK"
+
+
+def _marked(rows: pl.DataFrame, file: File) -> pl.DataFrame:
+    """Pair each `begin` with the next `end` of its activity."""
+    begun: dict[str, tuple[int, int, str]] = {}
+    spans = []
+    said = pl.col("said").cast(pl.String)
+    for line, time, text in rows.filter(said.str.contains(_MARK)).sort("time", maintain_order=True).iter_rows():
+        for activity, mark in re.findall(_MARK, text):
+            earlier = begun.pop(activity.lower(), None)
+            if mark.lower() != "end":
+                begun[activity.lower()] = (line, time, activity)
+                if earlier:
+                    file.note("skipped", earlier[0], f"a begin of {activity!r} with no end")
+            elif earlier:
+                spans.append((*earlier, time))
+            else:
+                file.note("skipped", line, f"an end of {activity!r} with no begin")
+    for line, _, activity in begun.values():
+        file.note("skipped", line, f"a begin of {activity!r} with no end")
+    return pl.DataFrame(
+        spans, {LINE: pl.UInt32, "start": pl.Int64, "activity": pl.String, "end": pl.Int64}, orient="row"
+    )

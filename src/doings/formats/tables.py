@@ -1,0 +1,149 @@
+"""Any table, as people save it: CSV and its kin, Parquet, xlsx, JSON Lines, or a pandas or Polars frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, Unpack
+
+import polars as pl
+
+from doings.core.errors import InputError, blaming
+from doings.core.home import Home
+from doings.formats import columns, delimited
+from doings.formats.cells import plain_numbers, tidy
+from doings.formats.delimited import SURPLUS
+from doings.formats.files import LINE, File, WrongKind, quoted
+from doings.formats.options import ReadOptions
+from doings.formats.times import with_times
+
+
+@dataclass(frozen=True)
+class Table:
+    file: File
+    rows: pl.LazyFrame
+    """The cells as they stand, which in a text file are all text, and each row's `LINE`."""
+    names: tuple[str, ...]
+    header_line: int | None = None
+    semicolons: bool = False
+    headless: bool = False
+
+    @classmethod
+    def open(cls, file: File, roles: Sequence[str]) -> Self:
+        """`roles` are the columns to expect, by which the header is found."""
+        if file.path is None or file.magic.startswith((b"PAR1", b"PK\3\4", b"\xd0\xcf")) or _is_json(file):
+            from doings.formats import typed
+
+            with blaming(file.name):
+                content = typed.load(file, roles)
+            if isinstance(content, pl.DataFrame):
+                return cls(file, content.lazy(), tuple(content.drop(LINE).columns))
+            head = content[: 2**16].decode(errors="replace")
+        else:
+            content, head = file.text(), file.head
+        if head.count("\0") > len(head) / 4:
+            raise WrongKind("not UTF-8 text; if it is text, name its encoding with --encoding", file.name)
+        separator, skip, header = delimited.layout(head, roles, file)
+        for line in range(1, skip):
+            file.note("ignored", line, "above the header")
+        names = columns.distinct(header)
+        rows = delimited.rows(content, separator, [*names, SURPLUS], skip, file)
+        unnamed = [name for name, cell in zip(names, header, strict=True) if skip and not cell.strip()]
+        return cls(
+            file, rows, tuple(name for name in names if name not in unnamed), skip or 1, separator == ";", not skip
+        )
+
+    def find(self, *roles: str) -> dict[str, str]:
+        """The column that plays each of these roles, for those that the table has."""
+        return columns.match(self.names, roles, self.file.options.get("columns", {}))
+
+    def with_roles(self, required: Sequence[str], optional: Sequence[str] = ()) -> Self:
+        """The table with those columns renamed to their roles. With no header, the roles go in order."""
+        roles = [*required, *optional]
+        found = dict(zip(roles, self.names, strict=False)) if self.headless else self.find(*roles)
+        if missing := [role for role in required if role not in found]:
+            among = ", ".join(name[:30] for name in self.names[:8])
+            cause = f"no {missing[0]} column among {among}; name it with --column {missing[0]}=NAME"
+            raise WrongKind(cause, self.file.name, self.header_line)
+        renamed = {role: f"{role}_" for role in found if role in self.names} | {
+            name: role for role, name in found.items()
+        }
+        names = tuple(renamed.get(name, name) for name in self.names)
+        table = replace(self, rows=self.rows.rename(renamed), names=names, headless=False)
+        return table._with_dates([role for role in ("time", "start", "end") if role in found])
+
+    def frame(self, times: Sequence[str] = (), numbers: Sequence[str] = ()) -> tuple[pl.DataFrame, str | None]:
+        """The rows with their `LINE`, and the zone of the `times`, which become instants. The `numbers` become
+        floats, and other text is trimmed and null if blank. Faulty rows are left out, with a warning."""
+        frame, zone = self.parsed(times, numbers)
+        self.file.settle(len(frame))
+        return frame, zone
+
+    def parsed(self, times: Sequence[str] = (), numbers: Sequence[str] = ()) -> tuple[pl.DataFrame, str | None]:
+        """As `frame`, with the faults only noted."""
+        schema = self.rows.collect_schema()
+        floats = {name: pl.col(name).cast(pl.Float64, strict=False) for name in numbers}
+        texts = [name for name in self.names if schema[name] == pl.String and name not in (*times, *numbers)]
+        rows = self.narrowed(*self.names).with_columns(tidy(pl.col(name)) for name in texts)
+        if times:
+            frame, zone = with_times(rows, tuple(times), self.file)
+        else:
+            filled = [
+                pl.col(name).cast(pl.String).str.strip_chars() != ""
+                for name in self.names
+                if not schema[name].is_nested()
+            ]
+            frame, zone = rows.filter(pl.any_horizontal(*filled, False)).collect(), None
+        frame = self.without_surplus(frame)
+        for name, number in floats.items():
+            if schema[name] == pl.String and frame.select((number.is_null() & pl.col(name).is_not_null()).any()).item():
+                frame = frame.with_columns(plain_numbers(frame.select(tidy(pl.col(name))).to_series(), self.semicolons))
+                blank = pl.col(name).str.contains(r"(?i)^(#?n/?a|null|none|[-?])$")
+                frame = self.file.without(
+                    frame, number.is_null() & ~blank, pl.format("{} is not a number", quoted(name))
+                )
+        return frame.with_columns(**floats), zone
+
+    def narrowed(self, *cells: str | pl.Expr) -> pl.LazyFrame:
+        """Only these columns and `LINE`, and a mark on overlong rows for `without_surplus`."""
+        if SURPLUS not in self.rows.collect_schema():
+            return self.rows.select(LINE, *cells)
+        return self.rows.select(LINE, *cells, pl.when(pl.col(SURPLUS).str.contains(r"\S")).then(True).alias(SURPLUS))
+
+    def without_surplus(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """A row with more cells than the header has lost its alignment."""
+        if SURPLUS not in frame:
+            return frame
+        return self.file.without(frame, pl.col(SURPLUS), "more cells than the header has").drop(SURPLUS)
+
+    def _with_dates(self, times: list[str]) -> Self:
+        """Join a column of dates to columns that hold only a time of day."""
+        if not times or not (
+            date := columns.match(
+                [n for n in self.names if n not in times], ["date"], self.file.options.get("columns", {})
+            ).get("date")
+        ):
+            return self
+        day = pl.col(date).cast(pl.String).str.replace(r"[ T]00:00:00(\.0+)?$", "")
+        clocks = {name: pl.col(name).cast(pl.String).str.replace(r"^1899-12-3[01] ", "") for name in times}
+        joined = {
+            name: pl.when(clock.str.contains(r"^\s*\d\d?:")).then(day + " " + clock).otherwise(clock)
+            for name, clock in clocks.items()
+        }
+        return replace(self, rows=self.rows.with_columns(**joined))
+
+
+def read_table(
+    source: Any,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    home: Home | None = None,
+    **options: Unpack[ReadOptions],
+) -> Table:
+    """Open a file or frame, and rename the columns that play the given roles. `Table.frame` then gives its rows."""
+    table = Table.open(File.of(source, options, home), [*required, *optional])
+    if not table.names:
+        raise InputError("the table has no columns", table.file.name)
+    return table.with_roles(required, optional)
+
+
+def _is_json(file: File) -> bool:
+    return file.head.lstrip(" \t\n[").startswith("{")
