@@ -1,0 +1,41 @@
+"""Tasks learned from a household's own log, so that nobody need record them apart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from doings.core.cleaning_rules import APPLIANCE_PAUSE
+from doings.core.clock import MINUTE
+from doings.core.home import Home
+from doings.core.operations import Op, Operations
+from doings.core.spans import Spans
+from doings.methods.prompting.task import Recording, Task
+from doings.methods.prompting.things import firings
+
+FEWEST_RUNS, MOST_RUNS = 10, 200
+BREAK = 2 * MINUTE  # spans of one activity that are closer than this are one run
+
+
+def episodes(operations: Operations, spans: Spans, activity: str) -> Iterator[tuple[int, int]]:
+    """The first and last instant of each run of an activity, but for those in which a sensor was lost."""
+    rows = spans.frame.filter(spans.label == activity).sort("start")
+    start, end = rows["start"].to_numpy(), np.maximum.accumulate(rows["end"].to_numpy())
+    fresh = np.append(True, start[1:] > end[:-1] + BREAK)[: len(start)]
+    for first, last in zip(start[fresh].tolist(), end[np.roll(fresh, -1)].tolist(), strict=True):
+        inside = operations.between(first, last + 1).op
+        if (inside <= Op.LEVEL).any() and not np.isin(inside, (Op.LOST, Op.OUTAGE, Op.RECOVERED)).any():
+            yield first, last
+
+
+def recording(operations: Operations, home: Home, start: int, end: int) -> Recording:
+    return Recording.between(list(firings(operations.between(start, end + APPLIANCE_PAUSE + 1), home)), start, end)
+
+
+def learn_tasks(operations: Operations, timeline: Spans, home: Home) -> list[Task]:
+    """Each of the home's tasks that the log shows often enough, from its latest runs."""
+    runs = {name: list(episodes(operations, timeline, name))[-MOST_RUNS:] for name in home.prompting.tasks}
+    return [
+        Task.learn(name, [recording(operations, home, *span) for span in spans])
+        for name, spans in runs.items()
+        if len(spans) >= FEWEST_RUNS
+    ]

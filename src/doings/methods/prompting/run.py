@@ -1,0 +1,92 @@
+"""One run of a task, as it goes. Learning and checking measure a run with this same code."""
+
+import math
+from typing import TypedDict
+
+from doings.core.clock import MINUTE, NEVER, SECOND
+from doings.core.operations import Op
+from doings.core.tracker import Tracker
+from doings.methods.prompting.things import Firing
+
+NEW_USE_AFTER = 20 * SECOND
+OCCURRENCES = 3  # of each thing, whose time and place in the run are kept
+LEVEL_HOLDS = MINUTE  # how long a reading is believed, from a sensor that never says that it is off
+
+
+class Use(TypedDict):
+    count: int
+    firings: int
+    last: int
+    onsets: list[list[float]]
+    """At each of its first uses: the seconds elapsed, and the run's firings so far."""
+
+
+class Running(TypedDict):
+    thing: str
+    kind: str
+    since: int
+    heard: int
+    level: float
+
+
+class Run(Tracker):
+    STATE = ("start", "stirred", "left", "firings", "uses", "running", "longest_on", "longest_pause", "longest_absence")
+
+    def __init__(self, start: int, rooms: tuple[str, ...]) -> None:
+        self.start = self.stirred = start
+        self.rooms = rooms
+        self.left = NEVER
+        """When the person was first seen outside the task's rooms, if they have not been back."""
+        self.firings = self.longest_pause = self.longest_absence = 0
+        self.uses: dict[str, Use] = {}
+        self.running: dict[str, Running] = {}
+        self.longest_on: dict[str, int] = {}
+        """For each sensor that has been seen to go off."""
+
+    def see(self, firing: Firing) -> None:
+        self.firings += firing.is_sign_of_life or firing.is_use
+        if firing.is_sign_of_life:
+            self._stir(firing)
+        if firing.is_use:
+            self._use(firing)
+        if firing.can_be_left:
+            self._switch(firing)
+
+    def count(self, thing: str) -> int:
+        return self.uses[thing]["count"] if thing in self.uses else 0
+
+    def membership(self, thing: str) -> float:
+        return self.uses[thing]["firings"] / self.firings
+
+    def levels(self, time: int) -> dict[str, float]:
+        """The level of each thing that has lately reported one."""
+        fresh = [on for on in self.running.values() if on["heard"] >= time - LEVEL_HOLDS and on["level"] > 0]
+        return {on["thing"]: on["level"] for on in sorted(fresh, key=lambda on: on["heard"])}
+
+    def _stir(self, firing: Firing) -> None:
+        self.longest_pause = max(self.longest_pause, firing.time - self.stirred)
+        self.stirred = firing.time
+        if firing.room in self.rooms:
+            self.longest_absence, self.left = max(self.longest_absence, firing.time - self.left), NEVER
+        elif firing.room and self.rooms:
+            self.left = min(self.left, firing.time)
+
+    def _use(self, firing: Firing) -> None:
+        if firing.kind == "power" and firing.op == Op.OFF and firing.thing not in self.uses:
+            return  # the end of a use from before this run
+        use = self.uses.setdefault(firing.thing, Use(count=0, firings=0, last=-NEVER, onsets=[]))
+        if not use["count"] or (firing.op in (Op.ON, Op.PULSE) and firing.time - use["last"] > NEW_USE_AFTER):
+            use["count"] += 1
+            if use["count"] <= OCCURRENCES:
+                use["onsets"].append([(firing.time - self.start) / SECOND, self.firings])
+        use["firings"] += 1
+        use["last"] = firing.time
+
+    def _switch(self, firing: Firing) -> None:
+        time, sensor = firing.time, firing.sensor
+        if firing.op in (Op.ON, Op.LEVEL):
+            since = self.running[sensor]["since"] if sensor in self.running else time
+            level = 0.0 if math.isnan(firing.level) else firing.level
+            self.running[sensor] = Running(thing=firing.thing, kind=firing.kind, since=since, heard=time, level=level)
+        elif (was := self.running.pop(sensor, None)) and firing.op == Op.OFF:
+            self.longest_on[sensor] = max(self.longest_on.get(sensor, 0), time - was["since"])

@@ -1,0 +1,83 @@
+"""A task, as its faultless runs show it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, Self, TypedDict
+
+from doings.core.cleaning_rules import APPLIANCE_PAUSE
+from doings.core.clock import SECOND
+from doings.core.operations import Op
+from doings.core.tracker import Data
+from doings.methods.prompting.run import Run, Use
+from doings.methods.prompting.things import Firing
+
+_ROOM_SHARE = 0.25  # of the signs of life, in the average run
+
+
+class Recording(NamedTuple):
+    """A run's firings. After `end` come only the plugs going off, which the clean stream tells late."""
+
+    firings: Sequence[Firing]
+    start: int
+    end: int
+
+    @classmethod
+    def between(cls, firings: Sequence[Firing], start: int, end: int) -> Self:
+        late = [f for f in firings if end < f.time <= end + APPLIANCE_PAUSE and f.kind == "power" and f.op == Op.OFF]
+        return cls([*(f for f in firings if start <= f.time <= end), *late], start, end)
+
+
+class Lesson(TypedDict):
+    """The measures of one faultless run. Times are in seconds."""
+
+    seconds: float
+    pause: float
+    absence: float
+    firings: int
+    uses: dict[str, Use]
+    longest_on: dict[str, float]
+    left_on: list[str]
+    levels: dict[str, float]
+
+
+class Task(NamedTuple):
+    name: str
+    rooms: tuple[str, ...]
+    lessons: list[Lesson]
+
+    @classmethod
+    def learn(cls, name: str, recordings: Sequence[Recording]) -> Self:
+        shares: Counter[str] = Counter()
+        for recording in recordings:
+            seen = Counter(firing.room for firing in recording.firings if firing.is_sign_of_life)
+            shares.update({room: count / seen.total() for room, count in seen.items() if room})  # type: ignore[misc]
+        rooms = tuple(sorted(room for room, share in shares.items() if share >= _ROOM_SHARE * len(recordings)))
+        return cls(name, rooms, [_measure(recording, rooms) for recording in recordings])
+
+    @classmethod
+    def from_data(cls, data: Data) -> Self:
+        return cls(data["name"], tuple(data["rooms"]), data["lessons"])
+
+    def to_data(self) -> Data:
+        return self._asdict()
+
+    def support(self) -> dict[str, float]:
+        """The share of runs in which each thing is used."""
+        counts = Counter(thing for lesson in self.lessons for thing in lesson["uses"])
+        return {thing: count / len(self.lessons) for thing, count in counts.most_common()}
+
+
+def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
+    run = Run(recording.start, rooms)
+    for firing in recording.firings:
+        run.see(firing)
+    return Lesson(
+        seconds=(recording.end - recording.start) / SECOND,
+        pause=max(run.longest_pause, recording.end - run.stirred) / SECOND,
+        absence=run.longest_absence / SECOND,
+        firings=run.firings,
+        uses={thing: use | {"last": use["last"] - run.start} for thing, use in run.uses.items()},  # type: ignore[misc]
+        longest_on={sensor: held / SECOND for sensor, held in run.longest_on.items()},
+        left_on=list(run.running),
+        levels=run.levels(recording.end),
+    )

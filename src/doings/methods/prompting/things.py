@@ -1,0 +1,56 @@
+"""What a home's sensors mean to a task. Sensors on one object, such as a hot and a cold tap, are one thing."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from doings.core.home import Home
+from doings.core.operations import Op, Operations
+
+_NOT_HANDLED = ("motion", "presence", "person", "temperature", "light", "battery")
+_CAN_BE_LEFT = ("power", "flow", "analog", "switch", "contact")
+
+
+class Firing(NamedTuple):
+    """One operation, with what the home file says of its sensor."""
+
+    time: int
+    op: int
+    level: float
+    sensor: str
+    thing: str
+    """'room/object'; empty where nothing is handled, as with a motion sensor."""
+    room: str
+    kind: str
+
+    @property
+    def is_use(self) -> bool:
+        return bool(self.thing) and self.op <= Op.LEVEL
+
+    @property
+    def is_sign_of_life(self) -> bool:
+        """A timer, not a person, ends a motion sensor's pulse or a plug's use."""
+        timed = self.op == Op.OFF and (not self.thing or self.kind == "power")
+        return self.op <= Op.PULSE and not timed and self.kind != "person"
+
+    @property
+    def can_be_left(self) -> bool:
+        return self.kind in _CAN_BE_LEFT
+
+
+def thing_of(name: str, home: Home) -> str:
+    sensor = home.sensor(name)
+    return "" if sensor.kind in _NOT_HANDLED else f"{sensor.room or ''}/{sensor.object or name}"
+
+
+def object_of(thing: str) -> str:
+    return thing.partition("/")[2]
+
+
+def firings(operations: Operations, home: Home) -> Iterator[Firing]:
+    described = {-1: ("", "", "", "")}
+    columns = operations.time, operations.sensor, operations.op, operations.level
+    for time, code, op, level in zip(*(column.tolist() for column in columns), strict=True):
+        if code not in described:
+            sensor = home.sensor(name := operations.sensors[code])
+            described[code] = name, thing_of(name, home), sensor.room or "", sensor.kind or ""
+        yield Firing(time, op, level, *described[code])
