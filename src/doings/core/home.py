@@ -41,11 +41,15 @@ class Home(Section):
         with blaming(path):
             try:
                 text = Path(path).read_text(encoding)
-                return cls.from_data(tomllib.loads(text), text)
+                home = cls.from_data(tomllib.loads(text), text)
             except (UnicodeError, LookupError) as error:
                 raise InputError(f"not {encoding} text; name its encoding with --encoding") from error
             except tomllib.TOMLDecodeError as error:
                 raise InputError(f"not valid TOML: {error}") from error
+        if not home.knowledge.ontology:
+            return home
+        beside = {"ontology": str(Path(path).resolve().parent / home.knowledge.ontology)}
+        return home.model_copy(update={"knowledge": home.knowledge.model_copy(update=beside)})
 
     @classmethod
     def from_data(cls, data: dict[str, Any], text: str = "") -> Self:

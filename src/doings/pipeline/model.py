@@ -18,6 +18,7 @@ from doings.formats import archive
 from doings.formats.archive import Part
 from doings.methods.activities import registry
 from doings.methods.activities.recognizer import Recognizer
+from doings.pipeline.ontology import with_ontology
 from doings.pipeline.stream import Pipeline, replay
 
 
@@ -29,6 +30,7 @@ class Model:
     @classmethod
     def from_knowledge(cls, home: Home) -> Self:
         """The model that needs no labels."""
+        home = with_ontology(home)
         nothing = clean(Events.from_rows([]), home), Timeline.from_rows([])
         return cls(home, registry.for_method(registry.KNOWLEDGE).fit(*nothing, home, method=registry.KNOWLEDGE, seed=0))
 
@@ -40,7 +42,7 @@ class Model:
 
     @classmethod
     def from_parts(cls, parts: dict[str, Part], home: Home | None = None) -> Self:
-        home = home or Home.from_data(parts["home"].data)
+        home = with_ontology(home) if home else Home.from_data(parts["home"].data)
         kinds = [registry.for_part(name) for name in parts if name in registry.PARTS]
         if not kinds:
             raise InputError("holds no activity recogniser that this version of doings knows")
@@ -54,6 +56,7 @@ class Model:
         archive.save(self.to_parts(), path)
 
     def with_home(self, home: Home) -> Self:
+        home = with_ontology(home)
         return type(self)(home, self.recognizer.from_data(self.recognizer.to_data(), home))
 
     @property

@@ -14,6 +14,7 @@ from doings.core.outages import outages
 from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
 from doings.methods.activities import registry
 from doings.pipeline.model import Model
+from doings.pipeline.ontology import with_ontology
 
 
 def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:
@@ -29,7 +30,7 @@ def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool 
         )
     if complete and (single := sorted(name for name, count in Counter(inside.label).items() if count == 1)):
         warn(f"only one example of {', '.join(single)}: expect it to be missed or mistaken")
-    home = home.model_copy(update={"timezone": operations.zone})
+    home = with_ontology(home).model_copy(update={"timezone": operations.zone})
     return Model(home, kind.fit(operations, truth_of(inside, operations, complete), home, method=method, seed=seed))
 
 
