@@ -1,0 +1,1 @@
+"""HTTP plumbing that the live service and the hub share."""
