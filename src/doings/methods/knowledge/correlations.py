@@ -1,0 +1,117 @@
+"""Semantic correlations: how strongly each type of event speaks for each activity."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from doings.core.home import Home
+from doings.core.settings.knowledge import Activity
+from doings.core.settings.sensors import AMBIENT_KINDS
+from doings.core.spans import OTHER
+from doings.core.tabular import Tabular
+from doings.core.tracker import Data
+from doings.methods.knowledge.tune import P
+from doings.methods.knowledge.vocabulary import Vocabulary
+
+PRIVATE = "sensor:"
+"""Begins the event type of a sensor with no room or object. It holds the sensor's name, so means nothing elsewhere."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Correlations(Tabular):
+    """A row of shares for each event type, such as `use:kitchen:stove` or `near:hall:`. It sums to 1, or is all 0."""
+
+    types: tuple[str, ...]
+    activities: tuple[str, ...]
+    share: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Mapping[str, Mapping[str, float]], activities: Sequence[str] = ()) -> Self:
+        """From weights by event type and activity, on any scale."""
+        names = tuple(dict.fromkeys([*activities, *(name for row in rows.values() for name in row)]))
+        weight = np.array([[row.get(name, 0.0) for name in names] for row in rows.values()], float)
+        weight = weight.reshape(len(rows), len(names))
+        return cls(tuple(rows), names, weight / weight.sum(1, keepdims=True).clip(1e-12))
+
+    def rows(self) -> dict[str, dict[str, float]]:
+        return {
+            kind: {name: share for name, share in zip(self.activities, row, strict=True) if share}
+            for kind, row in zip(self.types, self.share.tolist(), strict=True)
+        }
+
+    def to_polars(self) -> pl.DataFrame:
+        rows = [(kind, *cell) for kind, row in self.rows().items() for cell in row.items()]
+        return pl.DataFrame(rows, {"event_type": pl.String, "activity": pl.String, "share": pl.Float64}, orient="row")
+
+    def to_data(self) -> Data:
+        return {"rows": self.rows(), "activities": self.activities}
+
+
+class EventType(NamedTuple):
+    """What a sensor reports, in the ontology's terms. `room` and `object` list all that they are, narrowest first."""
+
+    near: bool
+    room: tuple[str, ...]
+    object: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return ":".join(("near" if self.near else "use", "".join(self.room[:1]), "".join(self.object[:1])))
+
+
+def event_types(home: Home, words: Vocabulary) -> dict[str, EventType]:
+    """By sensor, for those that have a room or an object and tell of what people do."""
+    types = {}
+    for name, sensor in home.sensors.items():
+        thing, operation = words.kinds(sensor.object), words.kinds(sensor.kind, "operation")
+        near = "near" in operation or not (sensor.kind or thing)
+        usual = words.room_of(thing)
+        # The door of a room tells of that room, on whichever side its sensor is.
+        room = usual if usual and not near and "door" in thing else sensor.room or usual
+        silent = sensor.kind == "person" or (sensor.kind in AMBIENT_KINDS and sensor.threshold is None)
+        if (room or thing) and not (silent or ("self_running" in thing and "running" in operation)):
+            types[name] = EventType(near, words.kinds(room, "room"), thing)
+    return types
+
+
+def derive(types: Sequence[EventType], words: Vocabulary) -> Correlations:
+    """An event type shares itself among the activities that use its object or go on in its room."""
+    rows: dict[str, dict[str, float]] = {kind.key: {} for kind in types}
+    claimed = {kind for kind in types if any(_use(kind, each, words) for each in words.activities.values())}
+    for name, activity in words.activities.items():
+        uses = {kind: _use(kind, activity, words) for kind in types}
+        rooms = {kind: _room(kind, activity, words) for kind in types}
+        places = {kind.room for kind in types if uses[kind] == 1 and _at_home(kind, activity, words)}
+        if not (places or 1 in rooms.values()):
+            continue  # nothing in this home could show it
+        unseen = bool(activity.needs) and not any(words.among(kind.object, activity.needs) for kind in types)
+        for kind in types:
+            room = 1.0 if kind.room and kind.room in places and name != OTHER else rooms[kind]
+            beside = (
+                1.0 if kind not in claimed else P["room_use"] if not kind.near else P["blind" if unseen else "near"]
+            )
+            use = uses[kind] * (1.0 if _at_home(kind, activity, words) else P["odd_room"])
+            rows[kind.key][name] = max(use, beside * room)
+    return Correlations.of(rows, list(words.activities))
+
+
+def _use(kind: EventType, activity: Activity, words: Vocabulary) -> float:
+    if words.among(kind.object, (*activity.uses, *activity.needs)):
+        return 1.0
+    return P["may"] * words.among(kind.object, activity.may_use)
+
+
+def _room(kind: EventType, activity: Activity, words: Vocabulary) -> float:
+    if words.among(kind.room, activity.rooms, "room"):
+        return 1.0
+    return P["may_room"] * words.among(kind.room, activity.may_happen_in, "room")
+
+
+def _at_home(kind: EventType, activity: Activity, words: Vocabulary) -> bool:
+    """A desk is for work in any room, but what a sink is for depends on where it is."""
+    anywhere = not (kind.room and (activity.rooms or activity.may_happen_in))
+    telling = kind.object and not words.among(kind.object, ("sink", "cupboard", "table", "chair", "bin"))
+    return bool(anywhere or telling or _room(kind, activity, words))
