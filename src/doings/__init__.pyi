@@ -21,6 +21,7 @@ from .core.events import Events as Events
 from .core.home import Home as Home
 from .core.spans import Labels as Labels
 from .core.spans import Timeline as Timeline
+from .evaluation.imbalance import compare_imbalance as compare_imbalance
 from .formats.reading import read_events as read_events
 from .formats.reading import read_labels as read_labels
 from .formats.writing import write as write

@@ -118,9 +118,11 @@ def _read(t: int, word: int, number: float, s: Record, whole: Record) -> int:
     if not was_on:
         return -1
     if metered and s.power:
-        s.off_due = min(s.off_due, t + APPLIANCE_PAUSE)
+        if s.off_due != NEVER:
+            return -1
+        s.off_due = t + APPLIANCE_PAUSE
         whole.next_off = min(whole.next_off, s.off_due)
-        return -1
+        return Op.AMBIENT.value
     return _turn_off(s)
 
 

@@ -12,6 +12,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_v
 from doings.core.errors import InputError, blaming
 from doings.core.settings import Section
 from doings.core.settings.knowledge import Activity, Knowledge
+from doings.core.settings.live import Live
 from doings.core.settings.occupancy import Occupancy
 from doings.core.settings.prompting import Prompting
 from doings.core.settings.sensors import Sensor
@@ -35,6 +36,7 @@ class Home(Section):
     knowledge: Knowledge = Field(default_factory=Knowledge.model_construct)
     occupancy: Occupancy = Field(default_factory=Occupancy.model_construct)
     prompting: Prompting = Field(default_factory=Prompting.model_construct)
+    live: Live = Field(default_factory=Live.model_construct)
 
     @classmethod
     def load(cls, path: str | Path, encoding: str = "utf-8-sig") -> Self:

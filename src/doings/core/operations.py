@@ -18,7 +18,7 @@ class Op(IntEnum):
     ON = 1  # moved, opened, picked up, sat on, running, or a phone come home
     PULSE = 2  # fired again without ever having been off, or fired with no value: it holds no state
     LEVEL = 3  # a new level from an analog sensor, or from a plug or tap in use
-    AMBIENT = 4  # a new temperature, light or battery level
+    AMBIENT = 4  # a new level that shows no use: temperature, light, battery, or a plug dropping to standby
     STATE = 5  # found on (level 1) or off (0) at the start or after a loss; nobody did anything
     LOST = 6  # the sensor is unavailable
     STUCK = 7  # a motion sensor has been on for hours while other rooms fired: take it as off
