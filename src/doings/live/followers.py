@@ -1,0 +1,92 @@
+"""Trackers that follow the pipeline's decisions and have something to say about them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from doings.core.clock import MINUTE, NEVER, to_datetime
+from doings.core.operations import Operations
+from doings.core.spans import UNKNOWN, Change
+from doings.core.tracker import Data, Tracker
+from doings.live.history import ACTIVITY, STATE
+from doings.live.messages import CARER, HOME, RESIDENT, Message, Outcome
+from doings.live.models import Models
+from doings.methods.prompting import policy
+from doings.methods.prompting.prompter import Prompter
+
+TRANSITIONS = {"left": "Left home", "came_home": "Came home", "night_trip": "Up in the night"}
+DAYTIME = range(6, 22)
+
+
+class Scene(NamedTuple):
+    operations: Operations
+    changes: dict[str, list[Change]]
+    """Of `activity`, `state` and `visit`. A change may repeat the label that already holds."""
+    visits: list[tuple[int, int]]
+    """Every known visit of the last day, and those to come."""
+
+
+class Follower(Tracker, ABC):
+    @abstractmethod
+    def update(self, scene: Scene) -> Sequence[Message | Outcome]:
+        """Whatever the size of the scenes, the same things must be said at the same stream times."""
+
+    def carry_on(self, snapshot: Data) -> None:
+        """Take over from the follower of other models or another home, in which sensors had other codes."""
+        self.restore(snapshot)
+
+
+Followers = dict[str, Callable[[Models], Follower]]
+
+
+class Transitions(Follower):
+    """Leaving, coming home, and a toilet trip out of sleep. An outage between two states hides no transition."""
+
+    STATE = ("state", "activity", "slept_until")
+    FROM_BED_WITHIN = 10 * MINUTE
+
+    def __init__(self, models: Models) -> None:
+        self.zone = models.home.timezone
+        self.state, self.activity, self.slept_until = UNKNOWN, UNKNOWN, -NEVER
+
+    def update(self, scene: Scene) -> list[Message]:
+        said = []
+        changes = [(change.time, track, change.label) for track in (ACTIVITY, STATE) for change in scene.changes[track]]
+        for time, track, label in sorted(changes, key=lambda change: change[0]):
+            if label != UNKNOWN and (kind := (self._moved if track == STATE else self._did)(time, label)):
+                said.append(Message(time, HOME, kind, kind, TRANSITIONS[kind]))
+        return sorted(said)
+
+    def _moved(self, time: int, state: str) -> str | None:
+        before, self.state = self.state, state
+        if before in (UNKNOWN, state):
+            return None
+        return "left" if state == "away" else "came_home" if before == "away" else None
+
+    def _did(self, time: int, activity: str) -> str | None:
+        before, self.activity = self.activity, activity
+        if before == "sleeping" != activity:
+            self.slept_until = time
+        if activity != "toileting" or time > self.slept_until + self.FROM_BED_WITHIN:
+            return None
+        self.slept_until = -NEVER
+        return "night_trip" if to_datetime(time, self.zone).hour not in DAYTIME else None
+
+
+class Prompts(Follower):
+    STATE = ("prompter",)
+
+    def __init__(self, models: Models) -> None:
+        self.prompter = Prompter(models.home, models.tasks)
+
+    def update(self, scene: Scene) -> list[Message | Outcome]:
+        prompts = self.prompter.update(scene.operations, scene.changes[ACTIVITY], scene.changes[STATE], scene.visits)
+        return [
+            Outcome(time, key, text)
+            if action == policy.CLEAR
+            else Message(time, RESIDENT if action == policy.CUE else CARER, kind, key, text, discreet)
+            for time, action, key, kind, text, discreet in prompts
+        ]
+
+
+FOLLOWERS: Followers = {"transitions": Transitions, "prompts": Prompts}

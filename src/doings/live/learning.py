@@ -1,0 +1,78 @@
+"""Refitting. Run as a module, it reads a store and writes the result to standard output: in a process of its own,
+training holds up no event, and its memory is given back."""
+
+import os
+import sys
+import warnings
+from typing import NamedTuple, Self
+
+from doings.api.activities import train
+from doings.core.cleaning import Cleaner
+from doings.core.clock import DAY
+from doings.core.events import WHOLE_HOME, Events
+from doings.core.outages import with_outages
+from doings.core.spans import Change, Labels, Timeline
+from doings.formats.archive import Part
+from doings.live.engine import AVAILABLE, UNAVAILABLE
+from doings.live.history import ACTIVITY, STATE, History
+from doings.live.models import Models, packed, unpacked
+from doings.live.store import Store
+from doings.methods import occupancy
+from doings.methods.prompting.habits import learn_tasks
+from doings.pipeline.model import Model
+
+LEARNS_FROM = 120 * DAY
+
+
+class Learned(NamedTuple):
+    models: Models
+    hindsight: dict[str, list[Change]]
+    until: int
+
+    def pack(self) -> bytes:
+        return packed(self.models.to_parts() | {"hindsight": Part(1, {"tracks": self.hindsight, "until": self.until})})
+
+    @classmethod
+    def unpack(cls, blob: bytes) -> Self:
+        parts = unpacked(blob)
+        return cls(Models.from_parts(parts), *parts["hindsight"].data.values())
+
+
+def learn(store: Store) -> Learned | None:
+    """Models from recent events and answers, leaving visits out, and those days as they look with hindsight."""
+    with store.transaction():
+        history, now = History(store), History(store).now
+        model, given = Model.from_parts(unpacked(history.models)), store.get("given_model")
+        events, visits = history.events(now - LEARNS_FROM), history.visits(now - LEARNS_FROM, now)
+        answers = history.answers(now - LEARNS_FROM)
+    home, alone = model.home, _without(visits, events)
+    operations, whole = (Cleaner(home).update(log, now) for log in (alone, events))
+    if not operations.used_sensors():
+        return None
+    answers = Labels(
+        answers.frame.filter((visits.rows_at(answers.start) < 0) & (answers.end >= alone.time[0])), home.timezone
+    )
+    if not given:
+        model = train(alone, answers=answers, home=home)
+    activities = with_outages(whole, model.recognizer.hindsight(whole))
+    states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
+    models = Models(model, occupancy.fit(operations, home), learn_tasks(operations, activities, home))
+    return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1)
+
+
+def _without(visits: Timeline, events: Events) -> Events:
+    """The events with an outage in place of each visit."""
+    edges = ((visits.start, UNAVAILABLE), (visits.end, AVAILABLE))
+    marks = Events.from_rows([(t, WHOLE_HOME, word) for times, word in edges for t in times.tolist()], events.zone)
+    return Events.merge([marks, events[visits.rows_at(events.time) < 0]]) if len(visits) else events
+
+
+def _changes(timeline: Timeline) -> list[Change]:
+    return [Change(*row) for row in timeline.frame.drop("end").rows()]
+
+
+if __name__ == "__main__":
+    os.nice(10)
+    warnings.simplefilter("ignore")
+    with Store(sys.argv[1], write=False) as opened:
+        sys.stdout.buffer.write(learned.pack() if (learned := learn(opened)) else b"")

@@ -1,0 +1,60 @@
+"""What trackers have to say: events for automations, prompts for the resident, and word for a carer."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from doings.core.clock import DAY, NEVER
+from doings.live.store import Store
+
+HOME, RESIDENT, CARER = "home", "resident", "carer"
+SETTLES_WITHIN = 7 * DAY
+
+
+class Message(NamedTuple):
+    time: int
+    audience: str
+    kind: str
+    topic: str
+    """What it is about. An outcome settles every open message of its topic."""
+    text: str
+    discreet: str = ""
+    """The form for a locked screen."""
+    delivery: str | None = None
+    """None while it waits; then `sent`, `trial`, `too late`, `no channel` or `failed`."""
+    outcome: str | None = None
+    outcome_time: int | None = None
+    id: int | None = None
+
+
+class Outcome(NamedTuple):
+    time: int
+    topic: str
+    outcome: str
+
+
+class Messages:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def add(self, said: Iterable[Message | Outcome]) -> list[Message | Outcome]:
+        """Store messages and outcomes in order, and give them back with the messages' ids."""
+        added: list[Message | Outcome] = []
+        for item in said:
+            if isinstance(item, Outcome):
+                sql = "UPDATE messages SET outcome_time = ?1, outcome = ?3 WHERE topic = ?2 AND outcome IS NULL"
+                self.store.write(f"{sql} AND time > ?1 - {SETTLES_WITHIN}", *item)
+                added.append(item)
+            else:
+                sql = f"INSERT INTO messages ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                added.append(item._replace(id=self.store.write(sql, *item).lastrowid))
+        return added
+
+    def between(self, start: int = -NEVER, end: int = NEVER, audience: str | None = None) -> list[Message]:
+        sql = f"SELECT {_COLUMNS} FROM messages WHERE time >= ? AND time < ? AND audience = coalesce(?, audience)"
+        return [Message(*row) for row in self.store.rows(f"{sql} ORDER BY time, id", start, end, audience)]
+
+    def delivered(self, message: Message, delivery: str) -> None:
+        self.store.write("UPDATE messages SET delivery = ? WHERE id = ?", delivery, message.id)
+
+
+_COLUMNS = ", ".join(Message._fields)

@@ -1,0 +1,41 @@
+"""From a folder, and perhaps a home file and a model, to an engine."""
+
+import hashlib
+from pathlib import Path
+
+from doings.core.home import Home
+from doings.live.engine import Engine
+from doings.live.followers import FOLLOWERS, Followers
+from doings.live.models import Models, packed
+from doings.live.store import Store
+from doings.pipeline.model import Model
+
+
+def open_engine(
+    folder: str | Path, home: Home | None = None, model: Model | None = None, followers: Followers = FOLLOWERS
+) -> Engine:
+    """`home` and `model` take effect if they differ from last time, so a restart undoes no edit made on the page.
+
+    A `model` is used as it is; without one, the service learns its own from answers.
+    """
+    store = Store(folder)
+    home = home or (model.home if model else None)
+    given = {
+        "given_home": home and home.to_data(),
+        "given_model": model and hashlib.sha256(packed(model.to_parts())).hexdigest(),
+    }
+    fresh = store.get("home") is None
+    engine = Engine(store, followers, Models(_activity(home or Home(), model)) if fresh else None)
+    with engine.changing():
+        if not fresh and home and given["given_home"] != store.get("given_home"):
+            engine.set_home(home)
+        if not fresh and given["given_model"] != store.get("given_model"):
+            engine.adopt(Models(_activity(engine.home, model), engine.models.occupancy))
+            engine.want_refit()
+        store.set("given_home", given["given_home"] or store.get("given_home"))
+        store.set("given_model", given["given_model"])
+    return engine
+
+
+def _activity(home: Home, model: Model | None) -> Model:
+    return model.with_home(home) if model else Model.from_knowledge(home)

@@ -1,0 +1,141 @@
+"""The engine with a clock, sources and jobs around it, all on one event loop."""
+
+import asyncio
+import inspect
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+
+from doings.core.clock import NEVER, SECOND
+from doings.core.errors import DoingsError
+from doings.core.events import WHOLE_HOME
+from doings.live import privacy
+from doings.live.clocks import Clock
+from doings.live.engine import AVAILABLE, UNAVAILABLE, Engine, Update
+from doings.live.history import Reading
+from doings.live.questions import Questions
+from doings.live.refitting import Refitter
+
+if TYPE_CHECKING:
+    from doings.live.homeassistant.client import HomeAssistant
+
+GRACE_SECONDS = 120  # a source that is back within this was never lost
+REPEAT_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """With no `clock`, time moves only as events say, which is for playing a recording."""
+
+    def __init__(self, engine: Engine, clock: Clock | None) -> None:
+        self.engine, self.clock = engine, clock
+        self.store, self.history, self.messages = engine.store, engine.history, engine.messages
+        self.questions, self.refitter = Questions(engine), Refitter(engine)
+        self.home_assistant: HomeAssistant | None = None
+        self.tasks: list[Callable[[], Awaitable[None]]] = []
+        """Each runs for as long as the service does."""
+        self._down: dict[str, float] = {}
+        self._complaints: dict[str, float] = {}
+        self.every(1, self.tick)
+        self.every(2, self.refitter.poll)
+
+    def now(self) -> int:
+        """The time to stamp on something that happens now."""
+        if self.clock:
+            return max(self.clock.now(), self.engine.now)
+        return Clock.wall() if self.engine.now == -NEVER else self.engine.now
+
+    def every(self, seconds: float, job: Callable[[], object]) -> None:
+        """Run `job`, plain or async, on the event loop: at the start, and `seconds` after each run. Call this before
+        the service runs. An error is logged, and stops nothing."""
+
+        async def repeat() -> None:
+            while True:
+                try:
+                    if inspect.isawaitable(result := job()):
+                        await result
+                except Exception as error:
+                    self.complain(error)
+                await asyncio.sleep(seconds)
+
+        self.tasks.append(repeat)
+
+    async def updates(self) -> AsyncIterator[Update]:
+        """The present, and then each change. A slow reader skips to the latest; the store has every message."""
+        latest, news = [Update(self.engine.status(), [])], asyncio.Event()
+
+        def listen(update: Update) -> None:
+            latest[0] = update
+            news.set()
+
+        self.engine.listeners.append(listen)
+        try:
+            while True:
+                news.clear()
+                yield latest[0]
+                await news.wait()
+        finally:
+            self.engine.listeners.remove(listen)
+
+    def pause(self) -> None:
+        privacy.pause(self.engine, self.now())
+
+    def resume(self) -> None:
+        privacy.resume(self.engine, self.now())
+
+    def forget(self, start: int, end: int) -> None:
+        privacy.forget(self.engine, start, end)
+
+    def found(self, states: dict[str, str]) -> Sequence[Reading]:
+        """Readings for states of unknown age: each comes back from a loss, so that nobody seems to have done it."""
+        now, latest = self.now(), self.engine.latest
+        news = {sensor: value for sensor, value in states.items() if sensor not in latest or latest[sensor][1] != value}
+        return [(now, sensor, word) for sensor, value in news.items() for word in dict.fromkeys((UNAVAILABLE, value))]
+
+    def source_is(self, name: str, up: bool) -> None:
+        """While a source is down, the clock waits for it; once the grace is over, that is an outage."""
+        if up:
+            self._down.pop(name, None)
+        else:
+            self._down.setdefault(name, time.monotonic())
+
+    def was_blind(self, start: int, end: int) -> None:
+        """Nothing was listening for a while, and nothing can tell what happened."""
+        if start > -NEVER and end - start > GRACE_SECONDS * SECOND:
+            self.engine.record([(start, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, AVAILABLE)])
+
+    def tick(self) -> None:
+        engine, lost = self.engine, bool(self._down)
+        if not self.clock or engine.now == -NEVER:
+            return
+        if lost and engine.connected and time.monotonic() - min(self._down.values()) < GRACE_SECONDS:
+            return
+        marks = [(engine.now + 1, WHOLE_HOME, UNAVAILABLE if lost else AVAILABLE)]
+        mine = lost if engine.connected else not lost and self.store.get("source_lost")
+        with engine.changing(checkpoint=False):
+            if mine:
+                self.store.set("source_lost", lost)
+            engine.record(marks if mine else [], self.clock.passed())
+
+    def complain(self, error: Exception | str) -> None:
+        """Log a trouble, but the same one only now and then."""
+        now, text = time.monotonic(), str(error)
+        self._complaints = {said: when for said, when in self._complaints.items() if now - when < REPEAT_SECONDS}
+        if text not in self._complaints and len(self._complaints) < 100:
+            self._complaints[text] = now
+            log.error(text, exc_info=None if isinstance(error, DoingsError | str) else error)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        if self.clock and not self.home_assistant:
+            self.was_blind(self.engine.now + 1 if self.engine.now > -NEVER else -NEVER, self.now())
+        tasks = [asyncio.ensure_future(task()) for task in self.tasks]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,46 @@
+"""How things stand now, as the page and every output show it."""
+
+from typing import Any, NamedTuple
+
+from doings.core.clock import NEVER, to_datetime
+from doings.core.spans import Change
+
+
+class Status(NamedTuple):
+    now: int
+    state: Change
+    """Since when, which, how sure and why."""
+    activity: Change
+    last_sign: tuple[int, str] | None
+    """When the resident last showed a sign of life, and at which sensor. A visit's movements do not count."""
+    expected: int | None
+    """When they are likely to be back, or up."""
+    trouble: dict[str, str]
+    """The sensors that are `unavailable` or `stuck`."""
+    override: str | None
+    visiting: bool
+    paused: bool
+    connected: bool
+    """False while a source is lost or recording is paused."""
+    prompts_on: bool
+    fault: str | None
+    """What keeps events from being stored, such as a full disk."""
+
+    def to_data(self, zone: str | None) -> dict[str, Any]:
+        """For JSON, with times in ISO 8601."""
+
+        def span(change: Change) -> dict[str, Any]:
+            since, label, confidence, reason = change
+            return {"value": label, "since": iso(since, zone), "confidence": round(confidence, 2), "reason": reason}
+
+        return self._asdict() | {
+            "now": iso(self.now, zone),
+            "state": span(self.state),
+            "activity": span(self.activity),
+            "last_sign": self.last_sign and {"time": iso(self.last_sign[0], zone), "sensor": self.last_sign[1]},
+            "expected": iso(self.expected, zone),
+        }
+
+
+def iso(instant: int | None, zone: str | None) -> str | None:
+    return None if instant is None or abs(instant) >= NEVER else to_datetime(instant, zone).isoformat()
