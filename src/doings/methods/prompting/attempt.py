@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from doings.core.cleaning_rules import APPLIANCE_PAUSE
 from doings.core.clock import NEVER
-from doings.core.operations import Op
 from doings.methods.prompting import wording
 from doings.methods.prompting.limits import Limits
 from doings.methods.prompting.run import Run, Running
@@ -30,23 +29,21 @@ class Slip(NamedTuple):
 
 
 class Attempt(Run):
-    STATE = (*Run.STATE, "said", "unresolved", "excused", "ended")
+    STATE = (*Run.STATE, "said", "unresolved", "ended")
 
     def __init__(self, start: int, limits: Limits) -> None:
         super().__init__(start, limits.rooms)
         self.limits = limits
         self.said: list[str] = []
         self.unresolved: dict[str, str] = {}
-        self.excused: list[str] = []
-        """Things that were, or may have been, used unseen."""
         self.ended = NEVER
 
     def take(self, firing: Firing) -> list[Slip]:
         self.see(firing)
-        if firing.op in (Op.LOST, Op.STATE) and firing.thing and firing.thing not in self.excused:
-            self.excused += [firing.thing] * (firing.op == Op.LOST or firing.level == 1)
         mended = [thing for thing, kind in self.unresolved.items() if self._mends(firing, thing, kind)]
-        self.unresolved = {thing: kind for thing, kind in self.unresolved.items() if thing not in mended}
+        for thing in mended:
+            if (kind := self.unresolved.pop(thing)) in LEFT:  # it can be left on a second time
+                self.said.remove(_key(kind, thing))
         slips = [Slip(firing.time, self.limits.name, RESOLVED, thing) for thing in mended]
         return slips + self._say(firing.time, self._oddities(firing)) if firing.time <= self.ended else slips
 
@@ -63,6 +60,11 @@ class Attempt(Run):
         unswitched = {on["thing"] for sensor, on in self.running.items() if sensor not in self.limits.switched}
         left = [(wording.LEFT_RUNNING, thing) for thing in sorted(unswitched) if self._is_high(thing, levels)]
         return self._say(now, iter(left + [(OMITTED, step) for step in self.outstanding() if whole]))
+
+    def take_over(self, before: "Attempt") -> None:
+        """Begin where an earlier attempt ended: what it left on or undone is still so, and is not said twice."""
+        self.running, self.unresolved = self.running | before.running, before.unresolved
+        self.said = [_key(kind, thing) for thing, kind in self.unresolved.items()]
 
     def outstanding(self) -> list[str]:
         return [step for step in self.limits.steps if step not in self.uses and step not in self.excused]
@@ -82,7 +84,7 @@ class Attempt(Run):
         if firing.is_use and firing.is_sign_of_life and self.left == NEVER:
             if self.count(thing) > limits.most_uses.get(thing, NEVER):
                 yield REPEATED, thing
-            stray = thing not in limits.support and self.uses[thing]["firings"] > 1  # one firing may be noise
+            stray = thing not in limits.familiar and self.uses[thing]["firings"] > 1  # one firing may be noise
             if stray and self.firings > _SETTLED and self.membership(thing) > limits.stray_membership:
                 yield UNUSUAL, thing
         for step, nth, elapsed, firings in limits.occurrences:
@@ -107,7 +109,7 @@ class Attempt(Run):
         for kind, thing in matters:
             if _key(kind, thing) not in self.said:
                 self.said.append(_key(kind, thing))
-                if kind not in (REPEATED, UNUSUAL):
+                if kind not in (REPEATED, UNUSUAL) and self.unresolved.get(thing) not in LEFT:
                     self.unresolved[thing] = kind
                 slips.append(Slip(now, self.limits.name, kind, thing))
         return slips

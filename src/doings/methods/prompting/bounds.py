@@ -6,7 +6,7 @@ from statistics import NormalDist, median
 import numpy as np
 
 FEWEST = 3
-_LEAST_LOG_SPREAD = 0.15  # people are never more regular than this, however alike a few runs look
+_LEAST_LOG_SPREAD = 0.3  # people are never more regular than this, however alike a few runs look
 
 
 def upper(values: Sequence[float], chance: float, least_spread: float = 0.0) -> float:

@@ -15,7 +15,7 @@ from doings.methods.prompting.limits import Limits
 from doings.methods.prompting.run import Running
 from doings.methods.prompting.task import Task
 from doings.methods.prompting.things import Firing
-from doings.methods.prompting.wording import DELAYED, LEFT, RESOLVED, STALLED
+from doings.methods.prompting.wording import LEFT, RESOLVED, UNUSUAL
 
 LEAD_IN = 10 * MINUTE  # recognition lags, and a task may be taken up again: steps this far back count as done
 LEAST_IDLE = 5 * MINUTE
@@ -89,7 +89,7 @@ class Follower(Clocked[Slip]):
 
     def _wake(self, now: int) -> Iterator[Slip]:
         while self._queue and self._queue[0][0] <= now:
-            yield from self._recognise(self._queue.popleft()[1], now)
+            self._recognise(self._queue.popleft()[1], now)
         for name, attempt in list(self.attempts.items()):
             if self._end(name) <= now and attempt.ended < NEVER:
                 del self.attempts[name]
@@ -98,7 +98,7 @@ class Follower(Clocked[Slip]):
                 yield from attempt.finish(now, self._is_under_way(name, now))
             yield from (slip for slip in attempt.wake(now) if self._credible(slip, name))
 
-    def _recognise(self, activity: str, now: int) -> Iterator[Slip]:
+    def _recognise(self, activity: str, now: int) -> None:
         if self.activity in self.attempts and self.recognition[self.activity]["until"] == NEVER:
             lasted = self._recognised_for(self.activity, now)
             self.recognition[self.activity] = _Recognition(lasted=lasted, until=now)
@@ -113,8 +113,8 @@ class Follower(Clocked[Slip]):
             unseen = attempt.limits.steps if now < self.blind_until else self.lost.values()
             attempt.excused = sorted({*(thing for thing, time in self.used.items() if time >= recently), *unseen})
             attempt.running = {sensor: on.copy() for sensor, on in self.running.items() if on["since"] >= recently}
-            # Someone who takes the task up again is attending to it.
-            yield from (Slip(now, activity, RESOLVED, thing) for thing in (before.unresolved if before else ()))
+            if before:
+                attempt.take_over(before)
 
     def _end(self, name: str) -> int:
         attempt = self.attempts[name]
@@ -137,4 +137,4 @@ class Follower(Clocked[Slip]):
     def _credible(self, slip: Slip, name: str) -> bool:
         if slip.kind in (RESOLVED, *LEFT):
             return True
-        return self.activity == name and (slip.kind in (STALLED, DELAYED) or self._is_under_way(name, slip.time))
+        return self.activity == name and (slip.kind != UNUSUAL or self._is_under_way(name, slip.time))

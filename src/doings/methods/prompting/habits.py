@@ -1,6 +1,6 @@
 """Tasks learned from a household's own log, so that nobody need record them apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -31,9 +31,9 @@ def recording(operations: Operations, home: Home, start: int, end: int) -> Recor
     return Recording.between(list(firings(operations.between(start, end + APPLIANCE_PAUSE + 1), home)), start, end)
 
 
-def learn_tasks(operations: Operations, timeline: Spans, home: Home) -> list[Task]:
+def learn_tasks(operations: Operations, timeline: Spans, home: Home, names: Sequence[str] = ()) -> list[Task]:
     """Each of the home's tasks that the log shows often enough, from its latest runs."""
-    runs = {name: list(episodes(operations, timeline, name))[-MOST_RUNS:] for name in home.prompting.tasks}
+    runs = {name: list(episodes(operations, timeline, name))[-MOST_RUNS:] for name in names or home.prompting.tasks}
     return [
         Task.learn(name, [recording(operations, home, *span) for span in spans])
         for name, spans in runs.items()

@@ -1,7 +1,7 @@
 """A task's thresholds. One false-alarm rate is shared out among the checks, in the same way for every task."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import NamedTuple, TypeVar
 
@@ -10,12 +10,14 @@ import numpy as np
 from doings.core.clock import SECOND
 from doings.core.settings.prompting import names_medicine
 from doings.methods.prompting.bounds import FEWEST, upper, upper_skewed
-from doings.methods.prompting.run import OCCURRENCES
+from doings.methods.prompting.run import OCCURRENCES, Use
 from doings.methods.prompting.task import Lesson, Task
 
-# Shares of the rate. They add to more than one because no task has a use for them all, and most go to what matters.
-MEDICINE_SHARE, STEP_SHARE, LEFT_SHARE, MINOR_SHARE = 4 / 3, 1 / 3, 2 / 3, 1 / 20
-LEAST_PAUSE, LEAST_ABSENCE = 60, 30  # seconds
+# Shares of the rate. Steps have what levels leave over. Medicine has an allowance of its own, since to miss it costs most.
+STEP_SHARE, LEVEL_SHARE, MINOR_SHARE, MEDICINE_SHARE = 3 / 4, 2 / 3, 1 / 20, 4 / 3
+HAZARD_HABIT = 0.25  # a log has mistakes in it, and someone who often leaves the stove on must still hear of it
+LEVEL_NOISE = 0.005  # of a level: the least spread that is believed
+LEAST_TIME, LEAST_ABSENCE = 60, 30  # seconds
 
 Value = TypeVar("Value")
 
@@ -33,56 +35,65 @@ class Limits:
     """Times are in microseconds."""
 
     def __init__(self, task: Task, false_alarms: float) -> None:
-        self.name, self.rooms, self.support = task.name, task.rooms, task.support()
-        lessons, minor, left = task.lessons, false_alarms * MINOR_SHARE, false_alarms * LEFT_SHARE
+        self.name, self.rooms = task.name, task.rooms
+        lessons, minor = task.lessons, false_alarms * MINOR_SHARE
         uses = _gathered(lesson["uses"] for lesson in lessons)
-        self.steps = sorted(_steps(task, false_alarms), key=lambda step: median(u["onsets"][0][0] for u in uses[step]))
-        self.occurrences = [
-            Occurrence(
-                step, n + 1, _time(elapsed, minor / len(self.steps)), upper_skewed(count, minor / len(self.steps))
-            )
-            for step in self.steps
-            for n in range(min(OCCURRENCES, *(use["count"] for use in uses[step])))
-            for elapsed, count in [zip(*(use["onsets"][n] for use in uses[step]), strict=True)]
-        ]
-        self.most_uses = {thing: _most([use["count"] for use in all], minor / len(uses)) for thing, all in uses.items()}
-        self.stray_membership = upper(_strays(lessons), minor)
 
-        seconds = [lesson["seconds"] for lesson in lessons]
-        self.shortest, self.longest = int(np.quantile(seconds, 0.1) * SECOND), _time(seconds, minor)
-        self.pause = max(_time([lesson["pause"] for lesson in lessons], minor), LEAST_PAUSE * SECOND)
-        absence = np.quantile([lesson["absence"] for lesson in lessons], 1 - minor, method="higher")
-        self.absence = int(max(1.25 * absence, LEAST_ABSENCE) * SECOND)
-
-        spells = _gathered(lesson["longest_on"] for lesson in lessons)
-        left_on = Counter(sensor for lesson in lessons for sensor in lesson["left_on"])
-        self.longest_on = {
-            sensor: max(_time(held, minor / len(spells)), LEAST_PAUSE * SECOND)
-            for sensor, held in spells.items()
-            if len(held) >= FEWEST and left_on[sensor] <= left * (len(held) + left_on[sensor])
-        }
-        """For the sensors that are all but always off again by the end."""
-        self.switched = set(spells)
-        levels = _gathered(lesson["levels"] for lesson in lessons)
+        self.switched = {sensor for lesson in lessons for sensor in lesson["longest_on"]}
+        """The sensors that say when they go off."""
+        self.longest_on = _longest_on(task, false_alarms)
         self.end_level = {
-            thing: upper(ends, left, 0.005 * median(ends))
-            for thing, ends in levels.items()
+            thing: upper(ends, false_alarms * LEVEL_SHARE, LEVEL_NOISE * median(ends))
+            for thing, ends in _gathered(lesson["levels"] for lesson in lessons).items()
             if 2 * len(ends) > len(lessons)
         }
         """For things whose sensors give a level but never say off."""
 
+        steps = _steps(task, false_alarms, STEP_SHARE - LEVEL_SHARE * bool(self.end_level))
+        self.steps = sorted(steps, key=lambda step: median(use["onsets"][0][0] for use in uses[step]))
+        self.occurrences = [due for step in self.steps for due in _occurrences(step, uses[step], minor / len(steps))]
+        self.most_uses = {thing: _most([use["count"] for use in each], minor) for thing, each in uses.items()}
+        self.familiar = set(uses).union(*(lesson["excused"] for lesson in lessons))
+        self.stray_membership = max(upper(_strays(lessons), minor, 0.01), *_strays(lessons))
 
-def _steps(task: Task, false_alarms: float) -> list[str]:
+        seconds = [lesson["seconds"] for lesson in lessons]
+        self.shortest, self.longest = int(np.quantile(seconds, 0.1) * SECOND), _time(seconds, minor)
+        self.pause = _time([lesson["pause"] for lesson in lessons], minor)
+        absence = np.quantile([lesson["absence"] for lesson in lessons], 1 - minor, method="higher")
+        self.absence = int(max(1.25 * absence, LEAST_ABSENCE) * SECOND)
+
+
+def _steps(task: Task, false_alarms: float, share: float) -> list[str]:
     """The things that a run must use: the surest first, for as long as few faultless runs lack any of them."""
     steps, lacking, runs = [], set[int](), len(task.lessons)
+    if 2 * false_alarms * (runs + 1) < 1:  # too few runs to vouch for anything at this rate
+        return []
     for thing in task.support():
         without = {number for number, lesson in enumerate(task.lessons) if thing not in lesson["uses"]}
-        if names_medicine(thing) and len(without) <= min(MEDICINE_SHARE * false_alarms, 0.5) * runs:
+        if not without or (names_medicine(thing) and len(without) < min(MEDICINE_SHARE * false_alarms, 0.5) * runs):
             steps.append(thing)
-        elif len(lacking | without) <= STEP_SHARE * false_alarms * runs:
+        elif (len(lacking | without) + 1) / (runs + 1) <= share * false_alarms:
             steps.append(thing)
             lacking |= without
     return steps
+
+
+def _occurrences(step: str, uses: list[Use], chance: float) -> Iterator[Occurrence]:
+    for n in range(min(OCCURRENCES, *(use["count"] for use in uses))):
+        elapsed, firings = zip(*(use["onsets"][n] for use in uses), strict=True)
+        yield Occurrence(step, n + 1, _time(elapsed, chance), upper_skewed(firings, chance))
+
+
+def _longest_on(task: Task, false_alarms: float) -> dict[str, int]:
+    """For the sensors that are all but always off again by the end."""
+    spells = _gathered(lesson["longest_on"] for lesson in task.lessons)
+    left_on = Counter(sensor for lesson in task.lessons for sensor in lesson["left_on"])
+    return {
+        sensor: _time(held, false_alarms * MINOR_SHARE / len(spells))
+        for sensor, held in spells.items()
+        for habit in [HAZARD_HABIT if sensor in task.hazards else false_alarms / len(spells)]
+        if len(held) >= FEWEST and left_on[sensor] <= habit * (len(held) + left_on[sensor])
+    }
 
 
 def _strays(lessons: list[Lesson]) -> list[float]:
@@ -98,11 +109,11 @@ def _strays(lessons: list[Lesson]) -> list[float]:
 
 def _most(counts: list[int], chance: float) -> float:
     """One more use than ever before is no mistake."""
-    return max(upper_skewed(counts, chance), max(counts) + 1)
+    return max(upper(counts, chance), max(counts) + 1)
 
 
 def _time(seconds: Iterable[float], chance: float) -> int:
-    return int(upper_skewed(list(seconds), chance) * SECOND)
+    return int(max(upper_skewed(list(seconds), chance), LEAST_TIME) * SECOND)
 
 
 def _gathered(tables: Iterable[dict[str, Value]]) -> dict[str, list[Value]]:

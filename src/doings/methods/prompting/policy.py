@@ -65,7 +65,7 @@ class Policy(Clocked[Prompt]):
     ) -> list[Prompt]:
         """`state` has the changes of occupancy; `visits` has every known visit of the last day, as two instants."""
         self._slips, self._states = deque([*self.waiting[0], *slips]), deque([*self.waiting[1], *state])
-        self._zone, self._visits = operations.zone, visits
+        self._zone, self._visits, self._next_reminders = operations.zone, visits, None
         prompts = self._play(operations)
         self.waiting = list(self._slips), list(self._states)
         if self.now < NEVER:
@@ -113,38 +113,40 @@ class Policy(Clocked[Prompt]):
 
     def _remind(self, reminder: Reminder, now: int) -> None:
         sensors, since = self.witness.sensors(reminder), self.witness.window(reminder, now, self._zone)
-        kind, topic = DOSE if self.witness.is_dose(reminder) else REMINDER, reminder.object or reminder.message
-        if not (self.witness.saw_use(sensors, since) or any(m["key"] == f"{now} {topic}" for m in self.matters)):
-            name = self.home.describe(sensors[0]) if sensors else f"the {topic.replace('_', ' ')}"
-            cue = reminder.message or f"It is time for {name}."
-            notice = f"The {reminder.at:%H:%M} reminder ({name if reminder.object else cue}) was not seen to be done."
+        kind = DOSE if self.witness.is_dose(reminder) else REMINDER
+        key = f"{now} {kind} {self.settings.reminders.index(reminder)}"
+        if not (self.witness.saw_use(sensors, since) or any(matter["key"] == key for matter in self.matters)):
+            cue, notice = wording.reminding(reminder, self.home.sensor(sensors[0]) if sensors else None)
             self.matters.append(_Matter(
-                key=f"{now} {topic}", kind=kind, topic=topic, cues=[cue], notice=notice * bool(sensors or kind == DOSE),
+                key=key, kind=kind, topic="", cues=[cue], notice=notice if reminder.object or kind == DOSE else "",
                 due=now + int(self.settings.reminder_minutes * MINUTE), sensors=sensors, since=since,
             ))  # fmt: skip
 
     def _consider(self, slip: Slip) -> Iterator[Prompt]:
-        now, open_now = slip.time, [matter for matter in self.matters if matter["topic"] == slip.thing]
+        now, alike = slip.time, [matter for matter in self.matters if matter["topic"] == slip.thing]
         if slip.kind == RESOLVED:
-            for matter in open_now:
+            for matter in alike:
                 yield from self._close(matter, now, DONE)
             return
-        # Something left on is never kept quiet by an earlier slip of another kind.
-        subject = slip.thing if slip.kind in LEFT else slip.task
-        self.raised = {name: t for name, t in self.raised.items() if now < t + self.settings.cooldown_minutes * MINUTE}
-        if any(matter["kind"] == slip.kind for matter in open_now) or (
-            subject in self.raised and slip.kind not in LEFT
-        ):
+        # A task draws one cue in a cool-down, but that never keeps quiet about something left on.
+        cooling = self._is_cooling(slip.thing if slip.kind in LEFT else slip.task, now)
+        if any(matter["kind"] == slip.kind for matter in alike) or (cooling and slip.kind not in LEFT):
             return
         hint, step, notice = wording.sentences(slip.kind, slip.thing, slip.task)
-        cues = [hint, step][subject in self.raised :]
+        cues = [step] if cooling else [hint, step]
         if names_medicine(f"{slip.thing} {slip.task}"):  # only a carer's schedule may cue a dose
             cues = []
-        self.raised[subject] = now
         self.matters.append(_Matter(
             key=f"{now} {slip.kind} {slip.thing}", kind=slip.kind, topic=slip.thing, cues=list(filter(None, cues)),
-            notice=notice, due=now + self._patience() * bool(cues), sensors=[], since=now,
+            notice=notice, due=now + self._patience(), sensors=[], since=now,
         ))  # fmt: skip
+
+    def _is_cooling(self, subject: str, now: int) -> bool:
+        """Whether the subject was raised lately. If not, it is now."""
+        self.raised = {name: t for name, t in self.raised.items() if now < t + self.settings.cooldown_minutes * MINUTE}
+        cooling = subject in self.raised
+        self.raised.setdefault(subject, now)
+        return cooling
 
     def _review(self, now: int) -> Iterator[Prompt]:
         """Settle what is overdue or cannot be cued, then let the most pressing matter speak."""
@@ -205,7 +207,7 @@ class Policy(Clocked[Prompt]):
         self.matters.remove(matter)
         if matter["key"] == self.showing:
             yield self._clear(matter, now, outcome)
-        if notice:
+        if notice and not (matter["kind"] in LEFT and self._is_cooling(f"told of {matter['topic']}", now)):
             yield Prompt(now, CARER, matter["key"], matter["kind"], notice, wording.DISCREET_NOTICE)
 
     def _patience(self) -> int:

@@ -30,7 +30,10 @@ class Running(TypedDict):
 
 
 class Run(Tracker):
-    STATE = ("start", "stirred", "left", "firings", "uses", "running", "longest_on", "longest_pause", "longest_absence")
+    STATE = (
+        "start", "stirred", "left", "firings", "uses", "excused", "running", "longest_on", "longest_pause",
+        "longest_absence",
+    )  # fmt: skip
 
     def __init__(self, start: int, rooms: tuple[str, ...]) -> None:
         self.start = self.stirred = start
@@ -39,6 +42,8 @@ class Run(Tracker):
         """When the person was first seen outside the task's rooms, if they have not been back."""
         self.firings = self.longest_pause = self.longest_absence = 0
         self.uses: dict[str, Use] = {}
+        self.excused: list[str] = []
+        """Things that were, or may have been, used unseen."""
         self.running: dict[str, Running] = {}
         self.longest_on: dict[str, int] = {}
         """For each sensor that has been seen to go off."""
@@ -51,6 +56,10 @@ class Run(Tracker):
             self._use(firing)
         if firing.can_be_left:
             self._switch(firing)
+        # A first report in mid-run, such as an item being put back, means that its use went unseen.
+        found = firing.op == Op.STATE and (firing.level == 1 or firing.time > self.start + SECOND)
+        if (found or firing.op == Op.LOST) and firing.thing and firing.thing not in self.excused:
+            self.excused.append(firing.thing)
 
     def count(self, thing: str) -> int:
         return self.uses[thing]["count"] if thing in self.uses else 0

@@ -61,7 +61,7 @@ class Witness(Tracker):
 
     def window(self, reminder: Reminder, due: int, zone: str | None) -> int:
         """From when a use counts. For a dose that is half-way from the one before, so an early one is not doubled."""
-        alike = (other for other in self.home.prompting.reminders if other.object == reminder.object)
+        alike = (other for other in self.home.prompting.reminders if self.sensors(other) == self.sensors(reminder))
         before = max((time for other in alike for time in times_of(other, due, zone) if time < due), default=-NEVER)
         return due - min((due - before) // 2, EARLIEST_DOSE if self.is_dose(reminder) else EARLY)
 

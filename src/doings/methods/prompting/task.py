@@ -35,6 +35,7 @@ class Lesson(TypedDict):
     absence: float
     firings: int
     uses: dict[str, Use]
+    excused: list[str]
     longest_on: dict[str, float]
     left_on: list[str]
     levels: dict[str, float]
@@ -43,6 +44,8 @@ class Lesson(TypedDict):
 class Task(NamedTuple):
     name: str
     rooms: tuple[str, ...]
+    hazards: tuple[str, ...]
+    """The sensors of taps and burners."""
     lessons: list[Lesson]
 
     @classmethod
@@ -52,11 +55,12 @@ class Task(NamedTuple):
             seen = Counter(firing.room for firing in recording.firings if firing.is_sign_of_life)
             shares.update({room: count / seen.total() for room, count in seen.items() if room})  # type: ignore[misc]
         rooms = tuple(sorted(room for room, share in shares.items() if share >= _ROOM_SHARE * len(recordings)))
-        return cls(name, rooms, [_measure(recording, rooms) for recording in recordings])
+        hazards = {firing.sensor for recording in recordings for firing in recording.firings if firing.is_hazard}
+        return cls(name, rooms, tuple(sorted(hazards)), [_measure(recording, rooms) for recording in recordings])
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
-        return cls(data["name"], tuple(data["rooms"]), data["lessons"])
+        return cls(data["name"], tuple(data["rooms"]), tuple(data["hazards"]), data["lessons"])
 
     def to_data(self) -> Data:
         return self._asdict()
@@ -77,6 +81,7 @@ def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
         absence=run.longest_absence / SECOND,
         firings=run.firings,
         uses={thing: use | {"last": use["last"] - run.start} for thing, use in run.uses.items()},  # type: ignore[misc]
+        excused=run.excused,
         longest_on={sensor: held / SECOND for sensor, held in run.longest_on.items()},
         left_on=list(run.running),
         levels=run.levels(recording.end),

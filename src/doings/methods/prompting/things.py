@@ -7,6 +7,7 @@ from doings.core.home import Home
 from doings.core.operations import Op, Operations
 
 _NOT_HANDLED = ("motion", "presence", "person", "temperature", "light", "battery")
+_BURNERS = ("stove", "hob", "burner", "cooktop", "cooker", "grill", "iron")
 _CAN_BE_LEFT = ("power", "flow", "analog", "switch", "contact")
 
 
@@ -31,6 +32,10 @@ class Firing(NamedTuple):
         """A timer, not a person, ends a motion sensor's pulse or a plug's use."""
         timed = self.op == Op.OFF and (not self.thing or self.kind == "power")
         return self.op <= Op.PULSE and not timed and self.kind != "person"
+
+    @property
+    def is_hazard(self) -> bool:
+        return self.kind == "flow" or object_of(self.thing) in _BURNERS
 
     @property
     def can_be_left(self) -> bool:

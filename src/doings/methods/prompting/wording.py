@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from doings.core.settings.prompting import names_medicine
+from doings.core.settings.prompting import Reminder, names_medicine
+from doings.core.settings.sensors import Sensor
 from doings.methods.prompting.things import object_of
 
 OMITTED, DELAYED, STALLED, REPEATED, UNUSUAL = "omitted", "delayed", "stalled", "repeated", "unusual"
@@ -51,3 +52,15 @@ def sentences(kind: str, thing: str, task: str) -> Sentences:
     said = Sentences(*(form.format(name, task=task.replace("_", " ")) for form in forms))
     plural = name.endswith("s") and not name.endswith(("ss", "gas"))
     return Sentences(*(text.replace(f"{name} is ", f"{name} are ") for text in said)) if plural else said
+
+
+def reminding(reminder: Reminder, sensor: Sensor | None) -> tuple[str, str]:
+    """The cue, and what the carer is told. A sensor shows that a box was opened, never that a dose was taken."""
+    name = ((sensor and sensor.object) or reminder.object or "").replace("_", " ")
+    used = (
+        f"the {name} was {'opened' if sensor and sensor.kind == 'contact' else 'used'}" if name else "anything was done"
+    )
+    return (
+        reminder.message or f"It is time for the {name}.",
+        f"No sign that {used} for the {reminder.at:%H:%M} reminder.",
+    )

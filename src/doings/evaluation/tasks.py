@@ -1,0 +1,89 @@
+"""How well mistakes are noticed: generated errors through the live tracker, and the step classifier's variants."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from doings.core.cleaning import Cleaner
+from doings.core.clock import HOUR, SECOND
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.progress import track
+from doings.core.spans import Change
+from doings.methods.prompting.attempt import Slip
+from doings.methods.prompting.bounds import FEWEST
+from doings.methods.prompting.follower import Follower
+from doings.methods.prompting.steps import BALANCES, StepClassifier
+from doings.methods.prompting.task import Task
+from doings.methods.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
+from doings.pipeline.tasks import FALSE_ALARMS, recording_of
+from doings.simulation.mistakes import KINDS, STALL, Mistake, spoil
+
+FOLDS = 4
+STEP_SUPPORT = 0.9  # mistakes are made about the things that at least this share of all the runs use
+
+
+def trials(runs: Sequence[Events], home: Home, false_alarms: float = FALSE_ALARMS, seed: int = 0) -> pl.DataFrame:
+    """Each run as it is and with each kind of mistake, followed live by a task learned from other runs.
+
+    A mistake is caught by a prompt of its own kind and object, and a stall by any prompt during it;
+    `delay` is in seconds from when it could first be seen.
+    """
+    if len(runs) <= FEWEST:
+        raise InputError(f"this needs more than {FEWEST} runs")
+    runs, rows = [run.in_zone(home.timezone) for run in runs], []
+    recordings = [recording_of(run, home) for run in runs]
+    things = [thing for thing, share in Task.learn("", recordings).support().items() if share >= STEP_SUPPORT]
+    folds = [[r for n, r in enumerate(recordings) if n % FOLDS != fold] for fold in range(FOLDS)]
+    tasks = [Task.learn("task", lessons) for lessons in folds]
+    for number, run in enumerate(track(runs, "Making mistakes")):
+        task = tasks[number % FOLDS]
+        rows.append(("none", bool(_followed(run, task, home, false_alarms)), None))
+        for mistake in filter(None, (spoil(run, kind, home, seed + number, things) for kind in KINDS)):
+            slips = _followed(mistake.events, task, home, false_alarms)
+            delays = [max(slip.time - mistake.visible, 0) / SECOND for slip in slips if _answers(slip, mistake)]
+            rows.append((mistake.kind, bool(delays), min(delays, default=None)))
+    return pl.DataFrame(rows, {"mistake": str, "prompted": bool, "delay": float}, orient="row")
+
+
+def by_mistake(trials: pl.DataFrame) -> pl.DataFrame:
+    figures = {"runs": pl.len(), "prompted": pl.col("prompted").mean(), "median_delay": pl.col("delay").median()}
+    return trials.group_by("mistake", maintain_order=True).agg(**figures)
+
+
+def _answers(slip: Slip, mistake: Mistake) -> bool:
+    if mistake.kind == "stall" or (mistake.kind == "substitute" and slip.kind == UNUSUAL):
+        return mistake.visible <= slip.time <= mistake.visible + STALL
+    kinds = {"leave_running": LEFT, "repeat": (REPEATED,)}.get(mistake.kind, (OMITTED, DELAYED, STALLED))
+    return slip.thing == mistake.thing and slip.kind in kinds
+
+
+def _followed(run: Events, task: Task, home: Home, false_alarms: float) -> list[Slip]:
+    """The task is recognised at its first event; after its last, the person is seen in another room."""
+    (start, end), cleaner, follower = run.time[[0, -1]].tolist(), Cleaner(home), Follower(home, [task], false_alarms)
+    elsewhere = [n for n, s in home.sensors.items() if s.kind == "motion" and s.room and s.room not in task.rooms]
+    leaving = Events.from_rows([(end + SECOND, name, "") for name in elsewhere[:1]], run.zone)
+    slips = follower.update(cleaner.update(run), [Change(start - 1, task.name, 1.0, "")])
+    slips += follower.update(cleaner.update(leaving, end + HOUR))
+    return [slip for slip in slips if slip.kind != RESOLVED]
+
+
+def compare_step_classifiers(table: pl.DataFrame, folds: int = 5, seed: int = 0) -> pl.DataFrame:
+    """Cross-validation by run. Only training rows are resampled, so the rates are those of real steps."""
+    from sklearn.metrics import roc_auc_score
+
+    runs = table["run"].rank("dense").to_numpy() - 1
+    fold = np.random.default_rng(seed).permutation(int(runs.max()) + 1)[runs] % folds
+    rows = []
+    for forest, balance in track(list(product((False, True), BALANCES)), "Comparing"):
+        score = np.zeros(len(table))
+        for held in (fold == number for number in np.unique(fold)):
+            score[held] = StepClassifier.fit(table.filter(~held), balance, forest, seed).score(table.filter(held))
+        needed = table["prompt"].to_numpy()
+        hits, passes = np.mean(score[needed] > 0.5), np.mean(score[~needed] <= 0.5)
+        figures = hits, passes, (hits * passes) ** 0.5, roc_auc_score(needed, score)
+        rows.append(("forest" if forest else "tree", balance, *(round(float(figure), 3) for figure in figures)))
+    return pl.DataFrame(rows, ["learner", "balance", "tp_rate", "tn_rate", "g_mean", "auc"], orient="row")

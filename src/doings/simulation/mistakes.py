@@ -1,0 +1,125 @@
+"""Erroneous runs made from faultless ones."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from doings.core.cleaning import clean
+from doings.core.clock import MINUTE, SECOND
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.operations import Op
+from doings.methods.prompting.things import Firing, firings, thing_of
+
+STALL = 5 * MINUTE
+REPEATS, REPEAT_EVERY = 3, 30 * SECOND
+_RUNS = ("power", "flow", "analog")
+
+Row = tuple[int, str, str]
+
+
+class Mistake(NamedTuple):
+    kind: str
+    events: Events
+    thing: str
+    """What it is about, as 'room/object'."""
+    visible: int
+    """The instant from which it can be seen. What is left out or left on shows when the task ends."""
+
+
+def spoil(run: Events, kind: str, home: Home, seed: int = 0, things: Collection[str] | None = None) -> Mistake | None:
+    """A copy of a run with one mistake about one of `things`, or None where the run gives no room for it."""
+    if kind not in KINDS:
+        raise InputError(f"no mistake called '{kind}'; choose from {', '.join(KINDS)}")
+    run, random = run.in_zone(home.timezone), np.random.default_rng(seed)
+    uses = [f for f in firings(clean(run, home), home) if f.is_use and (things is None or f.thing in things)]
+    fit = sorted({f.thing for f in uses if kind != "leave_running" or f.kind in _RUNS})
+    if not fit:
+        return None
+    thing = fit[random.integers(len(fit))]
+    owner = {alias: name for name, sensor in home.sensors.items() for alias in sensor.aliases}
+    names = [owner.get(name, name) for name in run.sensors]
+    rows = [(t, names[s], run.values[v]) for t, s, v in zip(run.time.tolist(), run.sensor, run.value, strict=True)]
+    rows, visible = KINDS[kind](_Script(rows, [use for use in uses if use.thing == thing], home, random))
+    return Mistake(kind, Events.from_rows(rows, run.zone), thing, visible) if rows else None
+
+
+class _Script(NamedTuple):
+    rows: list[Row]
+    uses: list[Firing]
+    """Those of the chosen thing."""
+    home: Home
+    random: np.random.Generator
+
+    def is_chosen(self, row: Row) -> bool:
+        return thing_of(row[1], self.home) == self.uses[0].thing
+
+
+def _omit(script: _Script) -> tuple[list[Row], int]:
+    rows = [row for row in script.rows if not script.is_chosen(row)]
+    return rows, rows[-1][0] if rows else 0
+
+
+def _substitute(script: _Script) -> tuple[list[Row], int]:
+    """Something that the run has no use for is picked up in its place."""
+    home, first = script.home, script.uses[0]
+    used = {thing_of(name, home) for _, name, _ in script.rows}
+    others = [n for n, s in home.sensors.items() if s.kind in ("item", "contact") and thing_of(n, home) not in used]
+    others = [name for name in others if home.sensors[name].room == first.room] or others
+    if not others:
+        return [], 0
+    other = others[script.random.integers(len(others))]
+    return [*_omit(script)[0], *_handled(other, first.time)], first.time
+
+
+def _repeat(script: _Script) -> tuple[list[Row], int]:
+    """It is used several times over, and the rest of the run waits."""
+    last = script.uses[-1]
+    if last.kind in ("analog", "power"):  # their readings do not mark one use off from the next
+        return [], 0
+    times = [last.time + n * REPEAT_EVERY for n in range(1, REPEATS + 1)]
+    again = [row for time in times for row in _handled(last.sensor, time)]
+    return _delayed(script.rows, last.time + 1, (REPEATS + 1) * REPEAT_EVERY) + again, times[0]
+
+
+def _stall(script: _Script) -> tuple[list[Row], int]:
+    """Nothing happens for some minutes before its first use."""
+    time = script.uses[0].time
+    before = [row[0] for row in script.rows if row[0] < time]
+    return (_delayed(script.rows, time, STALL), before[-1]) if before else ([], 0)
+
+
+def _leave_running(script: _Script) -> tuple[list[Row], int]:
+    """Its last going off is dropped. A sensor that never says off goes on giving its higher readings instead."""
+    rows, end = script.rows, script.rows[-1][0]
+    sensor = max(reversed(script.uses), key=lambda use: sum(u.sensor == use.sensor for u in script.uses)).sensor
+    uses = [use for use in script.uses if use.sensor == sensor]
+    drawing = [use for use in uses if use.op != Op.OFF]
+    if not drawing:
+        return [], 0
+    own = [row for row in rows if row[1] == sensor]
+    if uses[-1].op == Op.OFF or own[-1][0] > drawing[-1].time or np.isnan(drawing[-1].level):
+        rows = [row for row in rows if row[1] != sensor or row[0] <= drawing[-1].time]
+        return rows, rows[-1][0]
+    peak, higher = (
+        max(drawing, key=lambda use: use.level),
+        sorted(use.level for use in drawing)[-max(2, len(drawing) // 4) :],
+    )
+    times = range(end, peak.time, -10 * SECOND)
+    readings = [(time, sensor, str(higher[-1 - n % len(higher)])) for n, time in enumerate(times)]
+    return [row for row in rows if row[1] != sensor or row[0] <= peak.time] + readings, end
+
+
+def _handled(sensor: str, time: int) -> list[Row]:
+    return [(time, sensor, "OFF"), (time, sensor, "ON"), (time + 3 * SECOND, sensor, "OFF")]
+
+
+def _delayed(rows: list[Row], start: int, by: int) -> list[Row]:
+    return [(time + by * (time >= start), sensor, value) for time, sensor, value in rows]
+
+
+KINDS: dict[str, Callable[[_Script], tuple[list[Row], int]]] = {
+    "omit": _omit, "repeat": _repeat, "substitute": _substitute, "stall": _stall, "leave_running": _leave_running,
+}  # fmt: skip
