@@ -33,6 +33,14 @@ class WrongKind(InputError):
 class OtherKind(WrongKind):
     """Labels where events were asked for, or the reverse."""
 
+    @classmethod
+    def no_events(cls, file: "File") -> Self:
+        return cls("it holds labels, not sensor events", file.name)
+
+    @classmethod
+    def no_labels(cls, file: "File") -> Self:
+        return cls("it holds no labels; name a file of them with --labels", file.name)
+
 
 @dataclass(eq=False)
 class File:

@@ -1,7 +1,7 @@
 """Reading logs and labels: from a file, a folder, several of them, standard input (-) or a frame."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
@@ -50,6 +50,8 @@ class Reading:
     files: list[File] = field(init=False, default_factory=list)
     _found: set[File] = field(init=False, default_factory=set)
     """Those that came from a folder, where not everything need be a log."""
+    _read: dict[tuple[File, str], str] = field(init=False, default_factory=dict)
+    """The format in which each file gave its events or its labels."""
 
     def __post_init__(self) -> None:
         for source in self.source if isinstance(self.source, list | tuple) else [self.source]:
@@ -83,17 +85,25 @@ class Reading:
             labels = Labels(frame.unique(maintain_order=True).sort("start", maintain_order=True), zone, labels.source)
         return _renamed(labels, self.options) if "label_map" in self.options else labels
 
-    def format_of(self, file: File) -> str:
-        """`format` is the log's: a table of labels given with it is still read as a table."""
-        return self.options.get("format") or detection.format_of(file)
+    def extras(self, what: Literal["sensors", "states"]) -> list:
+        """What the files that gave events say of their sensors, in the formats that say anything."""
+        readers = [(detection.reader(name), file) for (file, part), name in self._read.items() if part == "events"]
+        return [getattr(reader, what)(file) for reader, file in readers if hasattr(reader, what)]
+
+    @property
+    def formats(self) -> list[str]:
+        return list(self._read.values())
+
+    @property
+    def notes(self) -> pl.DataFrame:
+        return pl.concat(file.notes for file in self.files).unique(maintain_order=True)
 
     def _each(self, what: Literal["events", "labels"]) -> list:
         """What each file holds, passing over those that rightly hold something else."""
         parts, refusals = [], []
         for file in track(self.files, f"Reading {what}"):
             try:
-                with blaming(file.name):
-                    parts.append(self._reader(file, what)(file))
+                parts.append(self._one(file, what))
                 file.settle(len(parts[-1]), self.quiet)
             except WrongKind as error:
                 refusals.append((file, error))
@@ -107,17 +117,19 @@ class Reading:
                 file.settle(1, self.quiet)
         return parts
 
-    def _reader(self, file: File, what: str) -> Callable[[File], Any]:
+    def _one(self, file: File, what: str) -> Any:
         seen = detection.format_of(file)
         if file in self._found and seen == "table" and not _seems_a_log(file):
             raise WrongKind("it is no log", file.name)
-        plain_labels = (
-            what == "labels" and seen == "table" and "start" in file.head[:200].lower() if file.path else False
-        )
-        reader = detection.reader("table" if plain_labels else self.options.get("format", seen))
-        if not hasattr(reader, what):
-            raise OtherKind("it holds no labels; name a file of them with --labels", file.name)
-        return getattr(reader, what)
+        # The format that the user names is the log's; the labels that go with it may still be a table.
+        label_table = what == "labels" and seen == "table" and (not file.path or "end" in file.head[:200].lower())
+        name = "table" if label_table else self.options.get("format", seen)
+        if not hasattr(reader := detection.reader(name), what):
+            raise OtherKind.no_labels(file)
+        with blaming(file.name):
+            part = getattr(reader, what)(file)
+        self._read[file, what] = name
+        return part
 
 
 def _listing(folder: Path) -> list[Path]:

@@ -1,15 +1,16 @@
 """Writing results, all or nothing."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
-from doings.core.errors import blaming
+from doings.core.errors import InputError, blaming
 from doings.core.home import Home
 from doings.core.tabular import Tabular
+from doings.formats.cells import defused
 
 
 @contextmanager
@@ -36,8 +37,11 @@ def as_frame(table: Tabular | pl.DataFrame) -> pl.DataFrame:
 
 
 def as_text(table: Tabular | pl.DataFrame) -> pl.DataFrame:
-    """The table with its times in ISO 8601, as precise as they are."""
+    """The table for a CSV file: times in ISO 8601, as precise as they are, and no text that a spreadsheet would run."""
     frame = as_frame(table)
+    texts = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Categorical, pl.Enum)]
+    frame = frame.with_columns(defused(pl.col(name).cast(pl.String)) for name in texts)
+    frame.columns = pl.select(defused(pl.lit(pl.Series(frame.columns, dtype=pl.String)))).to_series().to_list()
     return frame.with_columns(
         pl.col(name).dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if kind.time_zone else ""))
         for name, kind in frame.schema.items()
@@ -46,15 +50,22 @@ def as_text(table: Tabular | pl.DataFrame) -> pl.DataFrame:
 
 
 def write(table: Tabular | pl.DataFrame, path: str | Path) -> None:
-    """Write CSV, or Parquet where the name ends so."""
-    with atomic(path) as draft:
-        if draft.suffix.lower() == ".parquet":
-            as_frame(table).write_parquet(draft)
+    """Write CSV; or Parquet, TSV, JSON Lines or gzipped CSV where the name ends so."""
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InputError("workbooks are not written; a .csv file opens in any spreadsheet", path)
+    with atomic(path) as draft, draft.open("wb") as stream:
+        if suffix == ".parquet":
+            as_frame(table).write_parquet(stream)
+        elif suffix in (".jsonl", ".ndjson"):
+            as_frame(table).write_ndjson(stream)
         else:
-            as_text(table).write_csv(draft)
+            separator, compression = "\t" if suffix == ".tsv" else ",", "gzip" if suffix == ".gz" else "uncompressed"
+            as_text(table).write_csv(stream, separator=separator, compression=compression, check_extension=False)
 
 
-def write_home(home: Home, path: str | Path) -> None:
+def home_text(home: Home, remarks: Mapping[str, str] | None = None) -> str:
+    """The home as TOML, a line for each sensor and activity. `remarks` become comments on those sensors."""
     import tomlkit
 
     data = home.to_data()
@@ -62,5 +73,16 @@ def write_home(home: Home, path: str | Path) -> None:
         for name, entry in data[section].items():
             data[section][name] = tomlkit.inline_table()
             data[section][name].update(entry)
+    document = tomlkit.parse(tomlkit.dumps(data))
+    for name, remark in (remarks or {}).items():
+        document["sensors"][name].comment("".join(filter(str.isprintable, remark)))  # type: ignore[index, union-attr]
+    return tomlkit.dumps(document)
+
+
+def write_text(text: str, path: str | Path) -> None:
     with atomic(path) as draft:
-        draft.write_text(tomlkit.dumps(data), "utf-8")
+        draft.write_text(text, "utf-8")
+
+
+def write_home(home: Home, path: str | Path) -> None:
+    write_text(home_text(home), path)

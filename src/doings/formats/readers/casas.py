@@ -17,6 +17,7 @@ from doings.core.spans import Labels
 from doings.core.words import Word, meaning
 from doings.formats import delimited
 from doings.formats.assembly import coded, events_from, labels_from, runs
+from doings.formats.clues import Clue
 from doings.formats.files import LINE, File, OtherKind
 from doings.formats.times import with_times
 
@@ -40,7 +41,7 @@ def labels(file: File) -> Labels:
     rows, zone = with_times(lines, ("time",), file)
     texts = rows["said"].unique().drop_nulls().cast(pl.String).replace("", None).drop_nulls()
     if texts.is_empty():
-        raise OtherKind("it holds no labels; name a file of them with --labels", file.name)
+        raise OtherKind.no_labels(file)
     if texts.str.contains(_MARK).any():
         spans = _marked(rows.drop_nulls("said"), file)
     elif texts.str.contains(r"^\d+ \d+").mean() > 0.5:  # type: ignore[operator]
@@ -59,7 +60,7 @@ def labels(file: File) -> Labels:
     return labels_from(spans, zone, file)
 
 
-def sensors(file: File) -> dict[str, str]:
+def sensors(file: File) -> dict[str, Clue]:
     """What the lines say of each sensor: its places and its type."""
     rows = _scan(file)
     kind = pl.col(_EXTRAS[0]).str.extract(f"({_TYPE})").str.replace(r"^\w+-", "")
@@ -67,7 +68,7 @@ def sensors(file: File) -> dict[str, str]:
     said = rows.unique("sensor", keep="first").select(
         "sensor", pl.concat_str(*places, kind, separator=" ", ignore_nulls=True).alias("said")
     )
-    return {name.strip(): text.replace("Ignore", "") for name, text in said.drop_nulls().collect().iter_rows()}
+    return {name.strip(): Clue(text.replace("Ignore", "")) for name, text in said.drop_nulls().collect().iter_rows()}
 
 
 def _scan(file: File) -> pl.LazyFrame:

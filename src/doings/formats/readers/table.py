@@ -23,8 +23,8 @@ _ROLES = ("start", "end", "time", "sensor", "value", "activity")
 def events(file: File) -> Events:
     table = Table.open(file, _ROLES)
     if _has_spans(table):
-        if table.headless or table.find("activity", "state").keys() - table.find("sensor").keys() and _is_labels(table):
-            raise OtherKind("it holds labels, not sensor events", file.name)
+        if table.headless or (table.find("activity", "state").keys() - table.find("sensor").keys() and _is_labels(table)):
+            raise OtherKind.no_events(file)
         spans, zone = table.with_roles(("start", "end", "sensor"), ["value"]).parsed(("start", "end"))
         return events_from(switchings(spans, file), zone, file, table.semicolons)
     # Only a table with nothing else in it is taken to have no values, lest an unusual name lose them.
@@ -43,12 +43,12 @@ def labels(file: File) -> Labels:
         and len(found) > 1
     ):
         if "activity" not in found:
-            raise OtherKind("it holds no labels; name a file of them with --labels", file.name)
+            raise OtherKind.no_labels(file)
         table = table.with_roles(("time", "activity"), ["resident"])
         rows, zone = with_times(table.narrowed(*table.find("time", "activity", "resident")), ("time",), file)
         return labels_from(runs(table.without_surplus(rows)), zone, file)
     if _has_spans(table) and not table.headless and not _is_labels(table) and table.find("sensor"):
-        raise OtherKind("it holds no labels; name a file of them with --labels", file.name)
+        raise OtherKind.no_labels(file)
     column = "state" if table.find("activity", "state").keys() == {"state"} else "activity"
     table = table.with_roles(("start", "end", column), ["resident", "confidence"] if not table.headless else [])
     label = tidy(pl.col(column))
@@ -64,8 +64,8 @@ def labels(file: File) -> Labels:
 def _has_spans(table: Table) -> bool:
     if not table.headless:
         return (
-            bool(table.find("end"))
-            and not table.find("start", "time").keys() == {"time"}
+            (bool(table.find("end"))
+            and not table.find("start", "time").keys() == {"time"})
             or table.find("start", "time").keys() == {"start"}
         )
     second = table.rows.drop(LINE).head(5).collect().to_series(1).drop_nulls()

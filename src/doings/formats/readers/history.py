@@ -1,0 +1,18 @@
+"""Home Assistant's history as JSON, saved from /api/history/period or from the websocket.
+
+It has no lines to speak of, so notes count its states.
+"""
+
+from doings.core.events import Events
+from doings.formats import homeassistant
+from doings.formats.files import File
+from doings.formats.typed import parse_json
+
+
+def events(file: File) -> Events:
+    rows = homeassistant.rows_of(parse_json(file))
+    return homeassistant.events_in(homeassistant.only_sensors(rows, file), file)
+
+
+def states(file: File) -> list[dict]:
+    return homeassistant.first_states(parse_json(file))
