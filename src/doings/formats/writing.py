@@ -40,7 +40,7 @@ def as_text(table: Tabular | pl.DataFrame) -> pl.DataFrame:
     """The table for a CSV file: times in ISO 8601, as precise as they are, and no text that a spreadsheet would run."""
     frame = as_frame(table)
     texts = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Categorical, pl.Enum)]
-    frame = frame.with_columns(defused(pl.col(name).cast(pl.String)) for name in texts)
+    frame = frame.with_columns(defused(pl.col(name).cast(pl.String)).alias(name) for name in texts)
     frame.columns = pl.select(defused(pl.lit(pl.Series(frame.columns, dtype=pl.String)))).to_series().to_list()
     return frame.with_columns(
         pl.col(name).dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if kind.time_zone else ""))
