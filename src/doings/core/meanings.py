@@ -11,8 +11,8 @@ _PATTERNS = {  # of the words in a name; the first that fits wins, so Bed_Toilet
     UNKNOWN: r"^unknown$",
     OTHER: r"^(other|other activity|idle|none)$",
     "active": r"^active$",
-    "toileting": r"toilet\w*|wc|loo|bathroom",
     "cleaning": r"clean(ing)?(?! teeth)|housekeeping|housework|vacuum\w*|wash\w* bathtub",
+    "toileting": r"toilet\w*|wc|loo|bathroom",
     "washing_dishes": r"dishes|dishwash\w+|washing up",
     "taking_medication": r"medic(ation|ine)s?|meds|pills?",
     "sleeping": r"a?sleep(ing)?|nap(ping)?|(to|in) bed|^bed$",
@@ -33,7 +33,7 @@ _PATTERNS = {  # of the words in a name; the first that fits wins, so Bed_Toilet
 @lru_cache(maxsize=1024)
 def plain_meaning(name: str) -> str | None:
     """'Sleeping_in_Bed', 'go-to-bed' and the state 'asleep' all mean sleeping. None where it is not plain."""
-    words = re.sub(r"put\w* away|take away", "", " ".join(words_of(name)).lower())
+    words = re.sub(r"put\w* away|take away|work\w* out|^not .*", "", " ".join(words_of(name)).lower())
     return next((meaning for meaning, pattern in _PATTERNS.items() if re.search(rf"\b({pattern})\b", words)), None)
 
 

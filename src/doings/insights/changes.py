@@ -1,25 +1,32 @@
 """Unusual days and lasting changes. Each date is judged on the days up to it alone, as a live service would."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from math import sqrt
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
-from doings.insights.measures import Measure, day_name, shown
+from doings.insights.measures import Measure, shown
 
 USUAL_DAYS = 28
 FEWEST_DAYS = 7
 RECENT_DAYS = range(4, 11)
-LASTING_ERRORS = 3.0  # standard errors
+LASTING_ERRORS = 3.2  # standard errors
 SUDDEN_SPREADS = 4.0
+NEWS = timedelta(days=7)
+_OUT_ALL_DAY = 20  # hours; a stay away is told once, and is no habit
 _LONGEST_BREAK = 28  # days with no figure, after which what is usual is learned afresh
 _SCHEMA = {
     "date": pl.Date, "kind": pl.String, "measure": pl.String, "since": pl.Date, "value": pl.Float64,
     "usual": pl.Float64, "sentence": pl.String,
 }  # fmt: skip
+
+
+class Headline(NamedTuple):
+    tone: Literal["good", "heed", "unsure"]
+    words: str
 
 
 class _Day(NamedTuple):
@@ -57,28 +64,38 @@ def notices(days: pl.DataFrame) -> pl.DataFrame:
     return found.filter(calm).sort("date", maintain_order=True)
 
 
+def headline(days: pl.DataFrame, found: pl.DataFrame) -> Headline:
+    """How the last week stands, given its notices. Days that could not be judged are never called ordinary."""
+    recent = pl.col("date") > days["date"][-1] - NEWS
+    if count := len(found.filter(recent)):
+        return Headline("heed", f"{count} thing{'s' * (count > 1)} worth a look in the last week")
+    measures = shown(days.columns)
+    if not measures:
+        return Headline("unsure", "These activities say nothing of sleep, meals, the bathroom or time out")
+    judged = days.filter(pl.mean_horizontal(pl.col(*measures).is_not_null()) >= 0.5)
+    if len(judged) <= FEWEST_DAYS:
+        return Headline("unsure", "Too few days yet to know what is usual")
+    if len(judged.filter(recent)) < 4:
+        return Headline("unsure", "Too little of the last week was seen at home to judge it")
+    return Headline("good", "Nothing unusual in the last week")
+
+
 def _watch(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
     days: list[_Day] = []
+    was_gone = False
     for when, value in table.select("date", name).drop_nulls().sort("date").iter_rows():
         if days and (when - days[-1].date).days > _LONGEST_BREAK:
             days = []
+        gone = name == "hours_out" and value >= _OUT_ALL_DAY
         days = [*days[-USUAL_DAYS - RECENT_DAYS[-1] :], _Day(when, value, when.weekday() >= 5)]
-        if change := _lasting(days, measure):
+        if not gone and (change := _lasting(days, measure)):
             days, usual = days[-change[0] :], change[1]  # the new habit is what is usual from here on
             since, level = days[0].date, fmean(day.value for day in days)
-            each = "on average" if measure.unit == "clock" else f"a {measure.period}"
-            verb = "have" if measure.unit == "count" else "has"
-            sentence = (
-                f"{measure.title} {verb} {measure.directions[level > usual]} since {day_name(since)}: "
-                f"{measure.say(level)} {each}, from {measure.say(usual)} before."
-            )
-            yield when, "change", name, since, level, usual, sentence
-        elif (typical := _sudden(days, measure)) is not None:
-            on = "in the night before" if measure.period == "night" and name != "wake_time" else "on"
-            sentence = (
-                f"{measure.title} {on} {day_name(when)}: {measure.say(value)}, against a usual {measure.say(typical)}."
-            )
-            yield when, "unusual", name, when, value, typical, sentence
+            yield when, "change", name, since, level, usual, measure.tell_change(since, level, usual)
+        elif not (gone and was_gone) and (typical := _sudden(days, measure)) is not None:
+            yield when, "unusual", name, when, value, typical, measure.tell_day(when, value, typical)
+        if was_gone := gone:
+            days.pop()
 
 
 def _lasting(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
@@ -93,7 +110,8 @@ def _lasting(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
         sign = 1 if fmean(values[-count:]) > usual.mean else -1
         moves = [sign * usual.departure(day) for day in days[-count:]]
         typical = median(moves)
-        if typical < measure.lasting or min(moves[-1], sorted(moves)[count // 5]) <= 0:
+        # It must have begun on the first of these days, hold on the last, and hold on four in five.
+        if typical < measure.lasting or moves[0] < typical / 2 or min(moves[-1], sorted(moves)[count // 5]) <= 0:
             continue
         move = fmean(min(move, typical + 2 * usual.spread) for move in moves)
         errors = move / usual.spread / sqrt(1 / count + 1 / len(values[before]))

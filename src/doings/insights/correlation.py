@@ -2,16 +2,14 @@
 
 from math import atanh, sqrt, tanh
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from doings.core.errors import InputError
+from doings.formats.reading import Source
 from doings.insights.measures import MEASURES
-
-if TYPE_CHECKING:
-    import pandas as pd
+from doings.insights.reading import read_values
 
 FEWEST_DAYS = 10
 _SCHEMA = {
@@ -20,14 +18,14 @@ _SCHEMA = {
 }  # fmt: skip
 
 
-def correlate(days: pl.DataFrame, values: "pl.DataFrame | pd.DataFrame") -> pl.DataFrame:
-    """Spearman's correlation of each column of `daily` with each numeric column of `values`, which has a `date`.
+def correlate(days: pl.DataFrame, values: Source) -> pl.DataFrame:
+    """Spearman's correlation of each column of `daily` with each numeric column of `values`, a dated file or frame.
 
     `low` to `high` is a 95% interval that allows for one day resembling the next. `clear` marks the links that stand
     after allowing for how many pairs were tried. The strongest evidence comes first.
     """
-    own = by_date(values)
-    calendar = pl.DataFrame({"date": pl.date_range(days["date"].min(), days["date"].max(), eager=True)})  # type: ignore[call-overload]
+    own = read_values(values)
+    calendar = days.select(pl.date_range(pl.col("date").min(), pl.col("date").max()))
     figures, own = (calendar.join(table, "date", "left", maintain_order="left").drop("date") for table in (days, own))
     if max(own.count().row(0)) < FEWEST_DAYS:
         raise InputError(f"fewer than {FEWEST_DAYS} of the daily values fall on the days of the log")
@@ -36,35 +34,6 @@ def correlate(days: pl.DataFrame, values: "pl.DataFrame | pd.DataFrame") -> pl.D
     table = pl.DataFrame(rows, _SCHEMA, orient="row").sort("p", maintain_order=True)
     stands = (pl.col("p") * (pl.len() - pl.int_range(pl.len()))).cum_max() < 0.05  # Holm's method
     return table.with_columns(pl.col("correlation", "low", "high").round(2), clear=stands)
-
-
-def by_date(values: "pl.DataFrame | pd.DataFrame") -> pl.DataFrame:
-    """A `date` and columns of numbers, from a table whose cells may be text. Several rows on a date are averaged."""
-    table = (
-        values if isinstance(values, pl.DataFrame) else pl.from_pandas(values, include_index=bool(values.index.name))
-    )
-    dated = next((name for name in table.columns if name.strip().lower() in ("date", "day", "time")), None)
-    if dated is None:
-        raise InputError("the daily values need a column called date")
-    text = table.select(pl.all().cast(pl.String).str.strip_chars().replace("", None))
-    dates = text[dated].str.extract(r"^(\d{4}-\d\d?-\d\d?)").str.to_date("%Y-%m-%d", strict=False)
-    if len(wrong := (dates.is_null() & text[dated].is_not_null()).arg_true()):
-        raise InputError(f"'{text[dated][wrong[0]]}' is not a date such as 2025-01-31", line=wrong[0] + 2)
-    numbers = [column for cells in text.drop(dated) if (column := _numbers(cells)) is not None]
-    if not numbers:
-        raise InputError("the daily values need a column of numbers")
-    return pl.DataFrame([dates.alias("date"), *numbers]).drop_nulls("date").group_by("date").mean().sort("date")
-
-
-def _numbers(cells: pl.Series) -> pl.Series | None:
-    """None for a column of notes. In a column of numbers, a cell that is none is a mistake."""
-    cells = cells.str.to_lowercase().replace(["na", "n/a", "nan", "-"], None).replace(["true", "false"], ["1", "0"])
-    numbers = cells.cast(pl.Float64, strict=False)
-    if numbers.count() <= cells.count() / 2:
-        return None
-    if len(wrong := (numbers.is_null() & cells.is_not_null()).arg_true()):
-        raise InputError(f"{cells.name}: '{cells[wrong[0]]}' is not a number", line=wrong[0] + 2)
-    return numbers
 
 
 def _spearman(first: pl.Series, second: pl.Series) -> tuple | None:

@@ -1,5 +1,6 @@
 """A timeline made ready for counting: what each span means, and when the resident could not be seen."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -107,23 +108,27 @@ def _complete(spans: Timeline | Labels, visits: Spans | None, occupancy: Timelin
     recorded = Stretches(timeline.start, timeline.end).joined(12 * HOUR if isinstance(spans, Labels) else 30 * MINUTE)
     whole = Stretches(timeline.start[:1], timeline.end[-1:])
     told = Timeline(timeline.frame.filter(pl.col("activity") != OTHER))
-    layers = [_called(UNKNOWN, whole), _called(OTHER, recorded), *_implied(timeline, occupancy), told]
+    layers = [_called(UNKNOWN, whole), _called(OTHER, recorded), _implied(timeline, occupancy), told]
     if visits is not None:
         layers.append(_called(UNKNOWN, Stretches(*(visits.in_zone(spans.zone).frame[:, :2].to_numpy().T))))
     return Timeline(Timeline.stack(layers).between(int(whole.start[0]), int(whole.end[0])).frame, spans.zone)
 
 
-def _implied(timeline: Timeline, occupancy: Timeline | None) -> list[Timeline]:
-    """Sleep and time out that the activities do not name: from leaving until coming home, or from occupancy."""
-    meanings = np.array([plain_meaning(name) for name in timeline.label])
-    layers = []
+def needs_occupancy(activities: Iterable[str]) -> list[str]:
+    """The states that these activities leave unsaid. Beside a name for coming home, leaving is only a moment."""
+    meanings = set(map(plain_meaning, activities))
+    return ["asleep"] * ("sleeping" not in meanings) + ["away"] * ("away" not in meanings or COMING_HOME in meanings)
+
+
+def _implied(timeline: Timeline, occupancy: Timeline | None) -> Timeline:
+    """Sleep and time out that the activities do not name: from occupancy, or from leaving until coming home."""
     if occupancy is not None:
-        states = _as_activities(occupancy.in_zone(timeline.zone))
-        wanted = [name for name in ("asleep", "away") if plain_meaning(name) not in meanings]
-        layers.append(Timeline(states.frame.filter(pl.col("activity").is_in(wanted))))
+        states = _as_activities(occupancy.in_zone(timeline.zone)).frame
+        return Timeline(states.filter(pl.col("activity").is_in(needs_occupancy(timeline.label.unique()))))
+    meanings = np.array([plain_meaning(name) for name in timeline.label])
     rows = np.flatnonzero(meanings != OTHER)
     out = np.flatnonzero((meanings[rows[:-1]] == "away") & (meanings[rows[1:]] == COMING_HOME))
-    return [*layers, _called("away", Stretches(timeline.end[rows[out]], timeline.start[rows[out + 1]]))]
+    return _called("away", Stretches(timeline.end[rows[out]], timeline.start[rows[out + 1]]))
 
 
 def _as_activities(spans: Timeline | Labels) -> Timeline:

@@ -1,6 +1,7 @@
 """Residents, flat and sensors put together."""
 
 from datetime import date, datetime, time
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
 from doings.core.spans import OTHER, Change, Labels, Timeline
+from doings.formats.writing import write, write_home
 from doings.simulation.flat import furnish
 from doings.simulation.routine import Resident, Shift
 from doings.simulation.sensing import Recorder
@@ -28,6 +30,13 @@ class Simulation(NamedTuple):
     errors: Labels
     """The episodes in which a mistake was made, with its `kind` and `sensor`."""
 
+    def save(self, folder: str | Path) -> None:
+        """Write home.toml, events.csv, activities.csv, occupancy.csv and errors.csv."""
+        write_home(self.home, Path(folder, "home.toml"))
+        tables = {"events": self.events, "activities": self.labels, "occupancy": self.occupancy, "errors": self.errors}
+        for name, table in tables.items():
+            write(table, Path(folder, f"{name}.csv"))
+
 
 def simulate(
     days: int = 28,
@@ -44,6 +53,8 @@ def simulate(
     """`faults` are misfires, missed events and outages; `task_errors` is the share of cooking that goes wrong."""
     if not 1 <= days <= MOST_DAYS:
         raise InputError(f"the number of days must be from 1 to {MOST_DAYS}")
+    if shift and not 0 <= shift.day < days:
+        raise InputError(f"the change of habit must come on a day from 0 to {days - 1}")
     home = furnish(timezone, residents, extra_sensors)
     sensing, *lives = np.random.default_rng(seed).spawn(1 + residents)
     recorder, frames = Recorder(home, sensing, faults, task_errors), []

@@ -95,12 +95,11 @@ def _leave_running(script: _Script) -> tuple[list[Row], int]:
     """Its last going off is dropped. A sensor that never says off goes on giving its higher readings instead."""
     rows, end = script.rows, script.rows[-1][0]
     sensor = max(reversed(script.uses), key=lambda use: sum(u.sensor == use.sensor for u in script.uses)).sensor
-    uses = [use for use in script.uses if use.sensor == sensor]
-    drawing = [use for use in uses if use.op != Op.OFF]
+    drawing = [use for use in script.uses if use.sensor == sensor and use.op != Op.OFF]
     if not drawing:
         return [], 0
     own = [row for row in rows if row[1] == sensor]
-    if uses[-1].op == Op.OFF or own[-1][0] > drawing[-1].time or np.isnan(drawing[-1].level):
+    if own[-1][0] > drawing[-1].time or np.isnan(drawing[-1].level):
         rows = [row for row in rows if row[1] != sensor or row[0] <= drawing[-1].time]
         return rows, rows[-1][0]
     peak, higher = (

@@ -1,0 +1,61 @@
+"""From a log to its report."""
+
+from typing import TYPE_CHECKING
+
+from doings.api.activities import recognize, train
+from doings.core.cleaning import clean
+from doings.core.events import Events
+from doings.core.health import health
+from doings.core.home import Home
+from doings.core.outages import with_outages
+from doings.core.spans import Labels, Spans
+from doings.formats.reading import Source
+from doings.insights import read_values
+from doings.insights.diary import Diary, needs_occupancy
+from doings.pipeline.model import Model
+from doings.reporting.page import Report
+from doings.reporting.sensors import sensor_table
+
+if TYPE_CHECKING:
+    from doings.evaluation.scoring import Scorecard
+
+
+def report(
+    events: Events,
+    model: Model | None = None,
+    *,
+    home: Home | None = None,
+    labels: Labels | None = None,
+    visits: Spans | None = None,
+    values: Source | None = None,
+) -> Report:
+    """The days, the routine, trends and sensor health; `.save` writes them as one page that needs no network.
+
+    The activities come from `model`, or else are learned from `labels`, or else follow from `home` alone. Labels also
+    add an evaluation. `visits` are left out of every figure. `values` is a dated table, such as mood, to correlate.
+    """
+    home = home or (model.home if model else Home())
+    own = None if values is None else read_values(values, home)
+    # A given model may have learned from these very labels, so it is never the one that is scored.
+    scorecard = None if labels is None else _held_out(events, labels, home)
+    if model is None:
+        model = Model.from_knowledge(home) if labels is None else train(events, labels, home=home)
+    timeline = recognize(events, model, home=None if home is model.home else home)
+    operations = clean(events.in_zone(timeline.zone), home)
+    states = None
+    if needs_occupancy(model.activities) and any(sensor.room for sensor in home.sensors.values()):
+        from doings.methods.occupancy import hindsight
+
+        states = with_outages(operations, hindsight(operations, home), "state")
+    sensors = sensor_table(operations, home, health(operations, home))
+    return Report(home, timeline, Diary(timeline, visits, states), sensors, scorecard, own)
+
+
+def _held_out(events: Events, labels: Labels, home: Home) -> "Scorecard":
+    from doings.evaluation.recordings import Recording
+    from doings.evaluation.trials import Key, Trial
+    from doings.methods.activities.registry import DEFAULT
+
+    return Trial(
+        Key(home.name, DEFAULT, "time"), Recording.of(home.name, home, events, labels), DEFAULT, False, 0
+    ).run()

@@ -1,0 +1,1 @@
+"""The report: one page that needs no network. Its stylesheet and day rows serve the live page too."""

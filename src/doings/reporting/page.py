@@ -1,0 +1,99 @@
+"""A report's findings, and the page that shows them."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from html import escape
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from doings.core.clock import MINUTE
+from doings.core.home import Home
+from doings.core.spans import UNKNOWN, Timeline
+from doings.formats.writing import atomic
+from doings.insights import changes, correlation, usual
+from doings.insights.days import figures
+from doings.insights.diary import Diary
+from doings.reporting import rows, trends
+from doings.reporting.rendering import templates
+
+if TYPE_CHECKING:
+    from doings.evaluation.scoring import Scorecard
+
+OPEN_DAYS = 14
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """Shows itself in a notebook. `days`, `notices`, `routine`, `links` and `sensors` are its tables."""
+
+    home: Home
+    timeline: Timeline
+    diary: Diary
+    sensors: pl.DataFrame
+    scorecard: "Scorecard | None" = None
+    values: pl.DataFrame | None = None
+
+    @cached_property
+    def days(self) -> pl.DataFrame:
+        return figures(self.diary)
+
+    @cached_property
+    def notices(self) -> pl.DataFrame:
+        return changes.notices(self.days)
+
+    @cached_property
+    def headline(self) -> changes.Headline:
+        return changes.headline(self.days, self.notices)
+
+    @cached_property
+    def routine(self) -> pl.DataFrame:
+        return usual.habits(self.diary)
+
+    @cached_property
+    def links(self) -> pl.DataFrame | None:
+        return None if self.values is None else correlation.correlate(self.days, self.values)
+
+    @cached_property
+    def html(self) -> str:
+        diary, keys = self.diary, rows.legend(self.diary.names)
+        days = rows.day_rows(self._shown(), keys)
+        script = templates().get_template("days.js").render()
+        recent = pl.col("date") > diary.dates[-1] - changes.NEWS
+        outages = self.timeline.frame.filter(self.timeline.label == UNKNOWN)
+        return templates().get_template("report.html").render(
+            report=self,
+            outages=((outages["end"] - outages["start"]) / MINUTE).to_list(),
+            news=self.notices.filter(recent).reverse().to_dicts(),
+            older_news=self.notices.filter(~recent).reverse().to_dicts(),
+            tiles=trends.tiles(self.days, self.notices),
+            trends=trends.trends(self.days, self.notices),
+            keys=keys,
+            last_days=days[:OPEN_DAYS],
+            months=[(month, list(some)) for month, some in groupby(days[OPEN_DAYS:], lambda row: f"{row.date:%B %Y}")],
+            outlines={name: trends.outline(diary.shares(diary.named(name))) for name in self.routine["activity"]},
+            script=script,
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        )  # fmt: skip
+
+    def save(self, path: str | Path) -> None:
+        with atomic(path) as draft:
+            draft.write_text(self.html, "utf-8", newline="\n")
+
+    def __repr__(self) -> str:
+        return f"Report on {self.home.name}, {self.diary.dates[0]} to {self.diary.dates[-1]}"
+
+    def _repr_html_(self) -> str:
+        frame = 'sandbox="allow-scripts" style="width:100%;height:900px;border:0"'
+        return f'<iframe title="Report" {frame} srcdoc="{escape(self.html)}"></iframe>'
+
+    def _shown(self) -> Timeline:
+        """The spans that were counted, with the confidence and evidence of those that were recognised."""
+        counted = self.diary.timeline
+        said = self.timeline.frame[self.timeline.rows_at(counted.start)]
+        same = pl.lit(said.to_series(2) == counted.label)
+        return Timeline(counted.frame.hstack(said[:, 3:].select(pl.when(same).then(pl.all()))), counted.zone)

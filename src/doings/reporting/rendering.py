@@ -1,0 +1,30 @@
+"""The templates. Everything put into them is escaped."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from doings.core.meanings import title_of
+from doings.insights.measures import column_title, day_name, duration
+
+
+@cache
+def templates() -> Environment:
+    """`overlay(loader=...)` gives another page the same filters, `style.css`, `days.js` and macros in `days.html`."""
+    environment = Environment(
+        loader=PackageLoader("doings.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "title_of": title_of,
+        "column_title": column_title,
+        "day": day_name,
+        "long_day": lambda day: f"{day.day} {day:%B %Y}",
+        "duration": duration,
+        "percent": lambda share: f"{share:.0%}",
+        "count": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
+    }
+    return environment

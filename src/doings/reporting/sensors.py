@@ -1,0 +1,30 @@
+"""How each sensor is doing."""
+
+import numpy as np
+import polars as pl
+
+from doings.core import clock
+from doings.core.home import Home
+from doings.core.operations import Op, Operations
+
+
+def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> pl.DataFrame:
+    """A row a sensor, the ill first: where it is, its `uses`, when it was last heard, and the `problems` of `health`."""
+    own, count = operations[operations.sensor >= 0], len(operations.sensors)
+    heard, last = own[own.op != Op.LOST], np.full(count, -clock.NEVER)
+    np.maximum.at(last, heard.sensor, heard.time)
+    described = [home.sensor(name) for name in operations.sensors]
+    table = pl.DataFrame(
+        {
+            "sensor": operations.sensors,
+            **{key: pl.Series([getattr(s, key) for s in described], dtype=pl.String) for key in ("room", "object")},
+            "uses": np.bincount(own.sensor[(own.op == Op.ON) | (own.op == Op.PULSE)], minlength=count),
+            "last_heard": clock.datetimes(pl.Series(last).replace(-clock.NEVER, None), operations.zone),
+        }
+    )
+    words = pl.format(
+        "{} on {}: {}", pl.col("problem").str.to_titlecase(), pl.col("start").dt.to_string("%-d %b"), "detail"
+    )
+    ills = problems.group_by("sensor").agg(problems=words.str.join(". "), ill_now=pl.col("ongoing").any())
+    table = table.join(ills, "sensor", "left").with_columns(pl.col("ill_now").fill_null(False))
+    return table.sort(~pl.col("ill_now"), pl.col("problems").is_null(), "room", "sensor", nulls_last=True)
