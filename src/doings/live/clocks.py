@@ -2,7 +2,9 @@
 
 import time
 
-from doings.core.clock import SECOND
+from doings.core.clock import MINUTE, SECOND
+
+MARGIN = 2 * SECOND
 
 
 class Clock:
@@ -10,6 +12,7 @@ class Clock:
 
     def __init__(self, speed: float = 1.0) -> None:
         self.speed, self.began = speed, self.wall()
+        self._lag = MARGIN
         self.skew = 0
         """How far ahead the clock that stamps the events is."""
 
@@ -18,7 +21,12 @@ class Clock:
 
     def passed(self) -> int:
         """The time up to which every event can be taken to have arrived."""
-        return self.now() - round(2 * SECOND * self.speed)
+        return self.now() - round(self._lag * self.speed)
+
+    def allow_for(self, delay: int) -> None:
+        """An event took this long to arrive. From now on wait for such events, so that they are not late."""
+        if delay < MINUTE:
+            self._lag = max(self._lag, delay + MARGIN)
 
     @staticmethod
     def wall() -> int:

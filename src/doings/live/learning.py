@@ -10,6 +10,7 @@ from doings.api.activities import train
 from doings.core.cleaning import Cleaner
 from doings.core.clock import DAY
 from doings.core.events import WHOLE_HOME, Events
+from doings.core.health import health
 from doings.core.outages import with_outages
 from doings.core.spans import Change, Labels, Timeline
 from doings.formats.archive import Part
@@ -28,14 +29,16 @@ class Learned(NamedTuple):
     models: Models
     hindsight: dict[str, list[Change]]
     until: int
+    ill: dict[str, str]
+    """The sensors that are `silent`, `stuck` or `flapping` at that time."""
 
     def pack(self) -> bytes:
-        return packed(self.models.to_parts() | {"hindsight": Part(1, {"tracks": self.hindsight, "until": self.until})})
+        return packed(self.models.to_parts() | {"hindsight": Part(1, {"rest": self[1:]})})
 
     @classmethod
     def unpack(cls, blob: bytes) -> Self:
         parts = unpacked(blob)
-        return cls(Models.from_parts(parts), *parts["hindsight"].data.values())
+        return cls(Models.from_parts(parts), *parts["hindsight"].data["rest"])
 
 
 def learn(store: Store) -> Learned | None:
@@ -57,7 +60,8 @@ def learn(store: Store) -> Learned | None:
     activities = with_outages(whole, model.recognizer.hindsight(whole))
     states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
     models = Models(model, occupancy.fit(operations, home), learn_tasks(operations, activities, home))
-    return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1)
+    ill = health(whole, home).filter("ongoing").select("sensor", "problem")
+    return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1, dict(ill.rows()))
 
 
 def _without(visits: Timeline, events: Events) -> Events:

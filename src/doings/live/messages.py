@@ -20,7 +20,7 @@ class Message(NamedTuple):
     discreet: str = ""
     """The form for a locked screen."""
     delivery: str | None = None
-    """None while it waits; then `sent`, `trial`, `too late`, `no channel` or `failed`."""
+    """None while it waits; then `sent`, `trial`, `too late`, `event only` or `failed`."""
     outcome: str | None = None
     outcome_time: int | None = None
     id: int | None = None
@@ -52,6 +52,10 @@ class Messages:
     def between(self, start: int = -NEVER, end: int = NEVER, audience: str | None = None) -> list[Message]:
         sql = f"SELECT {_COLUMNS} FROM messages WHERE time >= ? AND time < ? AND audience = coalesce(?, audience)"
         return [Message(*row) for row in self.store.rows(f"{sql} ORDER BY time, id", start, end, audience)]
+
+    def waiting(self, audience: str) -> list[Message]:
+        sql = f"SELECT {_COLUMNS} FROM messages WHERE audience = ? AND delivery IS NULL ORDER BY id"
+        return [Message(*row) for row in self.store.rows(sql, audience)]
 
     def delivered(self, message: Message, delivery: str) -> None:
         self.store.write("UPDATE messages SET delivery = ? WHERE id = ?", delivery, message.id)

@@ -37,5 +37,11 @@ def open_engine(
     return engine
 
 
+def reopen_engine(folder: str | Path) -> Engine:
+    """The engine of a store that exists, as it was left."""
+    Store(folder, write=False).close()
+    return Engine(Store(folder), FOLLOWERS)
+
+
 def _activity(home: Home, model: Model | None) -> Model:
     return model.with_home(home) if model else Model.from_knowledge(home)

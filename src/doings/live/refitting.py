@@ -42,9 +42,10 @@ class Refitter:
                 return
             with self.engine.changing():
                 if output:
-                    models, hindsight, until = Learned.unpack(output)
+                    models, hindsight, until, ill = Learned.unpack(output)
                     self.engine.history.revise(hindsight, until)
                     self.engine.adopt(models)
+                    self.engine.watch.present.trouble = ill | self.engine.watch.present.trouble
                 self.store.set("refits_done", wanted)
                 self.store.set("refitted_day", day)
 

@@ -18,6 +18,7 @@ STEPS = (
         delivery TEXT, outcome TEXT, outcome_time INTEGER
     );
     CREATE INDEX messages_by_time ON messages (time);
+    CREATE INDEX messages_waiting ON messages (audience) WHERE delivery IS NULL;
     CREATE TABLE questions (
         id INTEGER PRIMARY KEY AUTOINCREMENT, start INTEGER NOT NULL, end INTEGER NOT NULL, evidence TEXT NOT NULL,
         choices TEXT NOT NULL, time INTEGER NOT NULL, answer TEXT

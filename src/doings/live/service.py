@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,7 @@ class Service:
         self.home_assistant: HomeAssistant | None = None
         self.tasks: list[Callable[[], Awaitable[None]]] = []
         """Each runs for as long as the service does."""
+        self._stamped = -NEVER
         self._down: dict[str, float] = {}
         self._complaints: dict[str, float] = {}
         self.every(1, self.tick)
@@ -89,11 +90,16 @@ class Service:
     def forget(self, start: int, end: int) -> None:
         privacy.forget(self.engine, start, end)
 
-    def found(self, states: dict[str, str]) -> Sequence[Reading]:
-        """Readings for states of unknown age: each comes back from a loss, so that nobody seems to have done it."""
-        now, latest = self.now(), self.engine.latest
-        news = {sensor: value for sensor, value in states.items() if sensor not in latest or latest[sensor][1] != value}
-        return [(now, sensor, word) for sensor, value in news.items() for word in dict.fromkeys((UNAVAILABLE, value))]
+    def stamp(self, time: int | None = None) -> int:
+        """The time of a reading that brought none, by default now. Each gets an instant of its own, in order, so
+        that none is taken for late or for a duplicate."""
+        self._stamped = max(self.now() if time is None else time, self.engine.now + 1, self._stamped + 1)
+        return self._stamped
+
+    def found(self, sensor: str, value: str) -> list[Reading]:
+        """Readings for a state of unknown age: it comes back from a loss, so that nobody seems to have done it."""
+        time = self.stamp()
+        return [(time, sensor, word) for word in dict.fromkeys((UNAVAILABLE, value))]
 
     def source_is(self, name: str, up: bool) -> None:
         """While a source is down, the clock waits for it; once the grace is over, that is an outage."""

@@ -16,7 +16,7 @@ class Status(NamedTuple):
     expected: int | None
     """When they are likely to be back, or up."""
     trouble: dict[str, str]
-    """The sensors that are `unavailable` or `stuck`."""
+    """The sensors that are `unavailable` or `stuck`, or that the last refit found `silent` or `flapping`."""
     override: str | None
     visiting: bool
     paused: bool

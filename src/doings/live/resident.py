@@ -1,0 +1,104 @@
+"""When to trouble the resident: a few questions at good moments, and prompts once they are turned on."""
+
+import asyncio
+
+from doings.core.cleaning import Cleaner
+from doings.core.clock import DAY, HOUR, MINUTE, NEVER, to_datetime
+from doings.core.spans import OTHER, Labels
+from doings.live.entities import FRESH_FOR
+from doings.live.homeassistant.voice import Voice
+from doings.live.messages import RESIDENT, Message
+from doings.live.questions import Question
+from doings.live.service import Service
+from doings.methods.activities.questions import choose_questions
+
+AT_LEISURE = ("relaxing", OTHER)
+SETTLED = 3 * MINUTE  # `other` is also the walk from one task to the next
+REMEMBERED = 3 * HOUR
+WAKING_DAY = 12 * HOUR
+LOOK_EVERY = 15 * MINUTE
+
+
+class Asker:
+    def __init__(self, service: Service, voice: Voice | None) -> None:
+        self.service, self.engine, self.voice = service, service.engine, voice
+        self._looked, self._showing = -NEVER, 0
+
+    async def poll(self) -> None:
+        if self.voice and self._showing not in (0, *(question.id for question in self.service.questions.open())):
+            self._showing = 0
+            await self.voice.withdraw("question")
+        if self.engine.now < self._looked + LOOK_EVERY or not (self.is_free() and self._is_due()):
+            return
+        self._looked = self.engine.now
+        if (question := await self._choose()) and self.voice:
+            self._showing = question.id
+            await self.voice.ask(question)
+
+    def is_free(self) -> bool:
+        """Awake, at home, alone and doing nothing much, outside quiet hours."""
+        status, home = self.engine.status(), self.engine.home
+        if status.state.label != "active" or status.activity.label not in AT_LEISURE or status.visiting:
+            return False
+        (begin, end), hour = home.prompting.quiet_hours, to_datetime(status.now, home.timezone).time()
+        quiet = begin <= hour < end if begin <= end else not end <= hour < begin
+        cued = any(m.outcome is None for m in self.service.messages.between(status.now - HOUR, audience=RESIDENT))
+        return not (quiet or cued) and status.now >= max(status.state.time, status.activity.time) + SETTLED
+
+    def _is_due(self) -> bool:
+        """Within the day's budget, and spread over the day. A model that was given learns nothing from answers."""
+        now, home = self.engine.now, self.engine.home
+        times = [question.time for question in self.service.questions.between(now - DAY - HOUR)]
+        today = [to_datetime(time, home.timezone).date() for time in times].count(
+            to_datetime(now, home.timezone).date()
+        )
+        budget = 0 if self.engine.store.get("given_model") else home.live.questions_per_day
+        return today < budget and now >= max(times, default=-NEVER) + WAKING_DAY // (budget + 1)
+
+    async def _choose(self) -> Question | None:
+        engine, history, now, models = self.engine, self.service.history, self.engine.now, self.engine.models
+        spans = [
+            *(question[1:3] for question in self.service.questions.between(now - DAY)),
+            *history.answers(now - DAY).frame.select("start", "end").rows(),
+            *history.visits(now - DAY).frame.select("start", "end").rows(),
+        ]
+        taken = Labels.from_rows([(*span, "") for span in spans], models.home.timezone)
+        operations = Cleaner(models.home).update(history.events(now - 7 * DAY), now)
+        budget = models.home.live.questions_per_day + len(taken)  # the count that matters is ours
+        arguments = operations, models.activity.recognizer, models.home, budget, taken, now - REMEMBERED
+        chosen = await asyncio.to_thread(choose_questions, *arguments)
+        if not (len(chosen) and self.is_free() and engine.models is models):
+            return None
+        best = chosen.frame.sort("entropy").row(-1, named=True)
+        guesses = [best[name] for name in ("guess_1", "guess_2", "guess_3") if best[name]]
+        return self.service.questions.ask(best["start"], best["end"] + 1, best["evidence"], guesses)
+
+
+class Courier:
+    """Takes stored prompts to the resident, noting each before it goes, so that none can go twice."""
+
+    def __init__(self, service: Service, voice: Voice | None) -> None:
+        self.service, self.messages, self.voice = service, service.messages, voice
+        self._showing: Message | None = None
+
+    async def poll(self) -> None:
+        if self.voice and (shown := self._showing):
+            stored = self.messages.between(shown.time, shown.time + 1, RESIDENT)
+            if all(message.outcome for message in stored if message.id == shown.id):
+                self._showing = None
+                await self.voice.withdraw("prompt")
+        for message in self.messages.waiting(RESIDENT):
+            if not self.service.engine.prompts_on:
+                self._note(message, "trial")
+            elif message.outcome or message.time < self.service.now() - FRESH_FOR:
+                self._note(message, "too late")
+            elif not self.voice:
+                self._note(message, "event only")
+            elif self.voice.client.connected:
+                self._note(message, "failed")
+                self._note(message, "sent" if await self.voice.prompt(message) else "event only")
+                self._showing = message
+
+    def _note(self, message: Message, delivery: str) -> None:
+        with self.service.engine.changing(checkpoint=False):
+            self.messages.delivered(message, delivery)

@@ -1,0 +1,41 @@
+"""Sources and outputs joined to a service."""
+
+import os
+
+from doings.core.errors import InputError
+from doings.live.homeassistant.client import HomeAssistant
+from doings.live.homeassistant.source import Source
+from doings.live.homeassistant.states import States
+from doings.live.homeassistant.voice import Voice
+from doings.live.mqtt.broker import Broker
+from doings.live.mqtt.publisher import Publisher
+from doings.live.mqtt.source import Source as Topics
+from doings.live.resident import Asker, Courier
+from doings.live.service import Service
+from doings.service.tokens import read_secret
+
+
+def connect(service: Service, home_assistant: str | None = None, mqtt: str | None = None) -> None:
+    """Both are addresses; their secrets come from the environment."""
+    voice = _join_home_assistant(service, home_assistant, states=not mqtt) if home_assistant else None
+    if mqtt:
+        broker = Broker(service, mqtt, read_secret("DOINGS_MQTT_PASSWORD"))
+        Topics(service, broker, on_birth=Publisher(service, broker).announce)
+    service.every(1, Courier(service, voice).poll)
+    service.every(2, Asker(service, voice).poll)
+
+
+def is_app() -> bool:
+    """Whether this runs under Home Assistant's Supervisor."""
+    return "SUPERVISOR_TOKEN" in os.environ
+
+
+def _join_home_assistant(service: Service, url: str, states: bool) -> Voice:
+    if not (token := read_secret("DOINGS_HA_TOKEN")):
+        raise InputError("put a long-lived access token of Home Assistant in DOINGS_HA_TOKEN or DOINGS_HA_TOKEN_FILE")
+    service.home_assistant = client = HomeAssistant(url, token)
+    source, voice = Source(service, client), Voice(service, client)
+    source.on_connect.append(voice.on_connect)
+    if states:
+        source.on_connect.append(States(service, client).on_connect)
+    return voice
