@@ -181,7 +181,7 @@ def _tally_episodes(into: np.ndarray, pieces: Pieces) -> None:
 
 
 def _criteria(pieces: Pieces, count: int) -> np.ndarray:
-    """Of each activity's episodes: the share of one that is detected, and the share detected near the end, or at all."""
+    """By activity: how much of an episode is detected, and how many are detected near their end, or at all."""
     edges = np.append(0, pieces.seconds.cumsum())
     _, first, lengths = _runs(pieces.truth, pieces.seconds)
     result = np.zeros((len(CRITERIA), count))

@@ -11,10 +11,21 @@ KNOWLEDGE = "knowledge"
 PARTS = {
     "network": "trained:TrainedRecognizer",
     "knowledge": "guided:GuidedRecognizer",
+    "windows": "classic.windowed:WindowRecognizer",
+    "tapia": "classic.tapia:TapiaRecognizer",
+    "hmm": "classic.hmm:HmmRecognizer",
 }
 """The part of a model file that holds each kind of recogniser, and its class."""
 
-METHODS = {DEFAULT: "network", KNOWLEDGE: "knowledge"}
+CLASSIC = {
+    **dict.fromkeys(["tree", "forest", "forest-decay", "forest-mutual", "forest-dynamic"], "windows"),
+    **dict.fromkeys(["bayes", "sarkar-jm", "sarkar-dirichlet", "long", "yang"], "windows"),
+    "tapia": "tapia",
+    **dict.fromkeys(["hmm-raw", "hmm-change", "hmm-last"], "hmm"),
+}
+"""The published methods. Each takes settings in brackets, as in `tree(max_depth=3)`."""
+
+METHODS = {DEFAULT: "network", KNOWLEDGE: "knowledge"} | CLASSIC
 """What `--method` takes, and the kind that it makes."""
 
 
@@ -22,7 +33,17 @@ def for_part(part: str) -> type[Recognizer]:
     return resolve_name(f"{__package__}.{PARTS[part]}")
 
 
-def for_method(method: str) -> type[Recognizer]:
-    if method not in METHODS:
-        raise InputError(f"no method is called '{method}'; choose from {', '.join(METHODS)}")
-    return for_part(METHODS[method])
+def for_method(method: object) -> type[Recognizer]:
+    if is_own(method):
+        return for_part("windows")
+    name = str(method).partition("(")[0].strip()
+    if part := METHODS.get(str(method)) or CLASSIC.get(name):
+        return for_part(part)
+    if name in METHODS:
+        raise InputError(f"the method '{name}' takes no settings")
+    raise InputError(f"no method is called '{name}'; choose from {', '.join(METHODS)}, or give module:Class")
+
+
+def is_own(method: object) -> bool:
+    """Whether it is a researcher's own estimator: the object itself, or `module:Class`."""
+    return not isinstance(method, str) or ":" in method.partition("(")[0]

@@ -1,0 +1,155 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+import doings
+from doings.cli.options import HomeFile, Online, Out, Seed, load_home
+from doings.cli.output import deliver, show, tell
+from doings.cli.reading import reads_files
+
+if TYPE_CHECKING:
+    from doings.evaluation.results import Evaluation
+
+app = Typer()
+
+Split = StrEnum("Split", ["time", "day", "home"])
+Table = StrEnum("Table", ["scores", "activities", "confusion", "differences", "roc", "curve"])
+Homes = Annotated[
+    list[Path] | None,
+    Argument(
+        help="Each a labelled log, or a folder with events.csv, activities.csv and home.toml, or a folder of those."
+    ),
+]
+Labels = Annotated[Path | None, Option(help="The labels of one home, or the name of a file in each home's folder.")]
+SplitBy = Annotated[Split, Option(help="Test on the last third, or on each day, or each home or person, in turn.")]
+Residents = Annotated[bool, Option("--residents", help="Learn and score each resident apart.")]
+
+
+def _running(text: str, *names: str, **more: Any) -> Any:
+    return Option(*names, help=text, rich_help_panel="Running", **more)
+
+
+def _result(text: str, *names: str) -> Any:
+    return Option(*names, help=text, rich_help_panel="Results")
+
+
+@app.command(rich_help_panel="Research")
+@reads_files
+def evaluate(
+    reading: dict,
+    log: Homes = None,
+    labels: Labels = None,
+    home: HomeFile = None,
+    method: Annotated[
+        list[str] | None, Option(help="A name, 'all', or a scikit-learn module:Class. Repeatable.")
+    ] = None,
+    predictions: Annotated[list[Path] | None, Option(help="Score a timeline made elsewhere. Repeatable.")] = None,
+    split: SplitBy = Split.time,
+    online: Online = False,
+    shuffled: Annotated[bool, Option("--shuffled", help="Also show what shuffled folds would claim.")] = False,
+    curve: Annotated[bool, Option("--curve", help="Also learn from 1, 2, 4... days: a learning curve.")] = False,
+    residents: Residents = False,
+    seed: Seed = 0,
+    table: Annotated[Table | None, _result("The table to give; by default the scores.")] = None,
+    markdown: Annotated[bool, _result("Print methods against homes, in Markdown.", "--markdown")] = False,
+    out: Out = None,
+    plots: Annotated[Path | None, _result("A folder for the confusion, ROC and learning curve charts.")] = None,
+    manifest: Annotated[Path | None, _result("Where to write it; by default beside --out, or in the cache.")] = None,
+    repeat: Annotated[Path | None, _running("Do again what this manifest records.")] = None,
+    workers: Annotated[int | None, _running("Local Dask workers, or 0. By default one a core.", min=0)] = None,
+    scheduler: Annotated[str | None, _running("The address of a Dask cluster.")] = None,
+    cache: Annotated[Path | None, _running("Where finished scores are kept; by default your cache folder.")] = None,
+    fresh: Annotated[bool, _running("Work everything out again.", "--fresh")] = False,
+) -> None:
+    """Score methods against labels, on time that they did not learn from."""
+    import platformdirs
+
+    from doings.api.evaluation import repeat_evaluation
+    from doings.evaluation.cluster import default_workers
+
+    cache = cache or platformdirs.user_cache_path("doings") / "evaluations"
+    workers = default_workers(log or [], labels) if workers is None else workers
+    running: dict[str, Any] = {"methods": method or [], "workers": workers, "scheduler": scheduler}
+    if repeat:
+        outcome = repeat_evaluation(repeat, log or None, **running)
+    else:
+        outcome = doings.evaluate(
+            log or [],
+            labels,
+            home=load_home(home, reading),
+            predictions=predictions or [],
+            split=split.value,  # type: ignore[arg-type]
+            online=online,
+            shuffled=shuffled,
+            curve=curve or table == Table.curve,
+            residents=residents,
+            seed=seed,
+            cache=None if fresh else cache,
+            **running,
+            **reading,
+        )
+    tell(outcome.protocol)
+    _present(outcome, table, markdown, out)
+    if plots:
+        outcome.save_plots(plots)
+    _record(outcome, manifest or (out.with_suffix(".manifest.json") if out and out.is_file() else None), cache)
+    if outcome.failures:
+        raise Exit(1)
+
+
+@app.command(rich_help_panel="Research")
+@reads_files
+def folds(
+    log: Homes,
+    out: Annotated[Path, Option(help="The folder to write.")],
+    reading: dict,
+    labels: Labels = None,
+    home: HomeFile = None,
+    split: SplitBy = Split.time,
+    residents: Residents = False,
+) -> None:
+    """Export evaluate's folds for a method that runs elsewhere. Score it with evaluate --predictions."""
+    from doings.api.evaluation import export_folds
+
+    options: dict[str, Any] = {"home": load_home(home, reading), "split": split.value, "residents": residents}
+    written = export_folds(log or [], out, labels, **options, **reading)
+    tell(f"folds written to {out / 'folds.csv'}: {written['fold'].n_unique()}")
+
+
+@app.command(rich_help_panel="Research")
+def rules(
+    model: Annotated[Path, Argument(help="A model made by train --method tree.")],
+    depth: Annotated[int, Option(min=0, help="Stop below this many forks.")] = 4,
+    out: Annotated[Path | None, Option(help="Draw it here instead, as .svg, .png or .html.")] = None,
+) -> None:
+    """Print a decision tree's rules, or draw it."""
+    from doings.api import trees
+
+    if out:
+        trees.plot_tree(doings.Model.load(model), depth).save(out)
+    else:
+        print(trees.rules(doings.Model.load(model), depth))
+
+
+def _present(outcome: "Evaluation", table: Table | None, markdown: bool, out: Path | None) -> None:
+    import sys
+
+    if markdown:
+        print(outcome.to_markdown())
+    if table or out or not (markdown or sys.stdout.isatty()):
+        deliver(outcome if table in (None, Table.scores) else getattr(outcome, str(table))(), out)
+    elif not markdown:
+        for title, view in outcome.overview().items():
+            show(view, title)
+
+
+def _record(outcome: "Evaluation", path: Path | None, cache: Path) -> None:
+    import hashlib
+
+    path = path or cache / f"{hashlib.sha256(repr(outcome.manifest).encode()).hexdigest()[:12]}.manifest.json"
+    outcome.save_manifest(path)
+    tell(
+        f"Manifest: {path}" + f" ({outcome.reused} of {len(outcome.cards)} results were reused)" * bool(outcome.reused)
+    )

@@ -1,0 +1,41 @@
+"""What an evaluation is asked to do."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+
+from doings.core.errors import InputError
+from doings.evaluation.protocols import DESCRIPTIONS, SHUFFLED_FOLDS, Split
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    split: Split = "time"
+    online: bool = False
+    shuffled: bool = False
+    curve: bool = False
+    residents: bool = False
+    seed: NonNegativeInt = 0
+
+    @classmethod
+    def checked(cls, **given: object) -> Self:
+        try:
+            options = cls.model_validate(given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"{fault['loc'][0]}: {fault['msg'].lower()}") from error
+        if options.curve and options.split != "time":
+            raise InputError("a learning curve needs the split by time")
+        return options
+
+    def describe(self) -> str:
+        lines = [
+            f"Protocol: {DESCRIPTIONS[self.split]}; {'online' if self.online else 'with hindsight'}; seed {self.seed}.",
+            "No true boundaries are given. Unlabelled time is the class 'other'.",
+            "Where labels overlap, the one that started last wins"
+            + ("; each resident is learned and scored apart." if self.residents else "."),
+            "Not scored: days with no event, and silences of over 20 hours that no label explains.",
+        ]
+        leak = f"Shuffled: events dealt at random into {SHUFFLED_FOLDS} folds. Neighbours leak, so it overstates."
+        return "\n".join(lines + [leak] * self.shuffled)

@@ -1,0 +1,134 @@
+"""A labelled home, and where on disk to find one."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.spans import Labels
+from doings.formats.reading import read_events, read_labels
+from doings.pipeline.ontology import with_ontology
+
+_RESIDENT_PREFIX = r"^(R\d+)_"  # how CASAS names whose activity it is
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    home: Home
+    events: Events
+    labels: Labels
+
+    @classmethod
+    def of(cls, name: str, home: Home, events: Events, labels: Labels) -> "Recording":
+        """With everything in one zone, once the labels are seen to belong to the log."""
+        events = events.in_zone(home.timezone or events.zone or labels.zone)
+        labels = labels.in_zone(events.zone)
+        if not len(events):
+            raise InputError("holds no events", events.source)
+        if not len(labels.between(int(events.time[0]), int(events.time[-1]) + 1)):
+            raise InputError("none of the labels overlaps the log", labels.source)
+        return cls(name, with_ontology(home).model_copy(update={"timezone": events.zone}), events, labels)
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        """SHA-256 of the data as it was read, whatever its file's name and form."""
+        events = self.events
+        words = json.dumps([events.sensors, events.values]).encode()
+        parts = {
+            "events": b"".join([words, *(column.tobytes() for column in (events.time, events.sensor, events.value))]),
+            "labels": self.labels.frame[:, :3].write_csv().encode(),
+            "home": json.dumps(self.home.to_data()).encode(),
+        }
+        return {name: hashlib.sha256(data).hexdigest() for name, data in parts.items()}
+
+    def by_resident(self) -> list["Recording"]:
+        """The same log with each resident's labels. A label that names nobody is everybody's."""
+        frame = self.labels.frame
+        if "resident" in frame.columns:
+            who = frame["resident"].cast(pl.String).replace("", None)
+        else:
+            who = self.labels.label.str.extract(_RESIDENT_PREFIX)
+            frame = frame.with_columns(self.labels.label.str.replace(_RESIDENT_PREFIX, ""))
+        own = {name: frame.filter(who.fill_null(name) == name) for name in who.drop_nulls().unique().sort()}
+        return [
+            replace(self, name=f"{self.name}/{name}", labels=replace(self.labels, frame=rows))
+            for name, rows in own.items()
+        ] or [self]
+
+
+class Files(NamedTuple):
+    """Where one home's parts are. With no `labels` they are in the log."""
+
+    name: str
+    log: list[Path]
+    labels: Path | None
+    home: Path | None
+
+    def read(self, home: Home | None, labels: Labels | None, reading: dict[str, Any]) -> Recording:
+        """`home` and `labels` replace those on disk."""
+        home = home or (Home.load(self.home, reading.get("encoding", "utf-8-sig")) if self.home else Home())
+        events = read_events(self.log, home, **reading)
+        labels = read_labels(self.labels or self.log, home, **reading) if labels is None else labels
+        return Recording.of(self.name, home, events, labels)
+
+
+def locate(paths: Sequence[Path], labels: Path | None) -> list[Files]:
+    """The homes that `paths` name. A file of `labels` makes plain logs one home, and is sought in each home folder."""
+    paths = [home for path in paths for home in _homes_in(path)]
+    if labels and not all(_part(path, "events") for path in paths):
+        return [Files(_name(paths[0]), paths, labels, _files(paths[0]).home)]
+    found = [_files(path) for path in paths]
+    if labels and len(found) == 1 and labels.exists():
+        return [found[0]._replace(labels=labels)]
+    if labels and len(found) > 1 and labels.is_absolute():
+        raise InputError("cannot label several homes; give the name of a file that is in each home's folder", labels)
+    names = [files.name for files in found]
+    return [
+        files._replace(name=files.name if names.count(files.name) == 1 else str(path))._replace(
+            labels=path / labels if labels else files.labels
+        )
+        for path, files in dict(zip(paths, found, strict=True)).items()
+    ]
+
+
+def file_name(name: str) -> str:
+    """A home's or a method's name, made safe for a file and still distinct."""
+    safe = re.sub(r"[^\w-]+", "_", name)[:60]
+    return safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+def _homes_in(path: Path) -> list[Path]:
+    """A folder of homes stands for each of them."""
+    if not path.is_dir() or _part(path, "events"):
+        return [path]
+    inside = sorted(path.iterdir())
+    return [home for home in inside if _part(home, "events") or ".events." in home.name] or [path]
+
+
+def _files(path: Path) -> Files:
+    if events := _part(path, "events"):
+        return Files(path.resolve().name, [events], _part(path, "activities"), _part(path, "home"))
+    prefix, found, _ = path.name.rpartition("events.")
+    if not found:
+        return Files(_name(path), [path], None, None)
+    return Files(_name(path), [path], _part(path.parent, f"{prefix}activities"), _part(path.parent, "home"))
+
+
+def _name(log: Path) -> str:
+    stem = log.name.partition(".")[0]
+    return log.resolve().parent.name if stem == "events" else stem or str(log)
+
+
+def _part(folder: Path, stem: str) -> Path | None:
+    names = ["toml"] if stem == "home" else ["csv", "parquet", "csv.gz", "txt", "txt.gz"]
+    return next((path for name in names if (path := folder / f"{stem}.{name}").is_file()), None)

@@ -1,0 +1,120 @@
+"""Every method on every home. A home that fails is reported, and what an earlier run finished is not done again."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from doings.core.errors import DoingsError, InputError, warn
+from doings.core.progress import track
+from doings.core.spans import Timeline
+from doings.evaluation import manifest, protocols
+from doings.evaluation.exchange import Predictions
+from doings.evaluation.options import Options
+from doings.evaluation.recordings import Recording
+from doings.evaluation.results import Evaluation
+from doings.evaluation.scoring import Scorecard
+from doings.evaluation.trials import Key, Trial
+from doings.formats import archive
+
+CARD_VERSION = 1
+
+Outcomes = Iterator[tuple[Trial, Scorecard | Exception]]
+
+
+def in_process(trials: Iterable[Trial]) -> Outcomes:
+    for trial in trials:
+        try:
+            yield trial, trial.run()
+        except Exception as error:
+            yield trial, error
+
+
+@dataclass
+class Run:
+    homes: Mapping[str, Callable[[], Recording]]
+    """Each is read only when its turn comes."""
+    methods: Mapping[str, Any]
+    options: Options
+    cache: Path | None
+    cards: dict[Key, Scorecard | None] = field(init=False, default_factory=dict)
+    errors: dict[str, Exception] = field(init=False, default_factory=dict)
+    hashes: dict[str, dict[str, str]] = field(init=False, default_factory=dict)
+    reused: int = field(init=False, default=0)
+
+    def finish(self, execute: Callable[[Iterable[Trial]], Outcomes], request: dict[str, Any]) -> Evaluation:
+        """`request` is what the manifest needs to ask for the same again."""
+        for trial, outcome in execute(self._unfinished()):
+            if isinstance(outcome, Exception):
+                self.errors.setdefault(f"{trial.key.method} on {trial.key.home}", outcome)
+                continue
+            self.cards[trial.key] = outcome
+            if path := self._kept_at(trial):
+                archive.save({"scorecard": archive.Part(CARD_VERSION, vars(outcome))}, path)
+        cards = {key: card for key, card in self.cards.items() if card is not None}
+        if not any(key.split == self.options.split and not key.days for key in cards):
+            raise next(iter(self.errors.values()))
+        failures = {name: _one_line(error) for name, error in self.errors.items()}
+        for name, cause in failures.items():
+            warn(f"{name} was left out: {cause}")
+        record = manifest.of(request, self.options, self.hashes, Evaluation(self.options, cards, failures))
+        return Evaluation(self.options, cards, failures, record, self.reused)
+
+    def _unfinished(self) -> Iterator[Trial]:
+        everyone = list(self._recordings()) if self.options.split == "home" else []
+        for recording in track(everyone, "Homes") or self._recordings():
+            # Another resident's labels on the same log would give the answers away.
+            others = tuple(other for other in everyone if other.hashes["events"] != recording.hashes["events"])
+            try:
+                trials = list(self._trials(recording, others))
+            except DoingsError as error:
+                self.errors[recording.name] = error
+                continue
+            for trial in track(trials, "Methods") if len(self.homes) == 1 else trials:
+                self.cards[trial.key] = self._kept(trial)
+                if self.cards[trial.key] is None:
+                    yield trial
+
+    def _recordings(self) -> Iterator[Recording]:
+        for name in track(self.homes, "Homes"):
+            try:
+                whole = self.homes[name]()
+            except Exception as error:
+                self.errors[name] = error
+                continue
+            for recording in whole.by_resident() if self.options.residents else [whole]:
+                self.hashes[recording.name] = recording.hashes
+                yield recording
+
+    def _trials(self, recording: Recording, others: tuple[Recording, ...]) -> Iterator[Trial]:
+        options = self.options
+        extras: list[tuple[str, int | None]] = [(protocols.SHUFFLED, None)] * options.shuffled
+        if options.curve:
+            most = protocols.training_days(recording)
+            extras += [("time", days) for days in sorted({most, *(2**n for n in range(most.bit_length()))})]
+        for name, method in self.methods.items():
+            if isinstance(method, Predictions):
+                method = method.of(recording.name, alone=len(self.homes) == 1)
+            for split, days in [(options.split, None), *([] if isinstance(method, Timeline) else extras)]:
+                key = Key(recording.name, name, split, days)
+                yield Trial(key, recording, method, options.online, options.seed, others)
+
+    def _kept_at(self, trial: Trial) -> Path | None:
+        name = self.cache and manifest.fingerprint(trial)
+        return self.cache / f"{name}.scores" if self.cache and name else None
+
+    def _kept(self, trial: Trial) -> Scorecard | None:
+        if not (path := self._kept_at(trial)):
+            return None
+        try:
+            with archive.opened(path) as parts:
+                card = Scorecard.from_data(parts["scorecard"].readable(CARD_VERSION))
+        except InputError:  # not there, or damaged: it is worked out again
+            return None
+        self.reused += 1
+        return card
+
+
+def _one_line(error: Exception) -> str:
+    text = " ".join(str(error).split())
+    return text if isinstance(error, DoingsError) else f"{type(error).__name__}: {text}"

@@ -1,0 +1,86 @@
+"""What the published methods share: each scores moments from the past alone, and takes the likeliest activity."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from doings.core.errors import InputError
+from doings.core.home import Home
+from doings.core.operations import Operations
+from doings.core.spans import Change, Timeline
+from doings.core.tracker import Decider, Tracker
+from doings.methods.activities.recognizer import Recognizer
+from doings.methods.common.evidence import Narrator, narrate, openings
+from doings.methods.common.moments import Moments, Scores
+from doings.methods.common.sequence import log_softmax
+
+BLOCK = 16_384  # rows described at once, which bounds the memory that a long log takes
+
+
+class Scorer(Tracker, ABC):
+    @abstractmethod
+    def update(self, operations: Operations) -> tuple[Moments, np.ndarray]:
+        """The moments that have come, and each activity's probability at them."""
+
+
+class ClassicRecognizer(Recognizer, ABC):
+    home: Home
+
+    @abstractmethod
+    def scorer(self) -> Scorer: ...
+
+    def scores(self, operations: Operations, online: bool) -> Scores:
+        moments, probability = self.scorer().update(operations)
+        return Scores(moments.time, self.activities, probability)
+
+    def hindsight(self, operations: Operations) -> list[Change]:
+        time, _, probability = self.scores(operations, online=False)
+        return self._told(operations, time, probability, probability.argmax(1))
+
+    def tracker(self) -> Decider:
+        return ClassicTracker(self)
+
+    def _told(
+        self, operations: Operations, time: np.ndarray, probability: np.ndarray, path: np.ndarray
+    ) -> list[Change]:
+        steps = openings(path) if len(path) else path
+        labels = [self.activities[state] for state in path[steps]]
+        return narrate(operations, time[steps], labels, probability[steps, path[steps]], self.home) if labels else []
+
+
+class ClassicTracker(Decider):
+    STATE = ("scorer", "narrator")
+
+    def __init__(self, recognizer: ClassicRecognizer) -> None:
+        self.scorer, self.narrator = recognizer.scorer(), Narrator(recognizer.activities, recognizer.home)
+
+    def update(self, operations: Operations) -> list[Change]:
+        moments, probability = self.scorer.update(operations)
+        return self.narrator.update(operations, moments, probability.argmax(1), probability.max(1))
+
+
+def activities_in(truth: Timeline) -> tuple[str, ...]:
+    if not len(truth):
+        raise InputError("there is no labelled time to learn from")
+    return tuple(sorted(set(truth.label)))
+
+
+def at_ticks(operations: Operations, time: np.ndarray) -> Moments:
+    return Moments(time, np.searchsorted(operations.time, time, "right"))
+
+
+def in_blocks(score: Callable[[slice], np.ndarray], rows: int, columns: int) -> np.ndarray:
+    result = np.empty((rows, columns), np.float32)
+    for first in range(0, rows, BLOCK):
+        result[first : first + BLOCK] = score(slice(first, first + BLOCK))
+    return result
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    return np.exp(log_softmax(scores))
+
+
+def class_totals(rows: np.ndarray, classes: np.ndarray, count: int) -> np.ndarray:
+    """The sum of each class's rows."""
+    return np.array([rows[classes == code].sum(0, dtype=float) for code in range(count)])
