@@ -98,7 +98,11 @@ def _sensors(events: Events) -> pl.DataFrame:
             events=pl.len(),
             first=pl.col("time").first(),
             last=pl.col("time").last(),
-            unfamiliar_values=value.filter(value.is_in(unfamiliar)).unique(maintain_order=True).head(5).str.join(", "),
+            unfamiliar_values=value.filter(value.is_in(unfamiliar))
+            .unique(maintain_order=True)
+            .head(5)
+            .str.join(", ")
+            .replace("", None),
         )
         .sort("sensor")
     )

@@ -23,7 +23,7 @@ _SPELLINGS = {
     "unlocked wet playing running available",
     Word.ABSENT: "absent",
     Word.PRESENT: "present",
-    Word.LOST: "unavailable unknown offline none null nan",
+    Word.LOST: "unavailable unknown offline none null nan n/a na #n/a",
 }
 WORDS = {"": Word.NOTHING} | {text: word for word, texts in _SPELLINGS.items() for text in texts.split()}
 

@@ -1,6 +1,7 @@
 """From a reader's rows to Events and Labels: the repairs and checks that every format shares."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -8,16 +9,10 @@ import polars as pl
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.spans import Labels
-from doings.formats.cells import plain_numbers, tidy
+from doings.formats import values
+from doings.formats.cells import tidy
 from doings.formats.files import LINE, File, quoted
 from doings.formats.options import MAX_NAME, MAX_SENSORS
-
-_SLIPS = {  # a logger's slips: a dropped letter, a stray one, the next sensor's name run on, a unit
-    r"^(OF|O[a-z0-9]FF|OF[a-z0-9]F)$": "OFF",
-    r"^(ON|OFF|OPEN|CLOSE|PRESENT|ABSENT)(?:[FNc0-9]{1,3}|[A-Z]{1,2}[0-9]{2,3})$": "$1",
-    r"^(-?[0-9]+(?:\.[0-9]+)?) ?(?:[cCFW%]|°[CF]?|lx|lux)$": "$1",
-}
-_WRECKED = r"^O$|\d{4}-\d\d-\d\d$|\p{Cc}"
 
 
 def coded(*names: str) -> pl.Expr:
@@ -33,17 +28,14 @@ def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bo
         raise InputError(f"more than the limit of {MAX_SENSORS:,} sensors; is the right column read?", file.name, line)
     known = [name for key, entry in file.home.sensors.items() for name in (key, *entry.aliases)] if file.home else []
     names = _in_one_case(names, sensor, known)
-    words = _mended(words.with_columns(plain_numbers(words["word"], semicolons)), file)
+    words = values.mended(words, file, semicolons)
     keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
-    if (blank := words["word"].is_null()).any() and not blank.all():
-        silent = blank.to_numpy()[value]
-        usually_not = np.bincount(sensor, silent) < np.bincount(sensor) / 10
-        file.note("repaired", rows.filter(silent & usually_not[sensor]), "no value; taken as the sensor firing")
+    keep &= values.fitting(words, value, sensor, rows, file)
     time = rows["time"].to_numpy()
     if not keep.all():
         time, sensor, value = time[keep], sensor[keep], value[keep]
-    (sensor, sensors), (value, values) = _recoded(sensor, names["word"]), _recoded(value, words["word"].fill_null(""))
-    return Events(time, sensor, value, sensors, values, zone, file.name)._sorted()
+    (sensor, sensors), (value, spelled) = _recoded(sensor, names["word"]), _recoded(value, words["word"].fill_null(""))
+    return Events(time, sensor, value, sensors, spelled, zone, file.name)._sorted()
 
 
 def switchings(spans: pl.DataFrame, file: File) -> pl.DataFrame:
@@ -110,7 +102,7 @@ def _in_one_case(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str]) -
     if len(spelling) < len(set(filter(None, words))):
         by_count = np.argsort(-np.bincount(codes, minlength=len(words)), kind="stable")[::-1]
         spelling = {words[code].casefold(): words[code] for code in by_count if words[code]}
-    spelling |= {word.casefold(): word for word in sorted(known)}
+    spelling |= {normalize("NFC", word).casefold(): word for word in sorted(known)}
     spelled = [word if not word or word in known else spelling[word.casefold()] for word in words]
     return names.with_columns(word=pl.Series(spelled, dtype=pl.String))
 
@@ -122,24 +114,10 @@ def _checked(names: pl.DataFrame, what: str) -> pl.DataFrame:
         .then(pl.lit(f"no {what}"))
         .when(word.str.len_chars() > MAX_NAME)
         .then(pl.lit(f"the {what}'s name is longer than the limit of {MAX_NAME} characters"))
-        .when(word.str.contains(r"[\p{Cc}--\s]"))
+        .when(word.str.contains(r"[\p{Cc}--\s]|^\d\d?:\d\d:\d\d"))
         .then(pl.format(f"the {what} {{}} is garbled", quoted(word)))
     )
     return names.with_columns(skipped=fault)
-
-
-def _mended(words: pl.DataFrame, file: File) -> pl.DataFrame:
-    word = pl.col("word")
-    if states := {text.strip().lower(): state for text, state in file.options.get("states", {}).items()}:
-        words = words.with_columns(word=word.str.to_lowercase().replace_strict(states, default=word))
-    mended = word
-    for pattern, meant in _SLIPS.items():
-        mended = mended.str.replace(pattern, meant)
-    return words.with_columns(
-        word=mended,
-        repaired=pl.when(mended != word).then(pl.format("the value {} was read as {}", quoted(word), quoted(mended))),
-        skipped=pl.when(word.str.contains(_WRECKED)).then(pl.format("the value {} is garbled", quoted(word))),
-    )
 
 
 def _sound(words: pl.DataFrame, codes: np.ndarray, rows: pl.DataFrame, file: File) -> np.ndarray:

@@ -1,8 +1,11 @@
 """Cells as spreadsheets treat them: text that must not become a formula, and numbers in local spellings."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 _FORMULA = r"'*[=+\-@\t\r]"
+_MINUS, _GAP = "\u2212", "['\u2019 \xa0\u202f]"
 _GROUPS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 
 
@@ -18,21 +21,26 @@ def tidy(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFC").replace("", None)
 
 
+def is_blank(names: Iterable[str]) -> pl.Expr:
+    return pl.all_horizontal(
+        True, *(pl.col(name).cast(pl.String).str.strip_chars().fill_null("") == "" for name in names)
+    )
+
+
 def plain_numbers(text: pl.Series, semicolons: bool) -> pl.Series:
     """The cells with every number spelled like 1234.5. The column as a whole shows whether 1,234 is over a thousand;
     failing that, a file of semicolons has decimal commas."""
-    if not text.str.contains(r"^[+\-−]?[0-9.]*[,'’ \xa0\u202f][0-9]|^−[0-9]").any() and not semicolons:
+    if not text.str.contains(f"[0-9]{_GAP}[0-9]|,[0-9]|^{_MINUS}").any():
         return text
-    number = text.str.replace("^−", "-")
-    spaced = number.str.contains("^" + _GROUPS % r"['’ \xa0\u202f]" + r"([.,][0-9]+)?$")
-    number = number.str.replace_all(r"['’ \xa0\u202f]", "").zip_with(spaced.fill_null(False), number)
+    number = text.str.replace(f"^{_MINUS}", "-")
+    spaced = number.str.contains("^" + _GROUPS % _GAP + r"([.,][0-9]+)?$")
+    number = number.str.replace_all(_GAP, "").zip_with(spaced.fill_null(False), number)
     commas, points = (
         number.str.contains(rf"^({_GROUPS % group}|[+-]?[0-9]*)({mark}[0-9]+)?([eE][+-]?[0-9]+)?$").fill_null(False)
         for group, mark in ((r"\.", ","), (",", r"\."))
     )
     only_commas, only_points = (commas & ~points).sum(), (points & ~commas).sum()
-    has_commas = number.str.contains(",", literal=True).any()
-    decimal_commas = only_commas > only_points or (only_commas == only_points and semicolons and has_commas)
+    decimal_commas = only_commas > only_points or (only_commas == only_points and semicolons)
     as_commas = commas if decimal_commas else commas & ~points
     with_points = number.str.replace_all(",", "", literal=True).zip_with(points, text)
     return number.str.replace_many([".", ","], ["", "."]).zip_with(as_commas, with_points)

@@ -7,6 +7,8 @@ _USUAL = {
     "time": "time timestamp datetime dateandtime datetimestamp eventtime lastchanged lastupdated ts stamp when t "
     "timeutc timestamputc localtime createdat recordedat epoch unixtime timems timestampms date",
     "date": "date day",
+    "start_date": "startdate datestart datebegin",
+    "end_date": "enddate dateend",
     "sensor": "sensor sensorid sensorname entityid entity device deviceid devicename object item itemname friendlyname "
     "topic name source id",
     "value": "value state sensorvalue sensorstate newstate status reading message val payload event",
@@ -23,6 +25,8 @@ STAMP = re.compile(
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3} \d\d?, \d{4}|\b\d{10,19}\b"
 )
 """Finds a date, or a number of seconds since 1970."""
+CLOCK = r"^\s*(1899-12-3[01] )?\d\d?:\d"
+"""Finds a time of day with no date, as text or a workbook has it."""
 
 
 def key(name: str) -> str:

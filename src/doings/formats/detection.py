@@ -12,12 +12,13 @@ from doings.formats.options import Format
 _SIGNS: dict[Format, str] = {
     "recorder": r"\ASQLite format 3",
     "history": r'\A\s*(\[\s*\[|\{\s*"\w+\.\w+"\s*:\s*\[|\[\s*\{[^\]]*"entity_id")',
-    "kasteren": r"(?im)^Start time\s+End time\s+ID\b",
-    "ordonez": r"(?im)^Start time\s+End time\s+(Location|Activity)\b.*\n\s*---",
+    "kasteren": r"(?im)^Start\stime\s+End\stime\s+ID\b",
+    "ordonez": r"(?im)^Start\stime\s+End\stime\s+(Location|Activity)\b.*\n\s*---",
     "aras": r"\A\s*([01][ \t]+){20}\d+[ \t]+\d+\s",
     "tapia": r"\A\s*[^,\n]+,\d+/\d+/\d{4},\d+:\d+:\d+,\d+:\d+:\d+,*\s*\n[\d, ]*\n",
 }
-_STAMPED = r"[ \t]*\d{2,4}[-/.]\d\d[-/.]\d{2,4}(?:[,;]|[ \tT]+)\d\d?:\d\d:\d\d[\d:.+Z-]*[,; \t]+(?!\d+[-/.]\d+[-/.]\d|[AP]M\b)[^\s\"]"
+_STAMP = r"\d{2,4}[-/.]\d\d[-/.]\d{2,4}[,; \tT]+\d\d?:\d\d:\d\d[\d:.+Z-]*"
+_CASAS_LINE = rf"[ \t]*{_STAMP}[,; \t]+(?!\d+[-/.]\d+[-/.]\d|[AP]M\b)[^\s,;]"
 
 
 def format_of(file: File) -> Format:
@@ -26,15 +27,13 @@ def format_of(file: File) -> Format:
     head = file.head[:8000]
     if found := next((name for name, sign in _SIGNS.items() if re.search(sign, head)), None):
         return found
-    lines = [line for line in head.split("\n")[:40] if line.strip()]
-    stamped = [bool(re.match(_STAMPED, line)) for line in lines]
-    if not any(stamped):
+    lines = [line for line in head.replace('"', "").split("\n")[:40] if line.strip()]
+    first = next((nth for nth, line in enumerate(lines) if re.match(_CASAS_LINE, line)), None)
+    if first is None:
         return "table"
-    first = stamped.index(True)
-    above = [line for line in lines[:first] if not re.match(r"\s*\d", line)]
     marks = [mark for mark in ",;\t" if mark in lines[first]]
-    headed = any(mark in line for line in above for mark in marks)
-    return "table" if headed else "casas"
+    above = [line for line in lines[:first] if not re.search(r"\d[-/.:]\d", line)]
+    return "table" if any(mark in line.strip(f"{mark} ") for line in above for mark in marks) else "casas"
 
 
 def reader(name: str) -> ModuleType:

@@ -104,14 +104,8 @@ def _describe(
     words = _words(re.sub(r"^(binary_sensor|sensor|switch|input_\w+)\.", "", name) + " " + clue.words)
     thing = _term(words, "object", vocabulary)
     kinds = vocabulary.kinds(thing)
-    apart = "_".join(word for word in words.split("_") if word not in (thing or "").split("_"))
-    room = clue.room and (_term(_words(clue.room), "room", vocabulary) or as_term(clue.room))
-    room = (
-        room
-        or _term(apart, "room", vocabulary)
-        or (thing != "outside_door" and _term(words, "room", vocabulary))
-        or None
-    )
+    room = _room(words, thing, vocabulary) if not clue.room else _term(_words(clue.room), "room", vocabulary)
+    room = room or as_term(clue.room)
     numeric = sum(meaning(value)[0] == Word.NUMBER and value not in ("0", "1") for value in values) > len(values) / 3
     kind, guessed = clue.kind or _stated_kind(name, words, values), []
     if not kind:
@@ -122,15 +116,34 @@ def _describe(
         guessed += ["kind"] * bool(kind)
     if kind == "presence" and {"bed", "easy_seat", "chair"} & set(kinds):
         kind = "pressure"
+    if kind in ("motion", "presence") and not room:
+        room = _term(words, "room", vocabulary)
     if thing == "door" and room in ("entrance", "outdoors"):
         thing, room, guessed = "outside_door", "entrance", [*guessed, "object"]
-    if not room and (room := vocabulary.room_of(kinds)) and thing != "outside_door":
+    if (
+        not room
+        and kind not in (*AMBIENT_KINDS, IGNORED)
+        and (room := vocabulary.room_of(kinds))
+        and thing != "outside_door"
+    ):
         guessed.append("room")
     if kind in (*AMBIENT_KINDS, IGNORED, "person") or (
         kind in ("motion", "presence") and {"door", "fixture"} & set(kinds)
     ):
         thing = None  # a door's battery is not the door
     return {"kind": kind, "room": None if kind == "person" else room, "object": thing}, guessed
+
+
+def _room(words: str, thing: str | None, vocabulary: Vocabulary) -> str | None:
+    """The first room that the words name, other than in naming the object."""
+    parts = words.split("_")
+    for start in ("_".join(parts[:count]) for count in range(1, len(parts) + 1)):
+        if room := _term(start, "room", vocabulary):
+            names_thing = thing and (
+                _term(start, "object", vocabulary) == thing or (room, thing) == ("outdoors", "outside_door")
+            )
+            return None if names_thing else room
+    return None
 
 
 def _stated_kind(name: str, words: str, values: list[str]) -> str | None:

@@ -26,7 +26,7 @@ _KINDS = {  # by device class, or by domain
     "presence": "occupancy presence",
     "contact": "door garage_door opening window lock",
     "item": "vibration moving",
-    "switch": "running plug outlet switch media_player fan input_boolean",
+    "switch": "running plug outlet switch media_player fan",
     "power": "power apparent_power",
     "flow": "volume_flow_rate",
     "temperature": "temperature humidity carbon_dioxide",

@@ -26,6 +26,7 @@ __all__ = ["ReadOptions", "Reading", "Source", "read_events", "read_labels"]
 Source = str | Path | Sequence[str | Path] | Any
 """Paths, or a pandas or Polars frame."""
 
+_NO_LOGS = "the folder holds no logs (folders inside it are not read)"
 _NEVER_LOGS = (".*", "~$*", "*.toml", "*.yaml", "*.md", "*.html", "*.model", "*-wal", "*-shm", "home-assistant.log*")
 
 
@@ -109,8 +110,10 @@ class Reading:
                 refusals.append((file, error))
                 if file not in self._found and not isinstance(error, OtherKind):
                     raise
+        if not parts and self._found and not any(_seems_a_log(file) for file in self.files):
+            raise InputError(_NO_LOGS, self.files[0].path.parent)  # type: ignore[union-attr]
         if not parts:
-            raise min(refusals, key=lambda refusal: not isinstance(refusal[1], OtherKind))[1]
+            raise max(refusals, key=lambda pair: (_seems_a_log(pair[0]), not isinstance(pair[1], OtherKind)))[1]
         for file, refusal in refusals:
             if not isinstance(refusal, OtherKind):
                 file.note("skipped" if _seems_a_log(file) else "ignored", None, f"not read: {refusal.cause}")
@@ -136,7 +139,7 @@ def _listing(folder: Path) -> list[Path]:
     with blaming(folder):
         paths = sorted(path for path in folder.iterdir() if path.is_file() and not any(map(path.match, _NEVER_LOGS)))
     if not paths:
-        raise InputError("the folder holds no logs (folders inside it are not read)", folder)
+        raise InputError(_NO_LOGS, folder)
     return paths
 
 

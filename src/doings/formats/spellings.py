@@ -9,6 +9,7 @@ import polars as pl
 
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.errors import InputError
+from doings.formats.cells import is_blank
 from doings.formats.files import LINE, File, quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -35,7 +36,7 @@ def fill_in(frame: pl.DataFrame, rows: pl.LazyFrame, names: tuple[str, ...], fil
     texts = odd.with_columns(pl.col(names).cast(pl.String)).collect(engine="streaming")
     cells = pl.concat(texts.select(LINE, text=name) for name in names)
     read = _read(cells, file, settled=len(gaps) < len(frame) / 2)
-    blank = pl.all_horizontal(pl.exclude(LINE).cast(pl.String).str.strip_chars().fill_null("") == "")
+    blank = is_blank(texts.drop(LINE).columns)
     for nth, name in enumerate(names):
         part = read.slice(nth * len(texts), len(texts))
         frame = frame.with_columns(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self, Unpack
 
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from doings.core.errors import InputError, blaming
 from doings.core.home import Home
 from doings.formats import columns, delimited
-from doings.formats.cells import plain_numbers, tidy
+from doings.formats.cells import is_blank, plain_numbers, tidy
 from doings.formats.delimited import SURPLUS
 from doings.formats.files import LINE, File, WrongKind, quoted
 from doings.formats.options import ReadOptions
@@ -46,10 +47,10 @@ class Table:
             file.note("ignored", line, "above the header")
         names = columns.distinct(header)
         rows = delimited.rows(content, separator, [*names, SURPLUS], skip, file)
-        unnamed = [name for name, cell in zip(names, header, strict=True) if skip and not cell.strip()]
-        return cls(
-            file, rows, tuple(name for name in names if name not in unnamed), skip or 1, separator == ";", not skip
-        )
+        if not skip:
+            return cls(file, rows, tuple(names), 1, separator == ";", headless=True)._with_clocks_joined()
+        named = tuple(name for name, cell in zip(names, header, strict=True) if cell.strip())
+        return cls(file, rows, named, skip, separator == ";")
 
     def find(self, *roles: str) -> dict[str, str]:
         """The column that plays each of these roles, for those that the table has."""
@@ -63,12 +64,15 @@ class Table:
             among = ", ".join(name[:30] for name in self.names[:8])
             cause = f"no {missing[0]} column among {among}; name it with --column {missing[0]}=NAME"
             raise WrongKind(cause, self.file.name, self.header_line)
-        renamed = {role: f"{role}_" for role in found if role in self.names} | {
-            name: role for role, name in found.items()
-        }
+        displaced = {role: f"{role}_" for role in found if role in self.names}
+        renamed = displaced | {name: role for role, name in found.items()}
         names = tuple(renamed.get(name, name) for name in self.names)
         table = replace(self, rows=self.rows.rename(renamed), names=names, headless=False)
-        return table._with_dates([role for role in ("time", "start", "end") if role in found])
+        others = replace(table, names=tuple(name for name in names if name not in found))
+        for role, date in (("time", "date"), ("start", "start_date"), ("end", "end_date")):
+            if role in found:
+                table = table._with_date(role, next(iter(others.find(date, "date").values()), None))
+        return table
 
     def frame(self, times: Sequence[str] = (), numbers: Sequence[str] = ()) -> tuple[pl.DataFrame, str | None]:
         """The rows with their `LINE`, and the zone of the `times`, which become instants. The `numbers` become
@@ -86,12 +90,7 @@ class Table:
         if times:
             frame, zone = with_times(rows, tuple(times), self.file)
         else:
-            filled = [
-                pl.col(name).cast(pl.String).str.strip_chars() != ""
-                for name in self.names
-                if not schema[name].is_nested()
-            ]
-            frame, zone = rows.filter(pl.any_horizontal(*filled, False)).collect(), None
+            frame, zone = rows.remove(is_blank(self.names)).collect(), None
         frame = self.without_surplus(frame)
         for name, number in floats.items():
             if schema[name] == pl.String and frame.select((number.is_null() & pl.col(name).is_not_null()).any()).item():
@@ -114,21 +113,22 @@ class Table:
             return frame
         return self.file.without(frame, pl.col(SURPLUS), "more cells than the header has").drop(SURPLUS)
 
-    def _with_dates(self, times: list[str]) -> Self:
-        """Join a column of dates to columns that hold only a time of day."""
-        if not times or not (
-            date := columns.match(
-                [n for n in self.names if n not in times], ["date"], self.file.options.get("columns", {})
-            ).get("date")
-        ):
+    def _with_date(self, name: str, date: str | None) -> Self:
+        """Join a column of dates to the cells of `name` that hold only a time of day."""
+        if date is None:
             return self
         day = pl.col(date).cast(pl.String).str.replace(r"[ T]00:00:00(\.0+)?$", "")
-        clocks = {name: pl.col(name).cast(pl.String).str.replace(r"^1899-12-3[01] ", "") for name in times}
-        joined = {
-            name: pl.when(clock.str.contains(r"^\s*\d\d?:")).then(day + " " + clock).otherwise(clock)
-            for name, clock in clocks.items()
-        }
-        return replace(self, rows=self.rows.with_columns(**joined))
+        cell = pl.col(name).cast(pl.String)
+        joined = pl.when(cell.str.contains(columns.CLOCK)).then(day + " " + cell.str.replace(r"^1899-\S+ ", ""))
+        return replace(self, rows=self.rows.with_columns(joined.otherwise(cell).alias(name)))
+
+    def _with_clocks_joined(self) -> Self:
+        """With no header, a column of times of day belongs with the one before it."""
+        table, sample = self, self.rows.head(20).collect()
+        for date, name in pairwise(self.names):
+            if (sample[name].str.contains(columns.CLOCK).mean() or 0) > 0.5:  # type: ignore[operator]
+                table = replace(table._with_date(name, date), names=tuple(n for n in table.names if n != date))
+        return table
 
 
 def read_table(

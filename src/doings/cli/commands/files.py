@@ -44,7 +44,7 @@ def inspect(
     found = doings.inspect(log, load_home(home, reading), **reading)
     print(found)
     sections = {
-        "Sensors": found.sensors,
+        "Sensors": found.sensors.select(column for column in found.sensors if not column.is_null().all()),
         "Sensors that look ill": found.health,
         "Outages": found.outages.to_polars().select("start", "end"),
     }

@@ -21,9 +21,10 @@ from doings.formats.clues import Clue
 from doings.formats.files import LINE, File, OtherKind
 from doings.formats.times import with_times
 
-_START = re.compile(r"^[ \t]*\d[\d/.-]+(?:([,;\t])|[ T])[ \t]*\d+:[\d:.+Z-]+[ ]*([,;\t ])(.*)", re.M)
+_START = re.compile(r"^[ \t]*\d[\d/.-]+([,;\t T])[ \t]*\d+:[\d:.+Z-]+ *([,;\t ])(.*)", re.M)
 _EXTRAS = [f"extra_{nth}" for nth in range(6)]
 _MARK = r"""(?i)([^\s="]+(?: [^\s="]+)*?)\s*[=\s_]\s*"*(begin|start|end)\b"*"""
+_PAIR = r"(?<resident>\d+) +(?<activity>\d+)"
 _TYPE = r"(?i)\b(control4|insteon|zigbee)\S*"
 _SPACES = bytes.maketrans(b"\t", b" ")
 
@@ -34,27 +35,20 @@ def events(file: File) -> Events:
 
 
 def labels(file: File) -> Labels:
-    said = pl.concat_str(_EXTRAS, separator=" ", ignore_nulls=True).str.replace(_TYPE, "").str.strip_chars()
-    lines = _scan(file).select(
-        LINE, "time", said=pl.when(pl.col(_EXTRAS[0]).is_not_null()).then(said).cast(pl.Categorical)
-    )
+    extras = pl.concat_str(_EXTRAS, separator=" ", ignore_nulls=True)
+    lines = _scan(file).select(LINE, "time", said=extras.cast(pl.Categorical))
     rows, zone = with_times(lines, ("time",), file)
-    texts = rows["said"].unique().drop_nulls().cast(pl.String).replace("", None).drop_nulls()
+    spelled = rows["said"].unique()
+    texts = spelled.cast(pl.String).str.replace(_TYPE, "").str.strip_chars().replace("", None)
+    rows = rows.with_columns(pl.col("said").replace_strict(spelled, texts))
+    texts, said = texts.drop_nulls(), pl.col("said")
     if texts.is_empty():
         raise OtherKind.no_labels(file)
     if texts.str.contains(_MARK).any():
         spans = _marked(rows.drop_nulls("said"), file)
-    elif texts.str.contains(r"^\d+ \d+").mean() > 0.5:  # type: ignore[operator]
-        pairs = (
-            rows.with_columns(pl.col("said").cast(pl.String).str.extract_all(r"\d+ \d+"))
-            .explode("said")
-            .drop_nulls("said")
-        )
-        spans = runs(
-            pairs.with_columns(
-                pl.col("said").str.split(" ").list.to_struct(fields=["resident", "activity"]).struct.unnest()
-            )
-        )
+    elif texts.str.contains(f"^{_PAIR}").mean() > 0.5:  # type: ignore[operator]
+        pairs = rows.with_columns(said.str.extract_all(_PAIR)).explode("said").drop_nulls("said")
+        spans = runs(pairs.with_columns(said.str.extract_groups(_PAIR).struct.unnest()))
     else:
         spans = runs(rows.rename({"said": "activity"}))
     return labels_from(spans, zone, file)
@@ -72,34 +66,35 @@ def sensors(file: File) -> dict[str, Clue]:
 
 
 def _scan(file: File) -> pl.LazyFrame:
-    text, starts = file.text(), _START.findall(file.head[:20_000])
-    after = [mark for _, mark, _ in starts]
-    separator = max(",; \t", key=after.count) if starts else " "
-    if separator in " \t" and not any(_has_spaced_cells(rest) for *_, rest in starts):
+    """A row for each line: `time`, `sensor`, `value` and the extras, and `room` and `place` if it has them."""
+    text, samples = file.text(), _START.findall(file.head[:20_000].replace('"', "")) or [("", " ", "")]
+    between, after, rests = zip(*samples, strict=True)
+    separator = max(",; \t", key=after.count)
+    if separator in " \t" and not any(map(_has_spaced_cells, rests)):
         separator, text = " ", text.translate(_SPACES) if b"\t" in text else text
         while b"  " in text:
             text = text.replace(b"  ", b" ")
         text = text.replace(b"\n ", b"\n").lstrip(b" ")
-    samples = [rest.split(None if separator == " " else separator) for *_, rest in starts]
-    placed = (
-        sum(len(cells) > 3 and not _is_value(cells[1]) and _is_value(cells[3]) for cells in samples) > len(samples) / 2
-    )
-    first = _START.search(text[:20_000].decode(errors="ignore"))
-    apart = not first or separator in first[0][: first[0].index(":")].strip()
+    split = [rest.split(None if separator == " " else separator) for rest in rests]
+    placed = sum(len(cells) > 3 and not _is_value(cells[1]) and _is_value(cells[3]) for cells in split) > len(split) / 2
+    apart = separator in max(between, key=between.count).replace("\t", " " if separator == " " else "\t")
     names = [*["date"] * apart, "time", "sensor", *["room", "place"] * placed, "value", *_EXTRAS]
-    rows = delimited.scan(text, separator, names)
-    return rows.with_columns(time=pl.col("date") + " " + pl.col("time").fill_null("?")) if apart else rows
+    title = re.match(r'(?:(?![ \t"]*\d).*\n){0,40}', file.head)[0].count("\n")  # type: ignore[index]
+    for line in range(title):
+        file.note("ignored", line + 1, "above the first event")
+    in_quotes = separator != " " and re.search(f'(?m)(^|{separator})"', file.head)
+    rows = (
+        delimited.rows(text, separator, names, title, file)
+        if in_quotes
+        else delimited.scan(text, separator, names, title)
+    )
+    return rows.with_columns(time=pl.col("date") + " " + pl.col("time").fill_null("")) if apart else rows
 
 
 def _has_spaced_cells(rest: str) -> bool:
     """Whether tabs alone divide the cells, as in `Front door<tab>No movement`."""
-    sensor, value, *_ = *rest.strip().split("\t"), ""
-    return (
-        _is_value(value)
-        and bool(value)
-        and " " in (sensor.strip() + value.strip())
-        and not _is_value(sensor.split()[-1])
-    )
+    sensor, value, *_ = *(cell.strip() for cell in rest.strip().split("\t")), ""
+    return bool(value) and _is_value(value) and " " in sensor + value and not _is_value(sensor.split()[-1])
 
 
 def _is_value(cell: str) -> bool:
@@ -110,8 +105,9 @@ def _marked(rows: pl.DataFrame, file: File) -> pl.DataFrame:
     """Pair each `begin` with the next `end` of its activity."""
     begun: dict[str, tuple[int, int, str]] = {}
     spans = []
-    said = pl.col("said").cast(pl.String)
-    for line, time, text in rows.filter(said.str.contains(_MARK)).sort("time", maintain_order=True).iter_rows():
+    for line, time, text in (
+        rows.filter(pl.col("said").str.contains(_MARK)).sort("time", maintain_order=True).iter_rows()
+    ):
         for activity, mark in re.findall(_MARK, text):
             earlier = begun.pop(activity.lower(), None)
             if mark.lower() != "end":

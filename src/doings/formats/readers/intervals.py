@@ -7,7 +7,7 @@ import polars as pl
 from doings.formats.files import LINE, File, OtherKind
 from doings.formats.times import with_times
 
-_HEADER = re.compile(r"(?im)^Start time\s+End time\s+(.*)")
+_HEADER = re.compile(r"(?im)^Start\stime\s+End\stime\s+(.*)")
 _LINE = r"^\s*(?<start>\S+\s+\S+)\s+(?<end>\S+\s+\S+)\s+(?<rest>\S.*)"
 
 

@@ -4,16 +4,18 @@ The History panel's CSV from Home Assistant and the UCAmI Cup's files are such t
 """
 
 from dataclasses import replace
+from typing import Literal
 
 import polars as pl
 
-from doings.core.clock import DAY
+from doings.core import clock
+from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.spans import Labels
 from doings.formats.assembly import coded, events_from, labels_from, runs, switchings
-from doings.formats.cells import tidy
-from doings.formats.columns import STAMP
-from doings.formats.files import LINE, File, OtherKind
+from doings.formats.cells import plain_numbers, tidy
+from doings.formats.columns import CLOCK, STAMP
+from doings.formats.files import File, OtherKind
 from doings.formats.tables import Table
 from doings.formats.times import with_times
 
@@ -22,55 +24,56 @@ _ROLES = ("start", "end", "time", "sensor", "value", "activity")
 
 def events(file: File) -> Events:
     table = Table.open(file, _ROLES)
-    if _has_spans(table):
-        if table.headless or (table.find("activity", "state").keys() - table.find("sensor").keys() and _is_labels(table)):
-            raise OtherKind.no_events(file)
+    if (shape := _shape(table)) == "labels":
+        raise OtherKind.no_events(file)
+    if shape == "firings":
         spans, zone = table.with_roles(("start", "end", "sensor"), ["value"]).parsed(("start", "end"))
         return events_from(switchings(spans, file), zone, file, table.semicolons)
     # Only a table with nothing else in it is taken to have no values, lest an unusual name lose them.
-    bare = len(table.names) <= len(table.find("time", "date", "sensor", "activity", "resident")) or table.headless
+    bare = table.headless or len(table.names) == len(table.find("time", "date", "sensor", "activity", "resident"))
     table = table.with_roles(("time", "sensor"), ["value"]) if bare else table.with_roles(("time", "sensor", "value"))
     value = coded("value") if "value" in table.names else pl.lit(None, pl.Categorical).alias("value")
     rows, zone = with_times(table.narrowed("time", coded("sensor"), value), ("time",), file)
+    if len(rows) > 2 and not (clock.wall_times(rows["time"].head(1000).to_numpy(), zone) % clock.DAY).any():
+        _require_times_of_day(table)
     return events_from(table.without_surplus(rows), zone, file, table.semicolons)
 
 
 def labels(file: File) -> Labels:
     table = Table.open(file, _ROLES)
-    if (
-        not _has_spans(table)
-        and (found := table.find("time", "activity", "sensor")).keys() >= {"time"}
-        and len(found) > 1
-    ):
-        if "activity" not in found:
-            raise OtherKind.no_labels(file)
+    shape, found = _shape(table), table.find("time", "sensor", "activity")
+    if shape == "events" and found.keys() >= {"time", "activity"}:
         table = table.with_roles(("time", "activity"), ["resident"])
         rows, zone = with_times(table.narrowed(*table.find("time", "activity", "resident")), ("time",), file)
         return labels_from(runs(table.without_surplus(rows)), zone, file)
-    if _has_spans(table) and not table.headless and not _is_labels(table) and table.find("sensor"):
+    if shape != "labels" and ("sensor" in found or table.headless):
         raise OtherKind.no_labels(file)
     column = "state" if table.find("activity", "state").keys() == {"state"} else "activity"
-    table = table.with_roles(("start", "end", column), ["resident", "confidence"] if not table.headless else [])
-    label = tidy(pl.col(column))
-    answered = table.rows.with_columns(label.str.to_lowercase() if column == "state" else label).filter(
-        pl.col(column).is_not_null()
-    )
-    spans, zone = replace(table, rows=answered).parsed(("start", "end"), list(table.find("confidence")))
-    if table.find("date"):  # one date for both times: a night ends on the next day
-        spans = spans.with_columns(pl.col("end") + DAY * (pl.col("end") < pl.col("start")).cast(pl.Int64))
+    table = table.with_roles(("start", "end", column), [] if table.headless else ["resident"])
+    label = tidy(pl.col(column)).str.to_lowercase() if column == "state" else tidy(pl.col(column))
+    answered = replace(table, rows=table.rows.with_columns(label).drop_nulls(column))
+    spans, zone = answered.parsed(("start", "end"))
+    if table.find("date"):  # with one date for both times, a night ends on the next day
+        later = clock.instants_of(clock.wall_times(spans["end"].to_numpy(), zone) + clock.DAY, zone)
+        spans = spans.with_columns(end=pl.when(pl.col("end") < pl.col("start")).then(later).otherwise("end"))
+    if spans.schema.get("confidence") == pl.String:
+        spans = spans.with_columns(plain_numbers(spans["confidence"], True).cast(pl.Float64, strict=False))
     return labels_from(spans, zone, file, column)
 
 
-def _has_spans(table: Table) -> bool:
-    if not table.headless:
-        return (
-            (bool(table.find("end"))
-            and not table.find("start", "time").keys() == {"time"})
-            or table.find("start", "time").keys() == {"start"}
-        )
-    second = table.rows.drop(LINE).head(5).collect().to_series(1).drop_nulls()
-    return any(STAMP.match(cell.strip()) for cell in second)
+def _shape(table: Table) -> Literal["events", "firings", "labels"]:
+    """Whether a row is a reading, a span in which a sensor was on, or a span with a label."""
+    if table.headless:
+        second = table.rows.select(table.names[1:2]).head(5).collect().drop_nulls().rows()
+        return "labels" if any(STAMP.match(cell.strip()) for (cell,) in second) else "events"
+    found = table.find("start", "end", "time", "activity", "sensor")
+    if "start" not in found or ("time" in found and "end" not in found):
+        return "events"
+    return "firings" if "sensor" in found and "activity" not in found else "labels"
 
 
-def _is_labels(table: Table) -> bool:
-    return bool(table.find("activity")) or (bool(table.find("state")) and not table.find("sensor"))
+def _require_times_of_day(table: Table) -> None:
+    """Every time is midnight: the times of day may be in a column of an unusual name."""
+    cells = table.rows.drop("time").head(5).collect().cast(pl.String)
+    if found := [column.name for column in cells if column.str.contains(CLOCK).any()]:
+        raise InputError(f"the dates have no time of day; if it is there, give --column time={found[0]}")

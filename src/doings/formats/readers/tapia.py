@@ -8,10 +8,10 @@ from doings.core.events import Events
 from doings.core.spans import Labels
 from doings.formats.assembly import events_from, labels_from, switchings
 from doings.formats.clues import Clue
-from doings.formats.files import LINE, File
+from doings.formats.files import LINE, File, quoted
 from doings.formats.times import with_times
 
-_HEADING = r"^(?<activity>[^,]+),(?<m>\d+)/(?<d>\d+)/(?<y>\d{4}),(?<start>[^,]+),(?<end>[^,]+)$"
+_HEADING = r"^(?<activity>[^,]+),(?<day>\d+/\d+/\d{4}),(?<start>[^,]+),(?<end>[^,]+)$"
 _LISTS = ("sensor", "object", "on", "off")
 
 
@@ -49,7 +49,7 @@ def _records(file: File) -> pl.DataFrame:
         name: pl.when(record.shift(-nth) == record).then(line.shift(-nth).str.split(","))
         for nth, name in enumerate(_LISTS, 1)
     }
-    date = pl.concat_str("y", "m", "d", separator="-").str.to_date("%Y-%m-%d", strict=False)
+    date = pl.col("day").str.to_date("%m/%d/%Y", strict=False)
     return lines.with_columns(date=date, **lists).drop_nulls("activity")
 
 
@@ -58,15 +58,16 @@ def _firings(file: File) -> pl.DataFrame:
     sensor, thing, on, off = (pl.col(name).list.len().fill_null(0) for name in _LISTS)
     records = file.without(records, (on != sensor) | (off != sensor), "its lists of sensors and times differ in length")
     records = records.with_columns(object=pl.when(thing == sensor).then("object").otherwise("sensor"))
-    return records.select(pl.col(LINE) + 3, "date", "start", *_LISTS).explode(_LISTS)
+    return records.select(pl.col(LINE) + 3, "day", "date", "start", *_LISTS).explode(_LISTS)
 
 
 def _spans(rows: pl.DataFrame, file: File) -> tuple[pl.DataFrame, str | None]:
     """An end that is earlier in the day than its start falls on the next day."""
     start, end = (pl.col("date").dt.combine(_clock(name)) for name in ("start", "end"))
     end += pl.duration(microseconds=(end < start).cast(pl.Int64) * DAY)
-    rows = rows.with_columns(start=start, end=end).select(LINE, "start", "end", pl.col("^(sensor|activity)$"))
-    rows = file.without(rows, pl.col("start").is_null() | pl.col("end").is_null(), "a date or time cannot be read")
+    why = pl.format("no such date or time as {} to {} on {}", quoted("start"), quoted("end"), quoted("day"))
+    rows = file.without(rows, end.is_null() | start.is_null(), why)
+    rows = rows.select(LINE, pl.col("^(sensor|activity)$"), start=start, end=end)
     return with_times(rows.lazy(), ("start", "end"), file)
 
 
