@@ -52,10 +52,6 @@ def report(
 
 
 def _held_out(events: Events, labels: Labels, home: Home) -> "Scorecard":
-    from doings.evaluation.recordings import Recording
-    from doings.evaluation.trials import Key, Trial
-    from doings.methods.activities.registry import DEFAULT
+    from doings.api.evaluation import evaluate
 
-    return Trial(
-        Key(home.name, DEFAULT, "time"), Recording.of(home.name, home, events, labels), DEFAULT, False, 0
-    ).run()
+    return evaluate(events, labels, home=home).card()

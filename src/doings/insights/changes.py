@@ -110,8 +110,11 @@ def _lasting(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
         sign = 1 if fmean(values[-count:]) > usual.mean else -1
         moves = [sign * usual.departure(day) for day in days[-count:]]
         typical = median(moves)
-        # It must have begun on the first of these days, hold on the last, and hold on four in five.
-        if typical < measure.lasting or moves[0] < typical / 2 or min(moves[-1], sorted(moves)[count // 5]) <= 0:
+        # It began on the first of these days, and holds on the last and on four in five; no day went the other way.
+        holds = (
+            moves[0] >= typical / 2 and moves[-1] > 0 and sorted(moves)[count // 5] > 0 and min(moves) > -typical / 2
+        )
+        if typical < measure.lasting or not holds:
             continue
         move = fmean(min(move, typical + 2 * usual.spread) for move in moves)
         errors = move / usual.spread / sqrt(1 / count + 1 / len(values[before]))

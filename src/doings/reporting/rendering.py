@@ -1,5 +1,6 @@
 """The templates. Everything put into them is escaped."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -24,6 +25,7 @@ def templates() -> Environment:
         "day": day_name,
         "long_day": lambda day: f"{day.day} {day:%B %Y}",
         "duration": duration,
+        "unbroken": lambda text: re.sub(r"(?<=\d) (?=h\b|min\b)|(?<=\d h) (?=\d)", "\N{NO-BREAK SPACE}", text),
         "percent": lambda share: f"{share:.0%}",
         "count": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
     }

@@ -9,7 +9,7 @@ from doings.core.operations import Op, Operations
 
 
 def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> pl.DataFrame:
-    """A row a sensor, the ill first: where it is, its `uses`, when it was last heard, and the `problems` of `health`."""
+    """A row a sensor, the ill first: where it is, its `uses`, when it was last heard, and its `problems`."""
     own, count = operations[operations.sensor >= 0], len(operations.sensors)
     heard, last = own[own.op != Op.LOST], np.full(count, -clock.NEVER)
     np.maximum.at(last, heard.sensor, heard.time)
@@ -23,7 +23,7 @@ def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> 
         }
     )
     words = pl.format(
-        "{} on {}: {}", pl.col("problem").str.to_titlecase(), pl.col("start").dt.to_string("%-d %b"), "detail"
+        "{}, {}: {}", pl.col("problem").str.to_titlecase(), pl.col("start").dt.to_string("%-d %b"), "detail"
     )
     ills = problems.group_by("sensor").agg(problems=words.str.join(". "), ill_now=pl.col("ongoing").any())
     table = table.join(ills, "sensor", "left").with_columns(pl.col("ill_now").fill_null(False))

@@ -1,16 +1,16 @@
 """The daily figures as tiles and small charts. Positions are percentages."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import groupby
 from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from doings.insights.changes import FEWEST_DAYS, USUAL_DAYS
+from doings.insights.changes import FEWEST_DAYS, NEWS, USUAL_DAYS
 from doings.insights.measures import Measure, day_name, shown
-
-_TILES = ("sleep_hours", "night_trips", "interruptions", "meals", "hours_out", "bathroom_visits", "pill_box_openings")
 
 
 class Tile(NamedTuple):
@@ -23,9 +23,10 @@ class Tile(NamedTuple):
 
 class Mark(NamedTuple):
     left: float
-    height: float | None
+    size: float
+    """A day's height, or the width of days that were not seen."""
     words: str
-    noticed: bool
+    style: str
 
 
 class Trend(NamedTuple):
@@ -39,24 +40,11 @@ class Trend(NamedTuple):
 
 
 def tiles(days: pl.DataFrame, notices: pl.DataFrame) -> list[Tile]:
-    """The latest figure of each kind, beside what was usual before it or before a change that is still news."""
-    found = []
-    for name, measure in shown(days.columns).items():
-        known = days.select("date", name).drop_nulls()
-        if name not in _TILES or known.is_empty():
-            continue
-        (day, value), before = known.row(-1), known[name][:-1].tail(USUAL_DAYS).to_numpy()
-        own = notices.filter(measure=name)
-        news = own.filter(pl.col("date") >= day - pl.duration(days=(pl.col("kind") == "change") * 6))
-        usual = f"usually {measure.say(np.median(before))}" if len(before) >= FEWEST_DAYS else None
-        usual = (
-            f"{'was' if news['kind'][-1] == 'change' else 'usually'} {measure.say(news['usual'][-1])}"
-            if len(news)
-            else usual
-        )
-        when = measure.when(day).removeprefix("the ")
-        found.append(Tile(measure.title, measure.say(value), when, usual, len(news) > 0))
-    return found
+    return [
+        _tile(days.select("date", name).drop_nulls(), measure, notices.filter(measure=name))
+        for name, measure in shown(days.columns).items()
+        if measure.unit != "clock" and days[name].count()
+    ]
 
 
 def trends(days: pl.DataFrame, notices: pl.DataFrame) -> list[Trend]:
@@ -75,32 +63,48 @@ def outline(values: np.ndarray) -> str:
     return "M0 100" + "".join(f"L{x:.1f} {y:.0f}" for x, y in points) + "V100z"
 
 
+def _tile(known: pl.DataFrame, measure: Measure, notices: pl.DataFrame) -> Tile:
+    """The latest figure, beside what was usual before it, or before a change that is still news."""
+    (day, value), before = known.row(-1), known.to_series(1)[:-1].tail(USUAL_DAYS).to_numpy()
+    changed = notices.filter(pl.col("date") > day - NEWS, kind="change")["usual"]
+    usual = f"usually {measure.say(np.median(before))}" if len(before) >= FEWEST_DAYS else None
+    if len(changed):
+        usual = f"was {measure.say(changed[-1])}"
+    noticed = len(changed) > 0 or day in notices["date"]
+    return Tile(measure.title, measure.say(value), measure.when(day).removeprefix("the "), usual, noticed)
+
+
 def _noticed(notices: pl.DataFrame) -> set[date]:
     spans = notices.select("since", "date").iter_rows()
     return {since + timedelta(step) for since, until in spans for step in range((until - since).days + 1)}
 
 
 def _trend(dates: pl.Series, values: pl.Series, measure: Measure, noticed: set[date]) -> Trend:
-    known, dots = values.drop_nulls().to_numpy(), measure.unit == "clock"
+    """Bars stand on zero. Times of day have none, and on such bars an hour of sleep would hardly show."""
+    known, dots = values.drop_nulls().to_numpy(), measure.period == "night" and measure.unit != "count"
     low = floor(known.min()) if dots else 0
     high = low + 2 * max(ceil((known.max() - low) / 2), 1)
-    heights, width = (values - low) / (high - low) * 100, 100 / len(values)
-    marks = [
-        Mark(
-            round(index * width, 2),
-            None if value is None else round(height, 1),
-            f"{day_name(day)}: {'not seen' if value is None else measure.say(value)}",
-            day in noticed,
-        )
-        for index, (day, value, height) in enumerate(zip(dates, values, heights, strict=True))
-    ]
-    means = heights.rolling_mean(7, min_samples=4, center=True)
+    heights, step = (values - low) / (high - low) * 100, 100 / len(values)
+    left_out = values.is_null() & values.shift().is_null()
+    means = heights.rolling_mean(7, min_samples=4, center=True).set(left_out, None)
     line = "".join(
-        f"{'M' if before is None else 'L'}{(index + 0.5) * width:.2f} {100 - mean:.1f}"
+        f"{'M' if before is None else 'L'}{(index + 0.5) * step:.2f} {100 - mean:.1f}"
         for index, (mean, before) in enumerate(zip(means, means.shift(), strict=True))
         if mean is not None
     )
-    ticks = [measure.say(tick) for tick in (high, (low + high) / 2, low)]
-    return Trend(
-        measure.title, measure.say(np.median(known)), dots, [t.replace("0 min", "0") for t in ticks], marks, line
-    )
+    ticks = [measure.say(tick) if tick or measure.unit == "clock" else "0" for tick in (high, (low + high) / 2, low)]
+    marks = _marks(pl.DataFrame({"day": dates, "value": values, "height": heights}), measure, noticed)
+    return Trend(measure.title, measure.say(np.median(known)), dots, ticks, list(marks), line)
+
+
+def _marks(days: pl.DataFrame, measure: Measure, noticed: set[date]) -> Iterator[Mark]:
+    step = 100 / len(days)
+    for unseen, run in groupby(days.with_row_index().iter_rows(), lambda row: row[2] is None):
+        if unseen:
+            (index, day, *_), *rest = run
+            words = " to ".join(map(day_name, [day, *(row[1] for row in rest[-1:])]))
+            yield Mark(round(index * step, 2), round((1 + len(rest)) * step, 2), f"{words}: left out", "unseen")
+            continue
+        for index, day, value, height in run:
+            words = f"{day_name(day)}: {measure.say(value)}"
+            yield Mark(round(index * step, 2), round(height, 1), words, "heed" * (day in noticed))
