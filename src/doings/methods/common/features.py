@@ -12,31 +12,38 @@ from doings.core.operations import Op, Operations
 from doings.core.tracker import Data, Tracker
 from doings.methods.common.moments import Moments
 
-BLOCK = 4096  # moments described at a time, which bounds memory
-FADES = np.array([20.0, 180.0, 1800.0])  # seconds over which counts fade
+BLOCK = 2048  # moments described at a time, which bounds memory
+FADES = np.array([20.0, 180.0])  # seconds over which counts fade
 HARMONICS = 3
+# What is kept for each channel: how many of its sensors are on, seconds since use, whether it was used last, a trail
+# that fades with each other sensor used since, and counts. Slower traits, such as a cupboard left open since morning,
+# tell one day from another rather than one activity from another, and make recognition worse.
 _ON, _AGE, _LATEST, _TRAIL, _COUNTS = range(5)
-_TRAITS = _COUNTS + len(FADES)
-_TINY = np.float32(1e-6)
+_KEPT = _COUNTS + len(FADES)
+_TRAITS = _KEPT + 1  # the age is given twice: over hours, and finely over a minute
+_HOURS, _QUARTER, _MINUTE = 205, 157, 95  # two hours, 15 minutes and a minute, on the scale of `_log`
+_TINY = np.float32(1e-6)  # keeps fading numbers from turning subnormal, which is slow
+LEFT_ON = ("contact", "item", None)
 
 
 class Channels:
     """What is followed: each sensor, each room of several sensors, and last the whole home."""
 
-    def __init__(self, sensors: Sequence[str], rooms: Sequence[int]) -> None:
-        self.sensors, self.rooms = tuple(sensors), tuple(rooms)
-        self.count = max(self.rooms, default=-1, key=int) + 1
-        self.count = max(self.count, len(self.sensors)) + 1
-        self.width = self.count * _TRAITS + 2 * HARMONICS
+    def __init__(self, sensors: Sequence[str], rooms: Sequence[int], lasting: Sequence[bool]) -> None:
+        """`rooms` is each sensor's room's channel, or -1. A `lasting` sensor is never just left on."""
+        self.sensors, self.rooms, self.lasting = tuple(sensors), tuple(rooms), tuple(lasting)
+        self.count = max([len(sensors) - 1, *rooms]) + 2
+        self.width = self.count * _TRAITS + 1 + 2 * HARMONICS
 
     @classmethod
     def of(cls, sensors: Sequence[str], home: Home) -> "Channels":
         rooms = [home.sensor(name).room for name in sensors]
         shared = sorted({room for room in rooms if room and rooms.count(room) > 1})
-        return cls(sensors, [len(sensors) + shared.index(room) if room in shared else -1 for room in rooms])
+        channels = [len(sensors) + shared.index(room) if room in shared else -1 for room in rooms]
+        return cls(sensors, channels, [home.sensor(name).kind not in LEFT_ON for name in sensors])
 
     def to_data(self) -> Data:
-        return {"sensors": self.sensors, "rooms": self.rooms}
+        return {"sensors": self.sensors, "rooms": self.rooms, "lasting": self.lasting}
 
     def table(self, names: Sequence[str]) -> np.ndarray:
         """The channels that each of a stream's sensors feeds; -1 for none."""
@@ -49,10 +56,12 @@ class Describer(Tracker):
 
     def __init__(self, channels: Channels) -> None:
         self.channels = channels
-        self.traits = np.zeros((_TRAITS, channels.count), np.float32)
-        self.traits[_AGE] = 1e6
+        self.traits = np.zeros((_KEPT, channels.count), np.float32)
+        self.traits[_AGE] = DAY / SECOND
         self.clock = np.array([-NEVER])
         self._table = channels.table(())
+        self._lasting = np.ones(channels.count, np.float32)
+        self._lasting[: len(channels.lasting)] = channels.lasting
 
     def update(self, operations: Operations, moments: Moments) -> np.ndarray:
         if len(self._table) != len(operations.sensors):
@@ -60,7 +69,7 @@ class Describer(Tracker):
         rows = np.empty((len(moments.time), self.channels.width), np.uint8)
         wall = clock.wall_times(moments.time, operations.zone)
         stream = operations.time, operations.sensor, operations.op, operations.level
-        _describe(*stream, *moments, wall, self._table, self.traits, self.clock, rows)
+        _describe(*stream, *moments, wall, self._table, self._lasting, self.traits, self.clock, rows)
         return rows
 
 
@@ -111,63 +120,72 @@ def _describe(
     seen: np.ndarray,
     wall: np.ndarray,
     table: np.ndarray,
+    lasting: np.ndarray,
     traits: np.ndarray,
     clock: np.ndarray,
     rows: np.ndarray,
 ) -> None:
-    done, count = 0, traits.shape[1]
+    done = 0
     for moment in range(len(when) + 1):
         for i in range(done, seen[moment] if moment < len(when) else len(time)):
-            if sensor[i] >= 0 and table[sensor[i], 0] >= 0:
+            if sensor[i] >= 0 and table[sensor[i], 0] >= 0 and op[i] != Op.AMBIENT.value:
                 _pass_time(time[i], traits, clock)
-                _take(op[i], level[i], table[sensor[i]], traits)
-        if moment == len(when):
-            return
-        done = seen[moment]
-        _pass_time(when[moment], traits, clock)
-        row = rows[moment]
+                _take(op[i], level[i], table[sensor[i]], lasting, traits)
+        if moment < len(when):
+            done = seen[moment]
+            _pass_time(when[moment], traits, clock)
+            _write(traits, lasting, wall[moment], rows[moment])
+
+
+@kernel
+def _write(traits: np.ndarray, lasting: np.ndarray, wall: int, row: np.ndarray) -> None:
+    f, count = np.float32, traits.shape[1]
+    out = row[: _TRAITS * count].reshape(_TRAITS, count)
+    for c in range(count):
+        age = _log(traits[_AGE, c])
+        telling = max(lasting[c], traits[_LATEST, c], f(1) - f(age) / f(_QUARTER))
+        out[_ON, c] = np.int32(min(traits[_ON, c], f(3)) * telling * f(64))
+        out[_AGE, c], out[_KEPT, c] = max(0, _HOURS - age), max(0, _MINUTE - age)
+    for trait in range(_LATEST, _KEPT):
         for c in range(count):
-            row[_ON * count + c] = min(traits[_ON, c], 3) * 64
-        for c in range(count):
-            row[_AGE * count + c] = max(0, 255 - _log(traits[_AGE, c]))
-        for trait in (_LATEST, _TRAIL):
-            for c in range(count):
-                row[trait * count + c] = np.int32(traits[trait, c] * np.float32(128))
-        for trait in range(_COUNTS, _TRAITS):
-            for c in range(count):
-                row[trait * count + c] = min(255, _log(np.float32(4) * traits[trait, c]))
-        for k in range(HARMONICS):
-            angle = 2 * np.pi * (k + 1) * (wall[moment] % DAY) / DAY
-            row[_TRAITS * count + 2 * k] = 128 + 100 * np.sin(angle)
-            row[_TRAITS * count + 2 * k + 1] = 128 + 100 * np.cos(angle)
+            value = traits[trait, c]
+            out[trait, c] = np.int32(value * f(128)) if trait < _COUNTS else min(255, _log(f(4) * value))
+    rest = row[_TRAITS * count :]
+    rest[0] = min(255, _log(traits[_AGE, -1]))
+    turn = step = np.exp(2j * np.pi * (wall % DAY) / DAY)
+    for k in range(HARMONICS):
+        rest[2 * k + 1], rest[2 * k + 2] = 128 + 100 * turn.imag, 128 + 100 * turn.real
+        turn *= step
 
 
 @kernel
 def _pass_time(t: int, traits: np.ndarray, clock: np.ndarray) -> None:
+    if t == clock[0]:
+        return
     seconds, clock[0] = np.float32(min(t - clock[0], DAY) / SECOND), t
     for c in range(traits.shape[1]):
         traits[_AGE, c] += seconds
     for k in range(len(FADES)):
         fade = np.float32(np.exp(-min(seconds / FADES[k], 30.0)))
         for c in range(traits.shape[1]):
-            traits[_COUNTS + k, c] = max(traits[_COUNTS + k, c] * fade, _TINY)  # subnormal numbers are slow
+            traits[_COUNTS + k, c] = max(traits[_COUNTS + k, c] * fade, _TINY)
 
 
 @kernel
-def _take(op: int, level: float, channels: np.ndarray, traits: np.ndarray) -> None:
-    on = op == Op.ON.value or (op == Op.STATE.value and level > 0)
-    turned = on - traits[_ON, channels[0]]
-    used = op <= Op.LEVEL.value
-    if used and not traits[_LATEST, channels[0]]:
+def _take(op: int, level: float, channels: np.ndarray, lasting: np.ndarray, traits: np.ndarray) -> None:
+    own, used = channels[0], op <= Op.LEVEL.value
+    was_on = traits[_ON, own]
+    on = op == Op.ON.value or (op == Op.STATE.value and level > 0) or (op == Op.LEVEL.value and was_on > 0)
+    if used and not traits[_LATEST, own]:
         for c in range(traits.shape[1]):
             traits[_LATEST, c], traits[_TRAIL, c] = 0, max(traits[_TRAIL, c] * np.float32(0.75), _TINY)
     for c in channels:
-        if c >= 0:
-            traits[_ON, c] += turned
-            if used:
-                traits[_AGE, c], traits[_LATEST, c], traits[_TRAIL, c] = 0, 1, 1
-                for trait in range(_COUNTS, _TRAITS):
-                    traits[trait, c] += 1
+        if c == own or (c >= 0 and lasting[own]):
+            traits[_ON, c] += on - was_on
+        if c >= 0 and used:
+            traits[_AGE, c], traits[_LATEST, c], traits[_TRAIL, c] = 0, 1, 1
+            for trait in range(_COUNTS, _KEPT):
+                traits[trait, c] += 1
 
 
 @kernel

@@ -9,10 +9,11 @@ from doings.core.jit import kernel
 from doings.core.operations import Op, Operations
 from doings.core.tracker import Tracker
 
-PAUSES = np.array([1, 10, 20, 60, 180, 600, 1200, 1800]) * SECOND
+PAUSES = np.array([1, 10, 20, 40, 80, 160, 320, 600, 1200, 1800]) * SECOND
 LATER_PAUSES = HOUR // 2
 DECIDED_LATELY = 10 * SECOND
-FIRED_LATELY = MINUTE
+COOLING = 2 * MINUTE
+CHATTY = 2.0  # a sensor that has fired more often than this, as it cools, brings no news
 
 
 class Moments(NamedTuple):
@@ -30,16 +31,17 @@ class Scores(NamedTuple):
 
 
 class Pacer(Tracker):
-    STATE = ("fired", "pace")
+    STATE = ("fired", "heat", "pace")
 
     def __init__(self) -> None:
-        self.fired = np.zeros(0, np.int64)
+        self.fired, self.heat = np.zeros(0, np.int64), np.zeros(0)
         self.pace = np.array([NEVER, -NEVER, 0])  # the last use, the last decision, the next pause
 
     def update(self, operations: Operations) -> Moments:
         if new := len(operations.sensors) - len(self.fired):
-            self.fired = np.append(self.fired, np.full(new, -NEVER))
-        return Moments(*_pace(operations.time, operations.sensor, operations.op, operations.now, self.fired, self.pace))
+            self.fired, self.heat = np.append(self.fired, np.full(new, -NEVER)), np.append(self.heat, np.zeros(new))
+        stream = operations.time, operations.sensor, operations.op, operations.now
+        return Moments(*_pace(*stream, self.fired, self.heat, self.pace))
 
 
 def durations(time: np.ndarray, end: int) -> np.ndarray:
@@ -49,26 +51,33 @@ def durations(time: np.ndarray, end: int) -> np.ndarray:
 
 @kernel
 def _pace(
-    time: np.ndarray, sensor: np.ndarray, op: np.ndarray, now: int, fired: np.ndarray, pace: np.ndarray
+    time: np.ndarray,
+    sensor: np.ndarray,
+    op: np.ndarray,
+    now: int,
+    fired: np.ndarray,
+    heat: np.ndarray,
+    pace: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     used, decided, pause = pace
     times, seen = [0][:0], [0][:0]
     for i in range(len(time) + 1):
         t = time[i] if i < len(time) else now
         while used + _pause(pause) < t:
-            if pause or decided == used:  # the first, short pause is only for what was worth deciding on
-                decided = used + _pause(pause)
-                times.append(decided)
-                seen.append(i)
+            decided = used + _pause(pause)
+            times.append(decided)
+            seen.append(i)
             pause += 1
         if i < len(time) and (op[i] <= Op.LEVEL.value or used == NEVER):
-            if t - decided >= DECIDED_LATELY or sensor[i] < 0 or t - fired[sensor[i]] >= FIRED_LATELY:
+            code, news = sensor[i], True
+            if code >= 0:
+                heat[code], fired[code] = 1 + heat[code] * np.exp(max((fired[code] - t) / COOLING, -30.0)), t
+                news = heat[code] <= CHATTY
+            if news or t - decided >= DECIDED_LATELY:
                 decided = t
                 times.append(t)
                 seen.append(i + 1)
-            if sensor[i] >= 0:
-                fired[sensor[i]] = t
-            used, pause = t, 0
+            used, pause = t, 0 if news else 1  # only news can end an activity within a second
     pace[0], pace[1], pace[2] = used, decided, pause
     return np.array(times), np.array(seen)
 

@@ -9,16 +9,18 @@ from doings.core.jit import kernel
 from doings.methods.common.sequence import log_softmax
 
 BATCH = 256
+_NOISE = 1 << 16
 # With inputs and weights on these grids every product and sum is exact in float32, in whatever order BLAS adds.
 _HIDDEN_GRID, _ACTIVATION_GRID, _OUTPUT_GRID = 2.0**14, 2.0**5, 2.0**10
 
 
 class Recipe(NamedTuple):
-    units: int = 128
-    steps: int = 1200
-    rate: float = 0.004
-    dropout: float = 0.25
-    decay: float = 0.05
+    units: int = 64
+    steps: int = 600
+    rate: float = 0.012
+    decay: float = 0.4
+    noise: float = 0.6
+    blend: float = 0.4
 
 
 class Network(NamedTuple):
@@ -49,20 +51,23 @@ def fit(
     random = np.random.default_rng(seed)
     draws = random.choice(len(rows), (recipe.steps, BATCH), p=weights / weights.sum())
     sample = rows[draws.ravel()[:4096]].astype(np.float32)
-    centre, scale = sample.mean(0), 1 / (sample.std(0) + 8)
+    centre, scale = sample.mean(0), 1.5 / (sample.std(0) + 25)
     width, count = rows.shape[1], offsets.shape[1]
     shapes = (width, recipe.units), (recipe.units,), (recipe.units, count), (count,)
     layers = hidden, hidden_bias, output, output_bias = [np.zeros(shape, np.float32) for shape in shapes]
     hidden += random.normal(0, width**-0.5, hidden.shape).astype(np.float32)
     momenta = [np.zeros((2, layer.size), np.float32) for layer in layers]
-    kept = (random.random(1 << 16) >= recipe.dropout).astype(np.float32) / np.float32(1 - recipe.dropout)
-    kept = np.resize(kept, len(kept) + width)
-    inputs = np.empty((BATCH, width), np.float32)
+    noise = random.normal(0, recipe.noise, _NOISE + width).astype(np.float32)
+    inputs, everyone = np.empty((BATCH, width), np.float32), np.arange(BATCH)
     for step, batch in enumerate(draws):
-        _gather(rows, batch, centre, scale, kept, random.integers(0, 1 << 16, BATCH), inputs)
+        # Each row is blended with another, and so is its class: with few examples this beats dropping inputs.
+        share, partner = random.beta(recipe.blend, recipe.blend, BATCH).astype(np.float32), batch[::-1].copy()
+        _gather(rows, batch, partner, share, centre, scale, noise, random.integers(0, _NOISE, BATCH), inputs)
         active = np.maximum(inputs @ hidden + hidden_bias, 0)
-        error = np.exp(np.maximum(log_softmax(active @ output + output_bias + offsets[batch]), -20))
-        error[np.arange(BATCH), classes[batch]] -= 1
+        offset = offsets[partner] + share[:, None] * (offsets[batch] - offsets[partner])
+        error = np.exp(np.maximum(log_softmax(active @ output + output_bias + offset), -20))
+        error[everyone, classes[batch]] -= share
+        error[everyone, classes[partner]] -= 1 - share
         blame = (error @ output.T) * (active > 0)
         gradients = inputs.T @ blame, blame.sum(0), active.T @ error, error.sum(0)
         rate = recipe.rate * (1 - step / recipe.steps)
@@ -90,17 +95,20 @@ def _rectify(active: np.ndarray, bias: np.ndarray) -> None:
 def _gather(
     rows: np.ndarray,
     batch: np.ndarray,
+    partner: np.ndarray,
+    share: np.ndarray,
     centre: np.ndarray,
     scale: np.ndarray,
-    kept: np.ndarray,
+    noise: np.ndarray,
     at: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Standardise a batch and drop inputs, by a stretch of one long mask: far quicker than fresh random numbers."""
+    """Blend and standardise a batch, and add a stretch of one long noise: far quicker than fresh random numbers."""
     for i in range(len(batch)):
-        row, mask = rows[batch[i]], kept[at[i] :]
+        row, other, jitter, mine = rows[batch[i]], rows[partner[i]], noise[at[i] :], share[i]
         for j in range(len(row)):
-            out[i, j] = (np.float32(row[j]) - centre[j]) * scale[j] * mask[j]
+            blend = np.float32(other[j]) + mine * (np.float32(row[j]) - np.float32(other[j]))
+            out[i, j] = (blend - centre[j]) * scale[j] + jitter[j]
 
 
 @kernel

@@ -1,0 +1,60 @@
+"""What the default recogniser learns for one way of looking: online, or with hindsight."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from doings.core.tracker import Data
+from doings.methods.common.calibration import log_odds, sigmoid
+from doings.methods.common.episodes import PHASES, Temper, chance_of
+from doings.methods.common.evidence import openings
+from doings.methods.common.network import Network
+from doings.methods.common.sequence import log_softmax
+
+ONLINE = Temper(transitions=0.35, too_long=2, too_short=0.2, lead=0.2)
+HINDSIGHT = Temper(transitions=1, too_long=2.5, too_short=1.5)
+UNLIKELY = -6.0  # the lowest log score that a prior can give, so that examples can overrule it
+
+
+class View(NamedTuple):
+    network: Network
+    calibration: np.ndarray
+    """Logistic weights for a span's `cues`, and then one for each activity."""
+
+    def scores(self, rows: Iterable[np.ndarray], prior: np.ndarray | None) -> np.ndarray:
+        scores = np.concatenate([self.network(block) for block in rows])
+        return log_softmax(scores if prior is None else scores + offsets(prior, *scores.shape))
+
+    def confidence(self, cues: np.ndarray, activity: np.ndarray) -> np.ndarray:
+        shared = cues.shape[1]
+        return sigmoid((cues * self.calibration[:shared]).sum(1) + self.calibration[shared + activity])
+
+    def to_data(self) -> Data:
+        return {"network": self.network._asdict(), "calibration": self.calibration}
+
+    @classmethod
+    def from_data(cls, data: Data) -> Self:
+        return cls(Network(**data["network"]), data["calibration"])
+
+
+def offsets(prior: np.ndarray | None, rows: int, classes: int) -> np.ndarray:
+    """A prior's scores for every class, those of activities that it has never heard of included."""
+    scores = np.full((rows, classes), UNLIKELY, np.float32)
+    if prior is not None:
+        scores[:, : PHASES * prior.shape[1]] = np.maximum(prior, UNLIKELY).repeat(PHASES, 1)
+    return scores
+
+
+def online_cues(scores: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """What tells how far to trust a span that opens at each moment."""
+    cues = np.ones((len(path), 2))
+    cues[:, 0] = log_odds(chance_of(scores, path))
+    return cues
+
+
+def hindsight_cues(scores: np.ndarray, path: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """What tells how far to trust each span: belief in it over its time, and how many moments speak for it."""
+    steps, weight = openings(path), seconds + 1e-3
+    belief = np.add.reduceat(chance_of(scores, path) * weight, steps) / np.add.reduceat(weight, steps)
+    return np.column_stack([log_odds(belief), np.ones(len(steps)), np.log(np.diff(steps, append=len(path)) / 10)])
