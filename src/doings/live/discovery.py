@@ -1,7 +1,9 @@
 """Sensors that a source describes join the home by themselves, unless its owner keeps a file of it."""
 
+from doings.core.events import WHOLE_HOME, Events
 from doings.core.home import Home
 from doings.core.settings.sensors import Sensor
+from doings.formats.drafting import draft
 from doings.live.engine import Engine
 
 
@@ -14,7 +16,8 @@ def welcome(engine: Engine, drafted: Home) -> None:
     new = {
         name: sensor
         for name, sensor in drafted.sensors.items()
-        if _tells_of_people(name, sensor) and not (kept_by_hand or taken & {name, *sensor.aliases})
+        if (name in engine.latest or _tells_of_people(name, sensor))
+        and not (kept_by_hand or taken & {name, *sensor.aliases})
     }
     update = {"sensors": home.sensors | new, "timezone": home.timezone or drafted.timezone}
     if new or update["timezone"] != home.timezone:
@@ -23,10 +26,22 @@ def welcome(engine: Engine, drafted: Home) -> None:
             engine.set_home(home.model_copy(update=update))
 
 
+class Greeter:
+    """Drafts the sensors that merely send events, from their names and values."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.met = engine, {WHOLE_HOME}
+
+    def poll(self) -> None:
+        if rows := [(time, name, value) for name, (time, value) in self.engine.latest.items() if name not in self.met]:
+            welcome(self.engine, draft({}, Events.from_rows(rows)).home)
+            self.met.update(name for _, name, _ in rows)
+
+
 def _tells_of_people(name: str, sensor: Sensor) -> bool:
-    """Lamps and meters of nothing in particular may run by themselves, and a router tracks more than phones."""
-    if sensor.kind == "person":
-        return name.startswith("person.")
+    """Lamps, helpers and meters of nothing in particular may run by themselves, and a router tracks more than phones."""
+    if name.startswith(("light.", "input_boolean.", "device_tracker.")):
+        return False
     if sensor.kind in ("power", "switch"):
-        return sensor.object is not None and not name.startswith(("light.", "input_boolean."))
-    return sensor.kind in ("motion", "presence", "contact", "item", "pressure", "flow")
+        return sensor.object is not None
+    return sensor.kind in ("motion", "presence", "contact", "item", "pressure", "flow", "person")

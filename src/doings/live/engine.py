@@ -7,7 +7,6 @@ silently, since what they said is stored already.
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from importlib.metadata import version
 from operator import itemgetter
 from typing import NamedTuple
@@ -145,7 +144,7 @@ class Engine:
         """Replace the home from now on, keeping what was learned."""
         home = home.model_copy(update={"timezone": home.timezone or self.home.timezone})
         with self.changing():
-            self.adopt(replace(self.models, activity=self.models.activity.with_home(home)))
+            self.adopt(self.models.with_home(home))
             self.want_refit()
 
     def reconsider(self) -> None:

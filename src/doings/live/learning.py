@@ -20,7 +20,6 @@ from doings.live.models import Models, packed, unpacked
 from doings.live.store import Store
 from doings.methods import occupancy
 from doings.methods.prompting.habits import learn_tasks
-from doings.pipeline.model import Model
 
 LEARNS_FROM = 120 * DAY
 
@@ -45,21 +44,19 @@ def learn(store: Store) -> Learned | None:
     """Models from recent events and answers, leaving visits out, and those days as they look with hindsight."""
     with store.transaction():
         history, now = History(store), History(store).now
-        model, given = Model.from_parts(unpacked(history.models)), store.get("given_model")
+        old, given = Models.from_parts(unpacked(history.models)), store.get("given_model")
         events, visits = history.events(now - LEARNS_FROM), history.visits(now - LEARNS_FROM, now)
         answers = history.answers(now - LEARNS_FROM)
-    home, alone = model.home, _without(visits, events)
+    home, model, alone = old.home, old.activity, _without(visits, events)
     operations, whole = (Cleaner(home).update(log, now) for log in (alone, events))
     if not operations.used_sensors():
         return None
-    answers = Labels(
-        answers.frame.filter((visits.rows_at(answers.start) < 0) & (answers.end >= alone.time[0])), home.timezone
-    )
-    if not given:
-        model = train(alone, answers=answers, home=home)
-    activities = with_outages(whole, model.recognizer.hindsight(whole))
+    usable = (visits.rows_at(answers.start) < 0) & (answers.end >= operations.time[0])
+    if model and not given:
+        model = train(alone, answers=Labels(answers.frame.filter(usable), home.timezone), home=home)
+    activities = with_outages(whole, model.recognizer.hindsight(whole) if model else [])
     states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
-    models = Models(model, occupancy.fit(operations, home), learn_tasks(operations, activities, home))
+    models = Models(home, model, occupancy.fit(operations, home), learn_tasks(operations, activities, home))
     ill = health(whole, home).filter("ongoing").select("sensor", "problem")
     return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1, dict(ill.rows()))
 

@@ -2,15 +2,18 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+from doings.core.errors import InputError, warn
 from doings.core.home import Home
 from doings.formats import archive
 from doings.formats.archive import Part
+from doings.methods.activities import registry
 from doings.methods.occupancy import OccupancyModel, OccupancyTracker
 from doings.methods.prompting.task import Task
 from doings.pipeline.model import Model
+from doings.pipeline.ontology import with_ontology
 from doings.pipeline.stream import Pipeline
 
 _TASKS, _TASKS_VERSION = "tasks", 1
@@ -18,30 +21,50 @@ _TASKS, _TASKS_VERSION = "tasks", 1
 
 @dataclass(frozen=True)
 class Models:
-    activity: Model
+    home: Home
+    activity: Model | None
+    """None until some sensor has a room or an object."""
     occupancy: OccupancyModel | None = None
     tasks: Sequence[Task] = ()
 
-    @property
-    def home(self) -> Home:
-        return self.activity.home
+    @classmethod
+    def of(cls, home: Home, activity: Model | None = None) -> Self:
+        """With the given recogniser, or else with the one that needs no labels."""
+        home = with_ontology(home)
+        try:
+            return cls(home, activity.with_home(home) if activity else Model.from_knowledge(home))
+        except InputError as error:
+            if home.sensors:
+                warn(f"activities cannot be told yet: {error}")
+            return cls(home, None)
 
     @classmethod
     def from_parts(cls, parts: dict[str, Part]) -> Self:
         part, tasks = parts.get(OccupancyModel.PART), parts[_TASKS].readable(_TASKS_VERSION)["tasks"]
-        occupancy = OccupancyModel.from_data(part.readable(OccupancyModel.VERSION)) if part else None
-        return cls(Model.from_parts(parts), occupancy, [Task.from_data(task) for task in tasks])
+        return cls(
+            Home.from_data(parts["home"].data),
+            Model.from_parts(parts) if parts.keys() & registry.PARTS else None,
+            OccupancyModel.from_data(part.readable(OccupancyModel.VERSION)) if part else None,
+            [Task.from_data(task) for task in tasks],
+        )
 
     def to_parts(self) -> dict[str, Part]:
         """Those of an ordinary model file, and more."""
-        parts = self.activity.to_parts() | {_TASKS: Part(_TASKS_VERSION, {"tasks": [t.to_data() for t in self.tasks]})}
+        parts = self.activity.to_parts() if self.activity else {"home": Part(self.home.version, self.home.to_data())}
         if self.occupancy:
             parts[OccupancyModel.PART] = Part(OccupancyModel.VERSION, self.occupancy.to_data())
-        return parts
+        return parts | {_TASKS: Part(_TASKS_VERSION, {"tasks": [task.to_data() for task in self.tasks]})}
+
+    @property
+    def activities(self) -> tuple[str, ...]:
+        return self.activity.activities if self.activity else ()
+
+    def with_home(self, home: Home) -> Self:
+        return replace(self.of(home, self.activity), occupancy=self.occupancy, tasks=self.tasks)
 
     def pipeline(self) -> Pipeline:
-        state = OccupancyTracker(self.home, self.occupancy)
-        return Pipeline(self.home, activity=self.activity.recognizer.tracker(), state=state)
+        activity = {"activity": self.activity.recognizer.tracker()} if self.activity else {}
+        return Pipeline(self.home, state=OccupancyTracker(self.home, self.occupancy), **activity)
 
 
 def packed(parts: dict[str, Part]) -> bytes:

@@ -25,12 +25,12 @@ def open_engine(
         "given_model": model and hashlib.sha256(packed(model.to_parts())).hexdigest(),
     }
     fresh = store.get("home") is None
-    engine = Engine(store, followers, Models(_activity(home or Home(), model)) if fresh else None)
+    engine = Engine(store, followers, Models.of(home or Home(), model) if fresh else None)
     with engine.changing():
         if not fresh and home and given["given_home"] != store.get("given_home"):
             engine.set_home(home)
         if not fresh and given["given_model"] != store.get("given_model"):
-            engine.adopt(Models(_activity(engine.home, model), engine.models.occupancy))
+            engine.adopt(Models.of(engine.home, model))
             engine.want_refit()
         store.set("given_home", given["given_home"] or store.get("given_home"))
         store.set("given_model", given["given_model"])
@@ -41,7 +41,3 @@ def reopen_engine(folder: str | Path) -> Engine:
     """The engine of a store that exists, as it was left."""
     Store(folder, write=False).close()
     return Engine(Store(folder), FOLLOWERS)
-
-
-def _activity(home: Home, model: Model | None) -> Model:
-    return model.with_home(home) if model else Model.from_knowledge(home)

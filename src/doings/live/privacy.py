@@ -16,7 +16,6 @@ from doings.live.history import ACTIVITY, STATE, History
 from doings.live.messages import Message, Messages
 from doings.live.models import Models, unpacked
 from doings.live.store import Store
-from doings.pipeline.model import Model
 
 
 def pause(engine: Engine, now: int) -> None:
@@ -44,7 +43,7 @@ def forget(engine: Engine, start: int, end: int) -> None:
     store, end = engine.store, min(end, engine.now + 1)
     if end <= start:
         raise InputError("the time to forget must start before it ends, and before the last thing recorded")
-    kept = engine.models.activity if store.get("given_model") else Model.from_knowledge(engine.home)
+    kept = engine.models.activity if store.get("given_model") else None
     with engine.changing():
         store.write("INSERT INTO gaps VALUES (?, ?)", start, end)
         engine.gaps.append((start, end))
@@ -57,7 +56,7 @@ def forget(engine: Engine, start: int, end: int) -> None:
         store.write("DELETE FROM models")
         engine.latest = engine.history.latest()
         engine.record([], end)
-        engine.adopt(Models(kept), afresh=True)
+        engine.adopt(Models.of(engine.home, kept), afresh=True)
         engine.want_refit()
     store.scrub()
 
@@ -81,7 +80,7 @@ def export(folder: str | Path, path: str | Path) -> None:
     """Write a zip of plain files that the other commands read. It opens the store itself, so any thread may call it."""
     with Store(folder, write=False) as store, store.transaction(), TemporaryDirectory() as scratch:
         history, files = History(store), Path(scratch)
-        model = Model.from_parts(unpacked(history.models))
+        models = Models.from_parts(unpacked(history.models))
         messages = pl.DataFrame(Messages(store).between(), Message._fields, orient="row", infer_schema_length=None)
         times = {name: clock.datetimes(messages[name], history.zone) for name in ("time", "outcome_time")}
         tables = {
@@ -94,8 +93,9 @@ def export(folder: str | Path, path: str | Path) -> None:
         for name, table in tables.items():
             write(table, files / f"{name}.csv")
         write(messages.with_columns(**times).drop("id", "topic", "discreet"), files / "messages.csv")
-        write_home(model.home, files / "home.toml")
-        model.save(files / "model.doings")
+        write_home(models.home, files / "home.toml")
+        if models.activity:
+            models.activity.save(files / "model.doings")
         with atomic(path, private=True) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for file in sorted(files.iterdir()):
                 archive.write(file, file.name)

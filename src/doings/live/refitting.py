@@ -13,6 +13,7 @@ from doings.live.engine import Engine
 from doings.live.learning import Learned
 
 NIGHT_ENDS = 3 * HOUR
+FIRST_SECONDS = 5  # for the sources to catch up
 SETTLING_SECONDS = 20  # answers come in runs
 RETRY_SECONDS = 600
 
@@ -20,7 +21,7 @@ RETRY_SECONDS = 600
 class Refitter:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.store = engine, engine.store
-        self._not_before, self._lock = 0.0, asyncio.Lock()
+        self._not_before, self._lock = time.monotonic() + FIRST_SECONDS, asyncio.Lock()
 
     async def poll(self) -> None:
         engine = self.engine

@@ -57,6 +57,8 @@ class Asker:
 
     async def _choose(self) -> Question | None:
         engine, history, now, models = self.engine, self.service.history, self.engine.now, self.engine.models
+        if not models.activity:
+            return None
         spans = [
             *(question[1:3] for question in self.service.questions.between(now - DAY)),
             *history.answers(now - DAY).frame.select("start", "end").rows(),

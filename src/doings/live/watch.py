@@ -70,6 +70,7 @@ class Watch(Tracker):
 
     def update(self, events: Events, now: int | None = None) -> Decisions:
         operations, changes = self.pipeline.update(events, now)
+        changes.setdefault(ACTIVITY, [])
         changes |= {STATE: self.override.update(operations.now, changes[STATE]), VISIT: self.visits.update(operations)}
         return self._follow(Step(operations, changes))
 

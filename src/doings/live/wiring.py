@@ -3,6 +3,7 @@
 import os
 
 from doings.core.errors import InputError
+from doings.live.discovery import Greeter
 from doings.live.homeassistant.client import HomeAssistant
 from doings.live.homeassistant.source import Source
 from doings.live.homeassistant.states import States
@@ -21,6 +22,7 @@ def connect(service: Service, home_assistant: str | None = None, mqtt: str | Non
     if mqtt:
         broker = Broker(service, mqtt, read_secret("DOINGS_MQTT_PASSWORD"))
         Topics(service, broker, on_birth=Publisher(service, broker).announce)
+    service.every(2, Greeter(service.engine).poll)
     service.every(1, Courier(service, voice).poll)
     service.every(2, Asker(service, voice).poll)
 

@@ -103,6 +103,8 @@ class Source:
             self.service.was_blind(engine.now + 1, began - 1)
             since = began
         await self._backfill(since, now)
+        if not imported:
+            engine.want_refit()
         if engine.late_events > late:
             engine.reconsider()
         return max(since, now - MINUTE)

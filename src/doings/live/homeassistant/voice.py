@@ -74,7 +74,7 @@ class Voice:
         await self.client.act(self.settings.notify or "", message=text, data=data)
 
     async def _ask_aloud(self, question: Question, text: str) -> None:
-        names = [name for name in self.service.engine.models.activity.activities if name.replace("_", "").isalnum()]
+        names = [name for name in self.service.engine.models.activities if name.replace("_", "").isalnum()]
         answers = [{"id": name, "sentences": [f"[I was] {_said(name)}"]} for name in names]
         asking = {"entity_id": self.settings.satellite, "question": text, "answers": answers}
         reply = await self.client.act("assist_satellite.ask_question", respond=True, **asking)
