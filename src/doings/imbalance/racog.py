@@ -62,9 +62,10 @@ class RACOG(Sampler, BaseOverSampler):
 class WRACOG(Sampler):
     """Keep only the drawn rows that `estimator` gets wrong, and retrain, until its sensitivity settles.
 
-    Sensitivity is measured on a `validation_fraction` of the rows given, which neither the chains nor the estimator
-    see. It has settled when its last `window` values deviate by less than `tolerance`. `sampling_strategy` is only a
-    ceiling: easy classes get few new rows. The estimator, by default a tree, is given rows of the same kind as X.
+    A round draws `sweeps` rows from each chain. Sensitivity is measured on a `validation_fraction` of the rows given,
+    which neither the chains nor the estimator see. It has settled when its last `window` values deviate by less than
+    `tolerance`. `sampling_strategy` is only a ceiling: easy classes get few new rows. The estimator, by default a
+    tree, is given rows of the same kind as X.
     """
 
     _sampling_type = "over-sampling"  # yet no BaseOverSampler, which promises to reach the numbers asked for
@@ -107,7 +108,7 @@ class WRACOG(Sampler):
         values, held = coding.encode(X), self._hold_back(y, random)
         room = {label: wanted for label, wanted in self.sampling_strategy_.items() if wanted}
         chains = {label: Chains(values[~held & (y == label)], coding.categorical, self.bins, random) for label in room}
-        new = {label: values[:0] for label in room}
+        new = dict.fromkeys(room, values[:0])
         tree = make_pipeline(embedding(coding.categorical), DecisionTreeClassifier(min_samples_leaf=2))
         template = seeded(tree if self.estimator is None else self.estimator, random)
 
@@ -123,7 +124,7 @@ class WRACOG(Sampler):
                 np.mean(model.predict(shown(values[judged])) == y[judged]) if judged.any() else 0
             )
             for label in room:
-                drawn = chains[label].draw(self.sweeps)
+                drawn = np.vstack([chains[label].draw(1) for _ in range(self.sweeps)])
                 new[label] = np.vstack([new[label], drawn[model.predict(shown(drawn)) != label]])[: room[label]]
         return extended(X, y, coding, new)
 

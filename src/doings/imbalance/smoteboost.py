@@ -27,8 +27,9 @@ def smote(categorical: np.ndarray, **options: Any) -> Any:
 
 
 class SMOTEBoost(ClassifierMixin, BaseEstimator):
-    """AdaBoost.M2, in which each round also learns from `amount` fresh SMOTE rows for each row of the rarest class.
+    """AdaBoost.M2, in which each round also learns from fresh SMOTE rows of the rarest class.
 
+    There are `amount` for each real one, or by default enough to match the commonest class.
     The estimator, by default a tree of depth 3, is given rows of the same kind as X.
     """
 
@@ -36,7 +37,7 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
         "estimator": [HasMethods(["fit", "predict"]), None],
         "n_estimators": [Interval(Integral, 1, None, closed="left")],
         "k_neighbors": [Interval(Integral, 1, None, closed="left")],
-        "amount": [Interval(Real, 0, None, closed="left")],
+        "amount": [Interval(Real, 0, None, closed="left"), None],
         "random_state": ["random_state"],
     }
 
@@ -45,7 +46,7 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
         estimator: Any = None,
         *,
         n_estimators: int = 10,
-        amount: float = 2.0,
+        amount: float | None = None,
         k_neighbors: int = 5,
         categorical_features: Categorical = "auto",
         random_state: Any = None,
@@ -87,7 +88,7 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
         rarest, rows = np.bincount(y).argmin(), self._shown(values)
         mislabels = 1.0 - np.eye(len(self.classes_))[y]  # a weight for each row and each wrong class
         self.estimators_, self.estimator_weights_ = [], []
-        for new in self._synthetic(values, y == rarest, random):
+        for new in self._synthetic(values, y, random):
             mislabels /= mislabels.sum()
             model = fit_weighted(
                 seeded(template, random),
@@ -103,11 +104,13 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
             self.estimator_weights_.append(np.log((1 - loss) / loss))
             mislabels *= (loss / (1 - loss)) ** ((1 + margins) / 2)
 
-    def _synthetic(self, values: np.ndarray, rare: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    def _synthetic(self, values: np.ndarray, y: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
         """Every round's new rows. They do not depend on the weights, so neighbours are found only once."""
-        count = rare.sum()
+        sizes = np.bincount(y)
+        count, rare = sizes.min(), y == sizes.argmin()
+        each_round = sizes.max() - count if self.amount is None else round(count * self.amount)
         options = {
-            "sampling_strategy": {True: count + round(count * self.amount) * self.n_estimators},
+            "sampling_strategy": {True: count + each_round * self.n_estimators},
             "random_state": int(random.integers(SEEDS)),
         }
         neighbours = min(self.k_neighbors, count - 1)

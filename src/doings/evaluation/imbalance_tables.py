@@ -1,0 +1,91 @@
+"""Tables with a rare class: the five of the RACOG paper, or the user's own."""
+
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+import polars as pl
+
+from doings.core.errors import InputError
+from doings.formats import delimited, tables
+from doings.formats.cells import plain_numbers
+from doings.formats.files import LINE, File
+from doings.formats.options import ReadOptions
+from doings.imbalance.table import Coding
+
+
+class Published(NamedTuple):
+    """The paper gives only each rare class's share. These are the classes that have that share."""
+
+    column: int
+    rare: tuple[str, ...]
+    sample: tuple[int, int] | None = None
+    """How many common and rare rows to draw."""
+
+
+PUBLISHED = {
+    "abalone": Published(-1, ("6",)),
+    "car": Published(-1, ("good",)),
+    "nursery": Published(-1, ("very_recom", "recommend")),
+    "letter-recognition": Published(0, ("R",)),
+    "connect-4": Published(-1, ("draw",), (4500, 500)),
+}
+
+
+class Table(NamedTuple):
+    name: str
+    values: np.ndarray
+    categorical: np.ndarray
+    rare: np.ndarray
+
+    @classmethod
+    def of(cls, name: str, frame: pl.DataFrame, rare: np.ndarray) -> "Table":
+        """A missing number counts as its column's median."""
+        number = pl.selectors.numeric().cast(pl.Float64)
+        finite = pl.when(number.is_finite()).then(number)
+        rows = frame.with_columns(finite.fill_null(finite.median()).fill_null(0)).to_pandas()
+        coding = Coding(rows)
+        return cls(name, coding.encode(rows), coding.categorical, np.asarray(rare, bool))
+
+
+def published_in(folder: Path, seed: int) -> list[Table]:
+    """Those of the UCI repository's files that are in `folder`, gzipped or not."""
+    found = {name: sorted(folder.glob(f"{name}.data*")) for name in PUBLISHED}
+    if not any(found.values()):
+        raise InputError(f"holds none of {', '.join(f'{name}.data' for name in PUBLISHED)}", folder)
+    return [_published(name, paths[0], seed) for name, paths in found.items() if paths]
+
+
+def own(source: Any, rare: str | None, **options: Unpack[ReadOptions]) -> Table:
+    """A file or frame with a header, in which `rare` is COLUMN=VALUE."""
+    column, _, value = (rare or "").partition("=")
+    table = tables.Table.open(File.of(source, options), [column])
+    if column not in table.names or len(table.names) < 2:
+        cause = f"give the rare class as --rare COLUMN=VALUE; the columns are {', '.join(table.names[:20])}"
+        raise InputError(cause, table.file.name)
+    frame = table.frame()[0].select(table.names).drop_nulls(column)
+    is_rare = frame[column].cast(pl.String).str.to_lowercase() == value.lower()
+    return Table.of(Path(table.file.name).name, _typed(frame.drop(column), table.semicolons), is_rare.to_numpy())
+
+
+def _published(name: str, path: Path, seed: int) -> Table:
+    column, names, sample = PUBLISHED[name]
+    file = File(path, {})
+    cells = [f"column_{at}" for at in range(file.head.partition("\n")[0].count(",") + 1)]
+    frame = delimited.scan(file.text(), ",", cells).drop(LINE).drop_nulls().collect()
+    classes = frame.to_series(column)
+    is_header = (pl.int_range(pl.len()) == 0) & pl.col(classes.name).is_unique() & ~pl.col(classes.name).is_in(names)
+    frame = frame.filter(~is_header)
+    rare = frame[classes.name].is_in(names).to_numpy()
+    if sample:
+        order = np.random.default_rng(seed).permutation(len(rare))
+        rows = np.concatenate([order[rare[order] == side][:count] for side, count in enumerate(sample)])
+        frame, rare = frame[rows], rare[rows]
+    return Table.of(name, _typed(frame.drop(classes.name)), rare)
+
+
+def _typed(frame: pl.DataFrame, semicolons: bool = False) -> pl.DataFrame:
+    """Columns of text that hold only numbers become numbers."""
+    texts = frame.select(pl.selectors.string().replace(["?", "NA"], None))
+    numbers = [plain_numbers(column, semicolons).cast(pl.Float64, strict=False) for column in texts]
+    return frame.with_columns(column for column in numbers if column.null_count() == texts[column.name].null_count())

@@ -1,0 +1,130 @@
+"""A part is a frame of `time`, `person`, `activity` and channels that were read together."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from doings.core.clock import SECOND
+from doings.core.errors import InputError
+from doings.formats import columns
+from doings.formats.cells import plain_numbers
+from doings.formats.files import LINE, File
+from doings.formats.tables import Table
+
+Parts = tuple[list[pl.DataFrame], str | None]
+"""With their zone."""
+
+_READING = r"^\s*(?P<time>\d\S*[ T\t]\s*\d\d?:\S+)\s+(?P<sensor>[^\s,;]+)\s+(?P<value>\S+)\s*(?P<activity>.*)$"
+_NUMBER = r"(?i)^\s*[+\-\u2212]?([0-9.,' ]*[0-9]\.?(e[+-]?[0-9]+)?|nan|inf)\s*$"
+_PERSON = re.compile("(person|subject|participant|user)(id)?")
+_COUNTERS = re.compile(
+    r"(|id|index|unnamed\d*|row|sample|secondselapsed|elapsed|time(stamp)?|date|trial|session|.*(activity|label)id)"
+)
+_LONGEST_ELAPSED = 10**8
+
+
+def of_file(file: File) -> Parts:
+    lines = file.head.split("\n")[:20] if file.path else []
+    if 2 * sum(bool(re.match(_READING, line)) and not re.search("[;,]\\D", line) for line in lines) > len(lines) / 2:
+        cells = pl.scan_lines(file.text()).with_row_index(LINE, 1).filter(pl.col("line").str.contains(r"\S"))
+        rows = cells.select(LINE, pl.col("line").str.extract_groups(_READING).struct.unnest(), "line").collect()
+        rows = file.without(rows, pl.col("time").is_null(), "not a date, a time, a channel and a number")
+        return of_table(Table(file, rows.lazy(), ("time", "sensor", "value", "activity")))
+    return of_table(Table.open(file, ["time", "activity"]))
+
+
+def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.ndarray] | None = None) -> Parts:
+    """A column for each channel, or columns of channel and value. `place` turns elapsed time into instants."""
+    if table.headless:
+        raise InputError("needs a header that names its time and its channels", table.file.name, 1)
+    header = table.find("time").get("time", "")
+    table = table.with_roles(["time"], ["activity"])
+    person = next((name for name in table.names if _PERSON.fullmatch(columns.key(name))), None)
+    table = replace(table, rows=table.rows.collect().lazy())
+    numeric = _numeric(table)
+    channels = [n for n in numeric if n not in ("activity", person) and not _COUNTERS.fullmatch(columns.key(n))]
+    if not channels:
+        raise InputError("holds no column of numbers beside its time", table.file.name)
+    if "time" in numeric and _is_elapsed(table):
+        frame, zone = _elapsed(table, channels, 1000 if re.search(r"(?i)\bms\b|_ms$", header) else SECOND), None
+        frame = frame.with_columns(time=place(frame["time"].to_numpy())) if place else frame
+    else:
+        frame, zone = table.frame(["time"], channels)
+    notes = {"person": pl.col(person) if person else pl.lit(None), "activity": pl.lit(None)}
+    notes |= {"activity": pl.col("activity")} if "activity" in table.names else {}
+    shared = [pl.col("time"), *(note.cast(pl.String).alias(name) for name, note in notes.items())]
+    if len(channels) == 1 and (sensor := table.find("sensor").get("sensor")):
+        groups = frame.drop_nulls(sensor).partition_by(sensor, as_dict=True)
+        return [rows.select(*shared, _channel(channels[0], str(name))) for (name,), rows in groups.items()], zone
+    names = columns.distinct([_named(name, prefix) for name in channels])
+    return [frame.select(*shared, *(_channel(n, n).alias(a) for n, a in zip(channels, names, strict=True)))], zone
+
+
+def merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    """One row for each instant. Channels that were never read are dropped."""
+    frame = pl.concat([_rising(part) for part in parts], how="diagonal")
+    if len(parts) > 1:
+        frame = frame.sort("time").group_by("time", maintain_order=True).agg(pl.all().first(ignore_nulls=True))
+    channels = [column.name for column in frame.drop("time", "activity") if column.count()]
+    if not channels:
+        raise InputError("holds no readings")
+    return frame.select("time", *channels, "activity").filter(pl.any_horizontal(pl.col(channels).is_not_null()))
+
+
+def _numeric(table: Table) -> list[str]:
+    """The columns in which most of the first filled cells are numbers."""
+    cells = pl.col(table.names).drop_nulls().head(100).cast(pl.String)
+    shares = table.rows.select(cells.str.contains(_NUMBER).mean().fill_null(0)).collect()
+    return [column.name for column in shares if column.item() > 0.5]
+
+
+def _is_elapsed(table: Table) -> bool:
+    """Small numbers count from the start of the recording, rather than from 1970."""
+    first = table.rows.select(pl.col("time").drop_nulls().head(20).cast(pl.String)).collect().to_series()
+    return bool((plain_numbers(first, table.semicolons).cast(pl.Float64, strict=False) < _LONGEST_ELAPSED).any())
+
+
+def _elapsed(table: Table, channels: list[str], unit: int) -> pl.DataFrame:
+    frame = table.parsed(numbers=["time", *channels])[0]
+    frame = table.file.without(frame, ~(pl.col("time").abs() < 10 * _LONGEST_ELAPSED).fill_null(False), "no time")
+    table.file.settle(len(frame))
+    return frame.with_columns((pl.col("time") * unit).round().cast(pl.Int64))
+
+
+def _channel(column: str, header: str) -> pl.Expr:
+    """What is not finite was not read, and turning is in radians."""
+    value = pl.col(column) * (np.pi / 180 if re.search(r"(?i)(deg|°)/s|\bdps\b", header) else 1)
+    return pl.when(value.abs() < 1e12).then(value).alias(_named(header))
+
+
+def _named(header: str, prefix: str = "") -> str:
+    """'AccelerationX', 'Acceleration x (m/s^2)' and 'x-acceleration' are all acceleration_x."""
+    bare = re.sub(r"(?<=.)[(\[].*[)\]]\s*$", "", header)
+    name, prefix = (
+        re.sub(r"[\W_]+", "_", re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", text)).strip("_").lower()
+        for text in (bare, prefix)
+    )
+    name = re.sub("^([xyz])_(.+)", r"\2_\1", re.sub("_?axis", "", name))
+    name = re.sub("^(acc|accel|gyro?|mag|[agm])([xyz])$", r"\1_\2", name)
+    name = (
+        {"a": "acceleration", "g": "gyroscope", "m": "mag"}[name[0]] + name[1:]
+        if re.fullmatch("[agm]_[xyz]", name)
+        else name
+    )
+    return "_".join(filter(None, (prefix, name))) or "value"
+
+
+def _rising(part: pl.DataFrame) -> pl.DataFrame:
+    """In time order. Where stamps are too coarse for the rate, the readings that share one are spread after it."""
+    if (part["time"].diff() > 0).all():
+        return part
+    part, time = part.sort("time", maintain_order=True), pl.col("time")
+    stamps = part["time"].unique(maintain_order=True)
+    if len(stamps) > 0.75 * len(part):
+        return part.group_by("time", maintain_order=True).agg(pl.all().first(ignore_nulls=True))
+    tick = stamps.diff().min() or SECOND
+    spread = part.with_columns(time + (pl.int_range(pl.len()) * tick // pl.len()).over("time"))
+    return spread.unique("time", keep="first", maintain_order=True)

@@ -1,0 +1,1 @@
+"""Activities from a phone's or a watch's own sensors."""

@@ -1,0 +1,86 @@
+"""A device's readings, at any mixture of rates."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from doings.core import clock
+from doings.core.clock import SECOND
+from doings.core.spans import Timeline
+from doings.core.tabular import Tabular
+
+Signal = tuple[np.ndarray, np.ndarray]
+"""Instants, and a row of values for each axis."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording(Tabular):
+    """`frame` has `time` as rising instants, the channels (null where one was not read), and `activity`."""
+
+    frame: pl.DataFrame
+    zone: str | None = None
+    source: str | None = None
+    person: str | None = None
+
+    @property
+    def channels(self) -> list[str]:
+        return self.frame.drop("time", "activity").columns
+
+    @property
+    def time(self) -> np.ndarray:
+        return self.frame["time"].to_numpy()
+
+    def readings(self, *names: str) -> Signal:
+        """The instants at which all these channels were read, and their values."""
+        read = self.frame.select("time", *names).drop_nulls()
+        return read["time"].to_numpy(writable=True), np.array([read[name].to_numpy() for name in names])
+
+    @cached_property
+    def period(self) -> int:
+        """The usual time between readings of the quickest channel."""
+        quickest = max(self.channels, key=lambda name: self.frame[name].count())
+        return period_of(self.readings(quickest)[0])
+
+    @cached_property
+    def stretches(self) -> np.ndarray:
+        """The start and the end of each unbroken run of readings."""
+        time = self.time
+        last = np.flatnonzero(np.diff(time, append=clock.NEVER) > longest_pause(self.period))
+        return np.column_stack([time[np.append(0, last[:-1] + 1)], time[last] + self.period])
+
+    @cached_property
+    def labels(self) -> Timeline:
+        """A reading's activity holds until the next reading, or the end of its stretch."""
+        begins, ends = self.stretches.T
+        rows = self.frame.select(start="time", activity="activity", stretch=np.searchsorted(begins, self.time, "right"))
+        runs = rows.filter(pl.struct("activity", "stretch").rle_id().is_first_distinct())
+        end = np.minimum(np.append(runs["start"][1:], clock.NEVER), ends[runs["stretch"] - 1])
+        return Timeline(runs.select("start", pl.Series("end", end), "activity").drop_nulls(), self.zone, self.source)
+
+    def to_polars(self) -> pl.DataFrame:
+        return self.frame.with_columns(time=clock.datetimes(self.time, self.zone))
+
+
+def period_of(time: np.ndarray) -> int:
+    """The median step, from a sample of the steps."""
+    stride = len(time) // 1000 + 1
+    return int(np.median(time[1::stride] - time[:-1:stride])) if len(time) > 1 else SECOND
+
+
+def longest_pause(period: int) -> int:
+    """A longer silence is a gap."""
+    return max(3 * SECOND // 2, 4 * period)
+
+
+def activities_at(spans: Timeline, instants: np.ndarray) -> pl.Series:
+    return spans.label.extend_constant(None, 1)[spans.rows_at(instants)]
+
+
+def triads(channels: list[str]) -> dict[str, list[str]]:
+    """The channels that are x, y and z of one vector, by the vector's name. A quaternion is none."""
+    stems = [name[:-1] for name in channels if re.search("(^|_)x$", name)]
+    whole = [stem for stem in stems if {f"{stem}y", f"{stem}z"} <= set(channels) and f"{stem}w" not in channels]
+    return {stem.rstrip("_") or "acceleration": [stem + axis for axis in "xyz"] for stem in whole}

@@ -1,0 +1,121 @@
+"""What can be said of the values in a window."""
+
+import numpy as np
+
+from doings.core.jit import kernel
+
+NAMES = (
+    "max", "min", "sum", "mean", "median", "std", "mean_abs_dev", "median_abs_dev", "zero_crossings", "mean_crossings",
+    "iqr", "skewness", "kurtosis", "energy", "mean_abs_change",
+)  # fmt: skip
+BANDS = 0.0, 0.75, 1.5, 2.25, 3.0, 4.5, 7.0, 10.0  # in Hz; walking's steps fall in the third
+SPECTRAL = ("peak_frequency", "spectral_entropy", *(f"power_{low:g}hz" for low in BANDS[:-1]))
+_BLOCK = 2**16  # values sorted at a time, so that they stay in the cache
+
+
+def statistics(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """A row of `NAMES` for each window values[first:last]; NaN for an empty one."""
+    result = np.full((len(first), len(NAMES)), np.nan)
+    order = np.argsort(first - last, kind="stable")[: np.count_nonzero(last > first)]  # the longest first
+    while len(order):
+        longest = last[order[0]] - first[order[0]]
+        block, order = np.split(order, [_BLOCK // longest + 1])
+        ranked = _padded(values, first[block], last[block], longest)
+        ranked.sort()  # NumPy's sort uses vector instructions, and Numba's does not
+        result[block] = _describe(values, first[block], last[block], ranked)
+    return result
+
+
+def spectra(windows: np.ndarray, rate: float) -> np.ndarray:
+    """`SPECTRAL` along the last axis, which is sampled evenly. The bands' powers add up to about the variance."""
+    size = windows.shape[-1]
+    taper = np.hanning(size + 2)[1:-1].astype(windows.dtype)
+    waves = np.fft.rfft((windows - windows.mean(-1, keepdims=True)) * taper, max(size, 2))[..., 1:]
+    power = (waves.real**2 + waves.imag**2) * (2 / size / (taper @ taper))
+    frequency = np.fft.rfftfreq(max(size, 2), 1 / rate)[1:]
+    total = power.sum(-1, keepdims=True)
+    share = power / (total + 1e-20)
+    peak = frequency[power.argmax(-1, keepdims=True)] * (total > 1e-20)
+    entropy = -(share * np.log2(share + 1e-20)).sum(-1, keepdims=True)
+    bands = np.digitize(frequency, BANDS)[:, None] == np.arange(1, len(BANDS))
+    return np.concatenate([peak, entropy, power @ bands.astype(power.dtype)], -1)
+
+
+def correlations(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Of each signal in `one` with each in `other`, both shaped (window, signal, time); 0 where one is flat."""
+    return _standard(one) @ _standard(other).transpose(0, 2, 1)
+
+
+def _standard(windows: np.ndarray) -> np.ndarray:
+    centred = windows - windows.mean(-1, keepdims=True)
+    return centred / (np.sqrt(np.einsum("wst,wst->ws", centred, centred))[..., None] + 1e-9)
+
+
+@kernel
+def _padded(values: np.ndarray, first: np.ndarray, last: np.ndarray, width: int) -> np.ndarray:
+    rows = np.empty((len(first), width), values.dtype)
+    for row in range(len(first)):
+        window, out = values[first[row] : last[row]], rows[row]
+        for at in range(len(window)):
+            out[at] = window[at]
+        out[len(window) :] = np.inf
+    return rows
+
+
+@kernel
+def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+    result = np.empty((len(first), len(NAMES)))
+    for row in range(len(first)):
+        window = values[first[row] : last[row]]
+        size, total = len(window), 0.0
+        order = ranked[row, :size]
+        for value in window:
+            total += value
+        flat = order[0] == order[-1]
+        mean, median = order[0] if flat else total / size, _quantile(order, 0.5)
+        spread = second = third = fourth = change = over_median = over_mean = 0.0
+        previous = window[0]
+        for value in window:
+            off = value - mean
+            spread += abs(off)
+            second += off * off
+            third += off * off * off
+            fourth += off * off * (off * off)
+            change += abs(value - previous)
+            over_median += (value > median) != (previous > median)
+            over_mean += (value > mean) != (previous > mean)
+            previous = value
+        variance, pairs = second / size, max(size - 1, 1)
+        found = (
+            np.float64(order[-1]), np.float64(order[0]), total, mean, median, np.sqrt(second / pairs), spread / size,
+            _median_distance(order, median), over_median, over_mean, _quantile(order, 0.75) - _quantile(order, 0.25),
+            0.0 if flat else third / size / (variance * np.sqrt(variance)),
+            0.0 if flat else fourth / size / (variance * variance) - 3,
+            variance + mean * mean, change / pairs,
+        )  # fmt: skip
+        for column, number in enumerate(found):
+            result[row, column] = number
+    return result
+
+
+@kernel
+def _quantile(order: np.ndarray, share: float) -> float:
+    place = share * (len(order) - 1)
+    below = int(place)
+    return order[below] + (order[min(below + 1, len(order) - 1)] - order[below]) * (place - below)
+
+
+@kernel
+def _median_distance(order: np.ndarray, median: float) -> float:
+    """The k values nearest the median lie side by side, so a binary search finds them with no second sort."""
+    total = 0.0
+    for count in ((len(order) + 1) // 2, len(order) // 2 + 1):
+        low, high = 0, len(order) - count
+        while low < high:
+            middle = (low + high) // 2
+            if median - order[middle] > order[middle + count] - median:
+                low = middle + 1
+            else:
+                high = middle
+        total += max(median - order[low], order[low + count - 1] - median)
+    return total / 2
