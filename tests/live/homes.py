@@ -1,0 +1,35 @@
+"""Small homes and days for the live tests."""
+
+from doings import Home
+from doings.core.clock import MINUTE, SECOND
+from doings.live.demo import readings_of
+from doings.live.history import History
+from doings.live.store import Store
+from tests import support
+
+
+def home(**settings):
+    """The simulated flat, with no quiet hours."""
+    prompting = {"quiet_hours": ["00:00", "00:00"]} | settings.pop("prompting", {})
+    return Home.from_data(support.world().home.to_data() | {"prompting": prompting} | settings)
+
+
+def days(first, last):
+    """The simulated flat's readings on these days, counted from 1."""
+    start, end = (support.at(f"2025-01-{5 + day:02} 00:00", home().timezone) for day in (first, last + 1))
+    return readings_of(support.world().events.between(start, end))
+
+
+def a_meal_then_the_sofa(now):
+    """Readings that end at `now`, with the resident at leisure and something to ask about."""
+    uses = [(50, "fridge"), (48, "food_cupboard"), (46, "kitchen_tap"), (40, "dish_cupboard")]
+    uses += [(minutes, "kitchen_motion") for minutes in range(51, 38, -1)]
+    uses += [(minutes, "living_room_motion") for minutes in range(37, 0, -3)]
+    readings = [(now - m * MINUTE + s * SECOND, name, v) for m, name in uses for s, v in ((0, "ON"), (5, "OFF"))]
+    return sorted([*readings, (now - 37 * MINUTE, "sofa", "ON"), (now - 36 * MINUTE, "tv", "90"), (now, "tv", "91")])
+
+
+def stored(folder):
+    """The readings in a store, which may be in use."""
+    with Store(folder, write=False) as store:
+        return readings_of(History(store).events())

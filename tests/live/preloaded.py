@@ -1,0 +1,12 @@
+"""Imported once by the process that the service is forked from, so that a hundred starts are quick."""
+
+import doings
+from doings.cli import build
+from doings.live import api, demo, opening, running, wiring  # noqa: F401
+from doings.live.followers import FOLLOWERS
+from doings.live.models import Models
+from doings.live.watch import Watch
+
+build()
+_home = doings.Home.from_data({"sensors": {"fridge": {"object": "fridge"}}})
+Watch(Models.of(_home), FOLLOWERS).update(doings.Events.from_rows([(0, "fridge", "on")]), 10**9)

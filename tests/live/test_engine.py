@@ -1,0 +1,240 @@
+import random
+import sqlite3
+
+import pytest
+
+import doings
+from doings.core.clock import DAY, HOUR, MINUTE, SECOND
+from doings.live import engine as engine_module
+from doings.live.clocks import Clock
+from doings.live.demo import readings_of
+from doings.live.messages import CARER, RESIDENT
+from doings.live.service import GRACE_SECONDS
+from doings.live.store import StoreError
+from tests import support
+from tests.live import homes
+
+ZONE = homes.home().timezone
+REMINDING = homes.home(prompting={"reminders": [{"at": "19:00", "message": "Time to ring Anna."}]})
+
+
+def at(time):
+    return support.at(time, ZONE)
+
+
+def output(service):
+    tracks = [service.history.said(track).frame.rows() for track in ("activity", "state")]
+    return tracks, [message._replace(id=None) for message in service.messages.between()]
+
+
+class Dial(Clock):
+    """A clock that is set by hand."""
+
+    def __init__(self, time):
+        self.time = time
+        super().__init__()
+
+    def wall(self):
+        return self.time
+
+
+def test_it_says_what_a_replay_says(start, model):
+    service, readings = start(model=model), homes.days(11, 12)
+    for first in range(0, len(readings), 7):
+        service.engine.record(readings[first : first + 7])
+    replayed = model.recognize(doings.Events.from_rows(readings, ZONE), online=True)
+    assert service.history.said("activity").frame.equals(replayed.frame)
+
+
+def test_a_restart_at_any_event_changes_nothing_and_repeats_no_reminder(start, monkeypatch):
+    monkeypatch.setattr(engine_module, "CHECKPOINT_EVERY", 150)
+    readings, unbroken = homes.days(1, 1), start(REMINDING, name="unbroken")
+    unbroken.engine.record(readings, at("2025-01-07 00:00"))
+    reminded = next(row for row, reading in enumerate(readings) if reading[0] > at("19:00"))
+    cuts = sorted({*random.Random(0).sample(range(len(readings)), 25), *range(reminded - 2, reminded + 3)})
+    for first, last in zip([0, *cuts], [*cuts, len(readings)], strict=True):
+        broken = start(REMINDING)
+        broken.engine.record(readings[first:last])
+    broken.engine.record([], at("2025-01-07 00:00"))
+    assert output(broken) == output(unbroken)
+    assert [message.text for message in broken.messages.between(audience=RESIDENT)] == ["Time to ring Anna."]
+
+
+def test_new_models_repeat_no_reminder(start):
+    service = start(REMINDING)
+    service.engine.record(homes.a_meal_then_the_sofa(at("19:01")))
+    service.engine.set_home(REMINDING.model_copy(update={"sensors": dict(reversed(REMINDING.sensors.items()))}))
+    service.engine.record([], at("19:20"))
+    assert len(service.messages.between(audience=RESIDENT)) == 1
+
+
+def test_a_restart_reads_only_the_events_since_the_checkpoint(start, monkeypatch):
+    before = start()
+    before.engine.record(homes.days(1, 3))
+    status = before.engine.status()
+    monkeypatch.delattr("doings.live.history.History.events")
+    monkeypatch.delattr("doings.live.history.History.latest")
+    assert start().engine.status() == status
+
+
+def test_a_damaged_checkpoint_is_made_again(start):
+    before = start()
+    before.engine.record(homes.days(1, 2))
+    before.store.write("UPDATE checkpoint SET archive = x'00'")
+    status, said = before.engine.status(), output(before)
+    after = start()
+    assert (after.engine.status(), output(after)) == (status, said)
+
+
+def test_overlapping_imports_leave_no_duplicates(start):
+    service, readings = start(), readings_of(doings.simulate(15, seed=2).events)
+    service.engine.record([reading for reading in readings if reading[0] < at("2025-01-16 00:00")])
+    service.engine.record([reading for reading in readings if reading[0] >= at("2025-01-11 00:00")])
+    assert readings_of(service.history.events()) == readings
+
+
+def test_equal_readings_that_come_together_both_count(start):
+    service, readings = start(), [(at("09:00"), "fridge", value) for value in ("ON", "OFF", "ON")]
+    assert [service.engine.record(readings), service.engine.record(readings)] == [3, 0]
+
+
+def test_late_events_change_hindsight_and_the_state_from_now_on(start):
+    service = start()
+    service.engine.record(homes.a_meal_then_the_sofa(at("12:00")), at("12:30"))
+    said = service.history.said("activity", end=at("12:30")).frame
+    service.engine.record([(at("12:20"), "sofa", "OFF"), (at("12:22"), "bathroom_motion", "ON")])
+    assert start().engine.status().last_sign[1] != "bathroom_motion"
+    service = start()
+    service.engine.reconsider()
+    assert service.engine.status().last_sign == (at("12:22"), "bathroom_motion")
+    assert service.history.said("activity", end=at("12:30")).frame.equals(said)
+
+
+def test_a_full_disk_is_a_clear_error_and_loses_nothing_acknowledged(start):
+    service, unbroken = start(), start(name="unbroken")
+    service.engine.record(homes.days(1, 1))
+    service.store.db.execute(f"PRAGMA max_page_count = {service.store.value('PRAGMA page_count')}")
+    with pytest.raises(StoreError, match="disk is full"):
+        service.engine.record(homes.days(2, 3))
+    assert "disk is full" in service.engine.status().fault
+    assert service.store.value("PRAGMA integrity_check") == "ok"
+    assert homes.stored(service.store.folder) == homes.days(1, 1)
+
+    service.store.db.execute("PRAGMA max_page_count = 1000000")
+    service.engine.record(homes.days(2, 3))
+    unbroken.engine.record(homes.days(1, 3))
+    assert (output(service), service.engine.status().fault) == (output(unbroken), None)
+
+
+def test_a_fault_in_a_tracker_loses_no_event(start, monkeypatch):
+    service = start()
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(service.engine.watch, "update", lambda *_: 1 / 0)
+        service.engine.record([(at("09:00"), "fridge", "ON")])
+    service.engine.record([(at("09:01"), "fridge", "OFF")])
+    assert len(service.history.events()) == 2
+
+
+def test_listeners_hear_only_what_is_on_disk(start):
+    service, seen = start(), []
+    service.engine.listeners.append(lambda _: seen.append(homes.stored(service.store.folder)))
+    service.engine.record(readings := [(at("09:00"), "fridge", "ON")])
+    assert seen == [readings]
+
+
+def test_an_override_holds_until_its_time_or_until_the_sensors_change_their_mind(start):
+    engine = start().engine
+    engine.record(homes.a_meal_then_the_sofa(at("12:00")))
+    engine.override("away", until=at("12:05"))
+    engine = start().engine
+    engine.adopt(engine.models)
+    assert engine.status().state.label == "away"
+    engine.record([(at("12:06"), "living_room_motion", "ON")])
+    assert engine.status().state[:2] == (at("12:05"), "active")
+
+    engine.override("away")
+    engine.record([reading for reading in homes.days(1, 2) if at("18:00") < reading[0] < at("2025-01-07 04:00")])
+    assert (engine.status().override, engine.status().state.label) == (None, "asleep")
+    with pytest.raises(doings.InputError, match="one of active"):
+        engine.override("dancing")
+
+
+@pytest.mark.parametrize("by_phone", [False, True])
+def test_a_visit_is_no_sign_of_life(start, by_phone):
+    sensors = homes.home().to_data()["sensors"] | {"nurse": {"kind": "person", "object": "carer"}}
+    service = start(homes.home(sensors=sensors))
+    service.engine.record([(at("08:00"), "nurse", "not_home"), (at("08:00"), "bedroom_motion", "ON")])
+    if not by_phone:
+        service.engine.mark_visit(at("10:00"), at("11:00"))
+    phone = [(at("10:00"), "nurse", "home"), (at("11:00"), "nurse", "not_home")] * by_phone
+    service.engine.record([*phone, (at("10:30"), "kitchen_motion", "ON")], at("12:00"))
+    assert service.engine.status().last_sign == (at("08:00"), "bedroom_motion")
+    assert service.history.visits().frame.rows() == [(at("10:00"), at("11:00"), "visit")]
+
+
+def test_a_lost_source_is_waited_for_and_then_is_an_outage(start, monkeypatch):
+    service = start(clock=(dial := Dial(at("12:01"))))
+    service.engine.record(homes.a_meal_then_the_sofa(at("12:00")))
+    service.source_is("broker", up=False)
+    service.tick()
+    assert (service.engine.now, service.engine.status().connected) == (at("12:00"), True)
+    with monkeypatch.context() as patch:
+        patch.setattr("doings.live.service.GRACE_SECONDS", 0)
+        service.tick()
+    assert service.engine.status().state.label == "unknown"
+    dial.time = at("12:10")
+    service.tick()
+    service.source_is("broker", up=True)
+    service.tick()
+    assert (service.engine.status().state.label, service.engine.status().connected) == ("active", True)
+
+
+def test_no_dose_is_cued_after_the_service_was_down(start):
+    home = homes.home(prompting={"reminders": [{"at": "12:30", "object": "pill_box"}]})
+    service = start(home)
+    service.engine.record(homes.a_meal_then_the_sofa(at("12:00")))
+    service.was_blind(at("12:00") + 1, at("12:00") + 2 * GRACE_SECONDS * SECOND)
+    service.engine.record([(at("12:25"), "kitchen_motion", "ON")], at("13:30"))
+    assert [message.audience for message in service.messages.between() if message.kind == "dose"] == [CARER]
+
+
+def test_transitions(start):
+    service = start()
+    service.engine.record(homes.days(1, 7))
+    kinds = [message.kind for message in service.messages.between(audience="home")]
+    moves = [kind for kind in kinds if kind != "night_trip"]
+    assert set(moves[::2]) == {"left"}
+    assert set(moves[1::2]) == {"came_home"}
+    assert "night_trip" in kinds
+
+
+def test_a_span_of_the_timeline_is_cut_from_the_whole_with_corrections_on_top(start):
+    service = start()
+    service.engine.record(homes.days(1, 3))
+    noon = at("12:00") + DAY
+    service.questions.correct(noon, noon + HOUR, "Reading")
+    service.questions.correct(noon + 20 * MINUTE, noon + 2 * HOUR, "knitting")
+    whole, part = service.history.timeline("activity"), service.history.timeline("activity", noon, noon + 5 * HOUR)
+    assert part.frame[:, :3].equals(whole.between(noon, noon + 5 * HOUR).frame[:, :3])
+    assert part.frame[:2, 1:3].rows() == [(noon + 20 * MINUTE, "reading"), (noon + 2 * HOUR, "knitting")]
+
+
+def test_a_restart_keeps_edits_until_the_home_file_changes(start):
+    start().engine.set_home(homes.home(name="Edited"))
+    assert start().engine.home.name == "Edited"
+    assert start(homes.home(name="Rewritten")).engine.home.name == "Rewritten"
+
+
+def test_the_store_is_private_has_one_writer_and_refuses_the_future(start, tmp_path):
+    store = start().store
+    assert {path.stat().st_mode & 0o077 for path in (store.folder, *store.folder.iterdir())} == {0}
+    with pytest.raises(doings.InputError, match="in use"):
+        type(store)(store.folder)
+    store.migrate("extra", ["CREATE TABLE a (x)"])
+    with pytest.raises(doings.DoingsError):
+        store.migrate("extra", ["CREATE TABLE a (x)", "CREATE TABLE b (x); NONSENSE"])
+    with pytest.raises(sqlite3.OperationalError, match="no such table"):
+        store.rows("SELECT * FROM b")
+    store.write("UPDATE versions SET version = 99")
+    with pytest.raises(doings.InputError, match="newer doings"):
+        start()

@@ -1,0 +1,95 @@
+"""`doings serve` with nothing but a real Mosquitto."""
+
+import json
+
+import pytest
+
+from doings.core.clock import SECOND
+from doings.formats.writing import write_home
+from doings.live.clocks import Clock
+from tests.live import homes
+from tests.live.servers import Doings, Mosquitto, eventually, own_network
+
+CONTACT = {"type": "binary", "name": "contact", "property": "contact", "value_on": False, "value_off": True}
+OCCUPANCY = {"type": "binary", "name": "occupancy", "property": "occupancy", "value_on": True, "value_off": False}
+BATTERY = {"type": "numeric", "name": "battery", "property": "battery"}
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with own_network(), Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+def devices(fridge):
+    return json.dumps([
+        {"ieee_address": "0x0", "friendly_name": "Coordinator", "definition": None},
+        {"ieee_address": "0x1", "friendly_name": fridge, "definition": {"exposes": [CONTACT, BATTERY]}},
+        {"ieee_address": "0x2", "friendly_name": "Hall", "definition": {"exposes": [OCCUPANCY, BATTERY]}},
+    ])  # fmt: skip
+
+
+def values(doings, sensor):
+    return [value for _, name, value in homes.stored(doings.data) if name == sensor]
+
+
+def test_zigbee2mqtt(broker, tmp_path):
+    with broker.client("doings/#") as client:
+        client.publish("zigbee2mqtt/bridge/devices", devices("kitchen/fridge"), retain=True)
+        with Doings(tmp_path, "--mqtt", broker.url) as doings:
+            sensors = eventually(lambda: doings.get("home").get("sensors"))
+            assert [sensors["kitchen/fridge contact"]["object"], sensors["Hall occupancy"]["room"]] == [
+                "fridge",
+                "hall",
+            ]
+            for topic, payload in [
+                ("kitchen/fridge", '{"contact": true, "battery": 90}'),
+                ("kitchen/fridge", '{"contact": false, "battery": 90}'),
+                ("kitchen/fridge", '{"contact": false, "battery": 89}'),
+                ("kitchen/fridge/set", '{"contact": true}'),
+                ("kitchen/fridge", b"\xff{"),
+                ("bridge/devices", "[1]"),
+                ("bridge/devices", devices("Cooler")),
+                ("Cooler", '{"contact": true}'),
+                ("Cooler/availability", '{"state": "offline"}'),
+                ("Hall", '{"occupancy": true}'),
+            ]:
+                client.publish(f"zigbee2mqtt/{topic}", payload)
+            eventually(lambda: values(doings, "zigbee:0x2:occupancy"))
+            assert values(doings, "zigbee:0x1:contact") == ["off", "on", "off", "unavailable"]
+            assert doings.get("home")["sensors"] == sensors
+            eventually(lambda: "kitchen/fridge contact" in dict(client.heard)["doings/sensor_health"])
+    assert "Traceback" not in doings.log.read_text()
+
+
+def test_plain_messages_outlive_a_kill_and_a_restart_of_the_broker(broker, tmp_path):
+    sensors = homes.home().to_data()["sensors"]
+    sensors["bed"]["aliases"] = ["bedroom/mat"]
+    write_home(homes.home(sensors=sensors), tmp_path / "home.toml")
+    sent = []
+
+    def send(count):
+        with broker.client() as client:
+            for number in range(count):
+                sent.append((Clock.wall(), "fridge", ("on", "off")[number % 2]))
+                event = {"time": sent[-1][0] / SECOND, "sensor": "fridge", "value": sent[-1][2]}
+                client.publish("doings/events", "not JSON" if number % 100 == 1 else "[]")
+                last = client.publish("doings/events", json.dumps(event), qos=1)
+            last.wait_for_publish()
+
+    with broker.client("doings/status") as client:
+        client.publish("bedroom/mat", "ON", retain=True)
+        with Doings(tmp_path, "--mqtt", broker.url, "--home", tmp_path / "home.toml") as doings:
+            eventually(lambda: values(doings, "bedroom/mat"))
+            assert doings.get("status")["last_sign"] is None  # a retained state is nobody's doing
+            send(1000)
+            doings.stop(kill=True)
+            eventually(lambda: client.heard[-1] == ("doings/status", "offline"))
+            send(200)
+            doings.start()
+            broker.stop()
+            broker.start()
+            send(200)
+            eventually(lambda: len(values(doings, "fridge")) >= len(sent))
+            assert [reading for reading in homes.stored(doings.data) if reading[1] == "fridge"] == sent
+            assert values(doings, "bedroom/mat") == ["unavailable", "ON"]
