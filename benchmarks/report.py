@@ -10,7 +10,6 @@ import polars as pl
 import doings
 from benchmarks.measure import DATA, DOINGS, Figure, process
 from doings import insights
-from doings.formats.writing import write_home
 from doings.simulation.routine import Shift
 
 SEEDS = range(100, 140)
@@ -34,7 +33,6 @@ def run(scratch: Path) -> Iterator[Figure]:
 def a_year(scratch: Path, world, model) -> Iterator[Figure]:
     log, page = scratch / "events.csv", scratch / "report.html"
     doings.write(world.events, log)
-    write_home(world.home, scratch / "home.toml")
     model.save(scratch / "model")
     recognize, report = (
         process(*DOINGS, command, log, "--model", scratch / "model", "--out", out, repeats=3).seconds

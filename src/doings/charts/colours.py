@@ -55,4 +55,4 @@ def looks(names: Iterable[str]) -> dict[str, Look]:
     unfamiliar = place[OTHER] - 0.5
     ordered = sorted(set(names), key=lambda name: (place.get(plain_meaning(name), unfamiliar), len(name), name))
     free, spare = dict(_LOOKS), cycle(_SPARE)
-    return {name: free.pop(plain_meaning(name) or "", None) or next(spare) for name in ordered}
+    return {name: free.pop(meaning) if (meaning := plain_meaning(name)) in free else next(spare) for name in ordered}

@@ -37,4 +37,4 @@ def read_values(source: Source, home: Home | None = None, **options: Unpack[Read
 def _numeric(cells: pl.Series) -> bool:
     """Whether most of what a column holds is numbers, as against notes."""
     filled = cells.cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
-    return filled.str.contains(r"^[-+]?[\d.,]+(e[-+]?\d+)?$").sum() > len(filled) / 2 or cells.dtype == pl.Boolean
+    return filled.str.contains(r"(?i)^[-+]?[\d.,]+(e[-+]?\d+)?$").sum() > len(filled) / 2 or cells.dtype == pl.Boolean

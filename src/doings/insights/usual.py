@@ -31,7 +31,7 @@ def habits(diary: Diary) -> pl.DataFrame:
     rows = []
     for name in diary.names:
         meaning, spans = plain_meaning(name), diary.named(name)
-        seen = diary.well_seen(spans, at_home=meaning != "away")
+        seen = diary.well_seen(spans)
         if meaning in (OTHER, UNKNOWN) or not seen.any():
             continue
         episodes = spans.joined(nights.BRIEFLY_AWAKE if meaning == "sleeping" else 5 * MINUTE)
@@ -45,7 +45,8 @@ def habits(diary: Diary) -> pl.DataFrame:
 
 def _usual_times(wall: np.ndarray, days: int) -> list[str]:
     """The times of day around which starts gather, busiest first until too few days are left."""
-    found, candidates = [], np.arange(0, DAY, HOUR // 4)
+    found: list[float] = []
+    candidates = np.arange(0, DAY, HOUR // 4)
     while len(wall) and len(found) < 4:
         apart = hours_apart(wall[:, None], candidates)
         peak = np.maximum(_NEAR - np.abs(apart), 0).sum(0).argmax()

@@ -69,4 +69,4 @@ def insights(
 
 def _text(reading: dict) -> dict:
     """The options that hold for every file, and not only for the log."""
-    return {name: value for name, value in reading.items() if name in ("encoding", "strict", "date_order")}
+    return {name: value for name, value in reading.items() if name in ("encoding", "strict", "date_order", "columns")}
