@@ -7,7 +7,6 @@ from doings.core.cleaning import clean
 from doings.core.events import Events
 from doings.core.health import health
 from doings.core.home import Home
-from doings.core.outages import with_outages
 from doings.core.spans import Labels, Spans
 from doings.formats.reading import Source
 from doings.insights import read_values
@@ -44,9 +43,9 @@ def report(
     operations = clean(events.in_zone(timeline.zone), home)
     states = None
     if needs_occupancy(model.activities) and any(sensor.room for sensor in home.sensors.values()):
-        from doings.methods.occupancy import hindsight
+        from doings.api.occupancy import occupancy
 
-        states = with_outages(operations, hindsight(operations, home), "state")
+        states = occupancy(events, home)
     sensors = sensor_table(operations, home, health(operations, home))
     return Report(home, timeline, Diary(timeline, visits, states), sensors, scorecard, own)
 
