@@ -11,27 +11,34 @@ from doings.pipeline.model import Model
 if TYPE_CHECKING:
     from doings.charts.evaluation import OfflineLayers
 
+MOST_DRAWN = 1000
+
 
 def rules(model: Model, depth: int | None = None) -> str:
     """A tree model as if-then lines, cut short below `depth` forks."""
-    tree, features, legend = _tree_of(model)
+    tree, features = _tree_of(model), table.names(model.recognizer.sensors)
     text = tree.rules(features, model.activities, depth)
-    return f"{text}\n\n{legend}" if any(name in text for name in table.SENSOR_CODES) else text
+    return f"{text}\n\n{_legend(model, text)}".rstrip()
 
 
 def plot_tree(model: Model, depth: int | None = 4) -> "OfflineLayers":
     """A tree model drawn from left to right. `.save` writes PNG, SVG or HTML."""
     from doings.charts import evaluation
 
-    tree, features, _ = _tree_of(model)
-    return evaluation.tree(list(tree.forks(features, model.activities, depth)))
+    forks = list(_tree_of(model).forks(table.names(model.recognizer.sensors), model.activities, depth))
+    if len(forks) > MOST_DRAWN:
+        raise InputError(f"that is more than the {MOST_DRAWN:,} branches that can be drawn; give a smaller depth")
+    return evaluation.tree(forks, _legend(model, " ".join(fork.condition for fork in forks)))
 
 
-def _tree_of(model: Model) -> tuple[Trees, list[str], str]:
-    """The tree, its features' names, and what the features that name a sensor by number mean."""
+def _tree_of(model: Model) -> Trees:
     learner = model.recognizer.learner if isinstance(model.recognizer, WindowRecognizer) else None
     if not isinstance(learner, Trees) or len(learner.roots) > 1:
         raise InputError("this model is not a single tree; train one with --method tree")
-    sensors = model.recognizer.sensors
-    legend = ", ".join(f"{code} {name}" for code, name in enumerate(sensors))
-    return learner, table.names(sensors), f"Sensors by number: {legend}"
+    return learner
+
+
+def _legend(model: Model, conditions: str) -> str:
+    """Needed where a condition names a sensor by number."""
+    numbers = ", ".join(f"{code}={name}" for code, name in enumerate(model.recognizer.sensors))
+    return f"Sensors by number: {numbers}" if any(name in conditions for name in table.SENSOR_CODES) else ""

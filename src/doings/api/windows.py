@@ -61,9 +61,7 @@ def windows(
     else:
         found = windowing.windows(firings, _newest(len(firings.time), int(windowing.sizes.min()), step))
 
-    frame = pl.DataFrame(
-        {"start": clock.datetimes(found.start - (seconds is not None), zone), "end": clock.datetimes(found.end, zone)}
-    )
+    frame = pl.DataFrame({"start": clock.datetimes(found.start, zone), "end": clock.datetimes(found.end, zone)})
     if labels is not None or segments is not None:
         frame = frame.with_columns(activity=_label_at(truth, found.end) if segments is None else given.to_series(2))
     if model:
@@ -75,7 +73,7 @@ def windows(
         pl.col(table.SENSOR_CODES).cast(pl.Int32).replace_strict(by_code, default=None, return_dtype=pl.String),
         pl.col(*table.CALENDAR[1:], "transitions", "distinct_sensors").cast(pl.Int32),
     )
-    return frame.hstack(features).hstack(_levels(operations, found))
+    return frame.hstack(features).hstack(_levels(operations, found.start + (seconds is not None), found.end))
 
 
 def _overlapping(labels: Labels, operations: Operations) -> Labels:
@@ -100,21 +98,21 @@ def _by_time(firings: Firings, seconds: float, step: float) -> Windows:
     if count * (len(table.GENERAL) + 2 * len(firings.earlier)) > MOST_CELLS:
         raise InputError("that would be more than a billion numbers; take a longer step")
     ends = ticks(firings.time, stride, -NEVER, int(firings.time[-1]) + stride)
-    return by_span(firings, ends - length + 1, ends)
+    return by_span(firings, ends - length + 1, ends)._replace(start=ends - length)
 
 
 def _label_at(timeline: Timeline, instants: np.ndarray) -> pl.Series:
     return timeline.label.extend_constant(None, 1).gather(timeline.rows_at(instants))
 
 
-def _levels(operations: Operations, found: Windows) -> list[pl.Series]:
-    """The statistics of each numeric sensor's readings; empty where a window has none."""
+def _levels(operations: Operations, start: np.ndarray, end: np.ndarray) -> list[pl.Series]:
+    """The statistics of each numeric sensor's readings from each start to each end; empty where a window has none."""
     numeric = operations[~np.isnan(operations.level) & (operations.op <= Op.AMBIENT.value)]
     columns = []
     for code in np.unique(numeric.sensor):
         own = numeric[numeric.sensor == code]
         if not np.isin(own.level, (0, 1)).all():
-            first, last = np.searchsorted(own.time, found.start), np.searchsorted(own.time, found.end, "right")
+            first, last = np.searchsorted(own.time, start), np.searchsorted(own.time, end, "right")
             values = statistics.statistics(own.level, first, last).astype(np.float32)
             names = (f"{name}_of_{operations.sensors[code]}" for name in statistics.NAMES)
             columns += [pl.Series(name, column, nan_to_null=True) for name, column in zip(names, values.T, strict=True)]

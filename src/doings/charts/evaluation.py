@@ -1,5 +1,6 @@
 """Charts of scores, and a decision tree drawn."""
 
+import textwrap
 from collections.abc import Sequence
 
 import altair as alt
@@ -71,7 +72,7 @@ def learning_curves(points: pl.DataFrame) -> OfflineChart:
     )
 
 
-def tree(forks: Sequence[Fork]) -> OfflineLayers:
+def tree(forks: Sequence[Fork], note: str = "") -> OfflineLayers:
     """Each branch carries its condition, and each leaf its label. `forks` come depth first."""
     rows: dict[int, float] = {fork.node: row for row, fork in enumerate(fork for fork in forks if fork.leaf)}
     leaves, children = len(rows), {fork.node: list[int]() for fork in forks}
@@ -98,7 +99,13 @@ def tree(forks: Sequence[Fork]) -> OfflineLayers:
         base.mark_text(align="left", dx=10, fontWeight="bold").encode(x, text="outcome:N"),
     ]
     return OfflineLayers(
-        layer=layers, width=deepest * _LEVEL, height=leaves * _LEAF, view=alt.ViewBackground(stroke=None)
+        layer=layers,
+        title=alt.Title(
+            textwrap.wrap(note, 120) or "", orient="bottom", anchor="start", fontSize=11, fontWeight="normal"
+        ),
+        width=deepest * _LEVEL,
+        height=leaves * _LEAF,
+        view=alt.ViewBackground(stroke=None),
     )
 
 

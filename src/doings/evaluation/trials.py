@@ -43,6 +43,10 @@ class Trial:
         events, labels = self.recording.events, self.recording.labels
         if self.key.split == "time":
             events = events.between(*protocols.tested_spans(self.recording, "time")[0])
+            if not len(labels.between(int(events.time[0]), int(events.time[-1]) + 1)):
+                raise InputError(
+                    "none of the labels is in the days to test; cut the log to the labelled days", labels.source
+                )
         if isinstance(self.method, Timeline):
             predicted = self.method.in_zone(events.zone)
             if not len(predicted.between(int(events.time[0]), int(events.time[-1]) + 1)):
