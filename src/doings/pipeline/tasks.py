@@ -8,8 +8,7 @@ from typing import Self
 import polars as pl
 
 from doings.core import clock
-from doings.core.cleaning import Cleaner, clean
-from doings.core.cleaning_rules import APPLIANCE_PAUSE
+from doings.core.cleaning import clean
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
@@ -31,7 +30,7 @@ def recording_of(run: Events, home: Home) -> Recording:
     if not len(run):
         raise InputError("holds no events", run.source)
     start, end = run.in_zone(home.timezone).time[[0, -1]].tolist()
-    return habits.recording(Cleaner(home).update(run, end + APPLIANCE_PAUSE + 1), home, start, end)
+    return habits.recording(clean(run, home), home, start, end)
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,8 +51,6 @@ class TaskModel:
         archive.save(_parts(self.home, tasks={"tasks": [task.to_data() for task in self.tasks]}), path)
 
     def limits(self, task: str | None = None, false_alarms: float = FALSE_ALARMS) -> Limits:
-        if not 0 < false_alarms <= 0.5:
-            raise InputError("the false-alarm rate must be above 0 and at most 0.5")
         named = [known for known in self.tasks if task in (None, known.name)]
         if len(named) != 1:
             raise InputError(f"name the task; the model knows {', '.join(known.name for known in self.tasks)}")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from doings.core.cleaning_rules import APPLIANCE_PAUSE
 from doings.core.clock import NEVER
 from doings.methods.prompting import wording
 from doings.methods.prompting.limits import Limits
@@ -70,12 +69,10 @@ class Attempt(Run):
         return [step for step in self.limits.steps if step not in self.uses and step not in self.excused]
 
     def _timers(self) -> Iterator[tuple[int, str, str]]:
-        for sensor, on in self.running.items():
+        for sensor, on in self.on().items():
             if sensor in self.limits.longest_on and on["since"] <= self.ended:
-                # A plug's going off is told only after a pause, in case it draws again.
-                gone = max(min(self.ended, self.left) + APPLIANCE_PAUSE * (on["kind"] == "power"), self.ended)
-                overrun = on["since"] + self.limits.longest_on[sensor]
-                yield min(gone, overrun) if self.ended < NEVER else overrun, _left(on), on["thing"]
+                overdue = min(on["since"] + self.limits.longest_on[sensor], self.ended)
+                yield max(overdue, on["heard"]), _left(on), on["thing"]
         if self.ended == self.left == NEVER and (steps := self.outstanding()):
             yield self.stirred + self.limits.pause, STALLED, steps[0]
 
@@ -97,7 +94,7 @@ class Attempt(Run):
         if kind in LEFT:
             if firing.thing != thing:
                 return False
-            on = [sensor for sensor, on in self.running.items() if on["thing"] == thing]
+            on = [sensor for sensor, on in self.on().items() if on["thing"] == thing]
             return not any(s in self.limits.switched or self._is_high(thing, self.levels(firing.time)) for s in on)
         return firing.is_sign_of_life if kind == STALLED else firing.is_use and firing.thing == thing
 
@@ -123,16 +120,12 @@ def check(recording: Recording, limits: Limits) -> list[Slip]:
         while (due := attempt.due()) < now:
             slips.extend(attempt.wake(due))
 
-    for firing in (firing for firing in recording.firings if firing.time <= recording.end):
+    for firing in recording.firings:
         advance(firing.time)
         slips += attempt.take(firing)
     advance(recording.end)
     attempt.left = NEVER  # the end is known, so it is not dated back to leaving
-    slips += attempt.finish(recording.end)
-    for firing in (firing for firing in recording.firings if firing.time > recording.end):
-        advance(firing.time)
-        attempt.take(firing)
-    advance(NEVER)
+    slips += attempt.finish(recording.end) + attempt.wake(recording.end)
     return [slip for slip in slips if slip.kind != RESOLVED]
 
 

@@ -12,7 +12,7 @@ from doings.core.tracker import Data
 from doings.methods.prompting.attempt import Attempt, Slip
 from doings.methods.prompting.clocked import Clocked
 from doings.methods.prompting.limits import Limits
-from doings.methods.prompting.run import Running
+from doings.methods.prompting.run import Running, switch
 from doings.methods.prompting.task import Task
 from doings.methods.prompting.things import Firing
 from doings.methods.prompting.wording import LEFT, RESOLVED, UNUSUAL
@@ -33,7 +33,8 @@ class Follower(Clocked[Slip]):
 
     def __init__(self, home: Home, tasks: Sequence[Task], false_alarms: float | None = None) -> None:
         self.home = home
-        self.limits = {task.name: Limits(task, false_alarms or home.prompting.false_alarms) for task in tasks}
+        rate = home.prompting.false_alarms if false_alarms is None else false_alarms
+        self.limits = {task.name: Limits(task, rate) for task in tasks}
         self.attempts: dict[str, Attempt] = {}
         self.recognition: dict[str, _Recognition] = {}
         self.activity, self.since = "", -NEVER
@@ -73,13 +74,10 @@ class Follower(Clocked[Slip]):
         self.lost.pop(firing.sensor, None)
         if firing.op == Op.LOST:
             self.lost[firing.sensor] = firing.thing
-        if firing.op != Op.AMBIENT:
+        if firing.is_use or firing.op == Op.STATE:
             self.used[firing.thing] = firing.time
-        if firing.op == Op.ON and firing.can_be_left:
-            time = firing.time
-            self.running[firing.sensor] = Running(thing=firing.thing, kind=firing.kind, since=time, heard=time, level=0)
-        elif firing.op != Op.LEVEL:
-            self.running.pop(firing.sensor, None)
+        if firing.can_be_left:
+            switch(self.running, firing)
 
     def _due(self) -> int:
         due = self._queue[0][0] if self._queue else NEVER

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from doings.core.cleaning_rules import APPLIANCE_PAUSE
 from doings.core.clock import MINUTE
 from doings.core.home import Home
 from doings.core.operations import Op, Operations
@@ -28,7 +27,7 @@ def episodes(operations: Operations, spans: Spans, activity: str) -> Iterator[tu
 
 
 def recording(operations: Operations, home: Home, start: int, end: int) -> Recording:
-    return Recording.between(list(firings(operations.between(start, end + APPLIANCE_PAUSE + 1), home)), start, end)
+    return Recording(list(firings(operations.between(start, end + 1), home)), start, end)
 
 
 def learn_tasks(operations: Operations, timeline: Spans, home: Home, names: Sequence[str] = ()) -> list[Task]:

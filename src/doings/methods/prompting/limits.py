@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from doings.core.clock import SECOND
+from doings.core.errors import InputError
 from doings.core.settings.prompting import names_medicine
 from doings.methods.prompting.bounds import FEWEST, upper, upper_skewed
 from doings.methods.prompting.run import OCCURRENCES, Use
 from doings.methods.prompting.task import Lesson, Task
 
-# Shares of the rate. Steps have what levels leave over. Medicine has an allowance of its own, since to miss it costs most.
+# Shares of the rate. Steps have what levels leave over. Medicine has its own allowance, since to miss it costs most.
 STEP_SHARE, LEVEL_SHARE, MINOR_SHARE, MEDICINE_SHARE = 3 / 4, 2 / 3, 1 / 20, 4 / 3
 HAZARD_HABIT = 0.25  # a log has mistakes in it, and someone who often leaves the stove on must still hear of it
 LEVEL_NOISE = 0.005  # of a level: the least spread that is believed
@@ -35,6 +36,8 @@ class Limits:
     """Times are in microseconds."""
 
     def __init__(self, task: Task, false_alarms: float) -> None:
+        if not 0 < false_alarms <= 0.5:
+            raise InputError("the false-alarm rate must be above 0 and at most 0.5")
         self.name, self.rooms = task.name, task.rooms
         lessons, minor = task.lessons, false_alarms * MINOR_SHARE
         uses = _gathered(lesson["uses"] for lesson in lessons)
@@ -108,8 +111,8 @@ def _strays(lessons: list[Lesson]) -> list[float]:
 
 
 def _most(counts: list[int], chance: float) -> float:
-    """One more use than ever before is no mistake."""
-    return max(upper(counts, chance), max(counts) + 1)
+    """One use more than ever before, or than twice the usual, is no mistake."""
+    return max(upper(counts, chance), max(counts) + 1, 2 * median(counts) + 1)
 
 
 def _time(seconds: Iterable[float], chance: float) -> int:

@@ -133,12 +133,14 @@ class Policy(Clocked[Prompt]):
         if any(matter["kind"] == slip.kind for matter in alike) or (cooling and slip.kind not in LEFT):
             return
         hint, step, notice = wording.sentences(slip.kind, slip.thing, slip.task)
-        cues = [step] if cooling else [hint, step]
+        # Something that keeps coming back on, as a hob with a thermostat does, still climbs to the carer.
+        again = cooling and self._is_cooling(f"again {slip.thing}", now)
+        cues = [] if again else [step] if cooling else [hint, step]
         if names_medicine(f"{slip.thing} {slip.task}"):  # only a carer's schedule may cue a dose
             cues = []
         self.matters.append(_Matter(
             key=f"{now} {slip.kind} {slip.thing}", kind=slip.kind, topic=slip.thing, cues=list(filter(None, cues)),
-            notice=notice, due=now + self._patience(), sensors=[], since=now,
+            notice=notice, due=now if again else now + self._patience(), sensors=[], since=now,
         ))  # fmt: skip
 
     def _is_cooling(self, subject: str, now: int) -> bool:

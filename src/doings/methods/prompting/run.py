@@ -27,6 +27,8 @@ class Running(TypedDict):
     since: int
     heard: int
     level: float
+    resting: bool
+    """A plug that has dropped to standby, but may yet draw again as a thermostat does."""
 
 
 class Run(Tracker):
@@ -67,9 +69,12 @@ class Run(Tracker):
     def membership(self, thing: str) -> float:
         return self.uses[thing]["firings"] / self.firings
 
+    def on(self) -> dict[str, Running]:
+        return {sensor: on for sensor, on in self.running.items() if not on["resting"]}
+
     def levels(self, time: int) -> dict[str, float]:
         """The level of each thing that has lately reported one."""
-        fresh = [on for on in self.running.values() if on["heard"] >= time - LEVEL_HOLDS and on["level"] > 0]
+        fresh = [on for on in self.on().values() if on["heard"] >= time - LEVEL_HOLDS and on["level"] > 0]
         return {on["thing"]: on["level"] for on in sorted(fresh, key=lambda on: on["heard"])}
 
     def _stir(self, firing: Firing) -> None:
@@ -81,8 +86,6 @@ class Run(Tracker):
             self.left = min(self.left, firing.time)
 
     def _use(self, firing: Firing) -> None:
-        if firing.kind == "power" and firing.op == Op.OFF and firing.thing not in self.uses:
-            return  # the end of a use from before this run
         use = self.uses.setdefault(firing.thing, Use(count=0, firings=0, last=-NEVER, onsets=[]))
         if not use["count"] or (firing.op in (Op.ON, Op.PULSE) and firing.time - use["last"] > NEW_USE_AFTER):
             use["count"] += 1
@@ -92,10 +95,17 @@ class Run(Tracker):
         use["last"] = firing.time
 
     def _switch(self, firing: Firing) -> None:
-        time, sensor = firing.time, firing.sensor
-        if firing.op in (Op.ON, Op.LEVEL):
-            since = self.running[sensor]["since"] if sensor in self.running else time
-            level = 0.0 if math.isnan(firing.level) else firing.level
-            self.running[sensor] = Running(thing=firing.thing, kind=firing.kind, since=since, heard=time, level=level)
-        elif (was := self.running.pop(sensor, None)) and firing.op == Op.OFF:
-            self.longest_on[sensor] = max(self.longest_on.get(sensor, 0), time - was["since"])
+        was = self.running.get(firing.sensor)
+        if was and not was["resting"] and firing.op in (Op.OFF, Op.AMBIENT):
+            self.longest_on[firing.sensor] = max(self.longest_on.get(firing.sensor, 0), firing.time - was["since"])
+        switch(self.running, firing)
+
+
+def switch(running: dict[str, Running], firing: Firing) -> None:
+    """Keep track of what is on. What is merely found on, with nobody seen to start it, is not."""
+    was, time = running.pop(firing.sensor, None), firing.time
+    if firing.op in (Op.ON, Op.LEVEL) or (was and firing.op == Op.AMBIENT):
+        running[firing.sensor] = Running(
+            thing=firing.thing, kind=firing.kind, since=was["since"] if was else time, heard=time,
+            level=0.0 if math.isnan(firing.level) else firing.level, resting=firing.op == Op.AMBIENT,
+        )  # fmt: skip

@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self, TypedDict
 
-from doings.core.cleaning_rules import APPLIANCE_PAUSE
 from doings.core.clock import SECOND
-from doings.core.operations import Op
 from doings.core.tracker import Data
 from doings.methods.prompting.run import Run, Use
 from doings.methods.prompting.things import Firing
@@ -15,16 +13,9 @@ _ROOM_SHARE = 0.25  # of the signs of life, in the average run
 
 
 class Recording(NamedTuple):
-    """A run's firings. After `end` come only the plugs going off, which the clean stream tells late."""
-
     firings: Sequence[Firing]
     start: int
     end: int
-
-    @classmethod
-    def between(cls, firings: Sequence[Firing], start: int, end: int) -> Self:
-        late = [f for f in firings if end < f.time <= end + APPLIANCE_PAUSE and f.kind == "power" and f.op == Op.OFF]
-        return cls([*(f for f in firings if start <= f.time <= end), *late], start, end)
 
 
 class Lesson(TypedDict):
@@ -83,6 +74,6 @@ def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
         uses={thing: use | {"last": use["last"] - run.start} for thing, use in run.uses.items()},  # type: ignore[misc]
         excused=run.excused,
         longest_on={sensor: held / SECOND for sensor, held in run.longest_on.items()},
-        left_on=list(run.running),
+        left_on=list(run.on()),
         levels=run.levels(recording.end),
     )

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from doings.core.home import Home
 from doings.core.operations import Op, Operations
+from doings.core.settings.sensors import OUTSIDE_DOORS
 
 _NOT_HANDLED = ("motion", "presence", "person", "temperature", "light", "battery")
 _BURNERS = ("stove", "hob", "burner", "cooktop", "cooker", "grill", "iron")
-_CAN_BE_LEFT = ("power", "flow", "analog", "switch", "contact")
+_CAN_BE_LEFT = ("power", "flow", "analog", "switch")
+_KEPT_SHUT = ("fridge", "freezer", "oven", *OUTSIDE_DOORS)  # an open cupboard is not worth a cue
 
 
 class Firing(NamedTuple):
@@ -25,13 +27,16 @@ class Firing(NamedTuple):
 
     @property
     def is_use(self) -> bool:
-        return bool(self.thing) and self.op <= Op.LEVEL
+        return bool(self.thing) and self.op <= Op.LEVEL and not self._is_timed
 
     @property
     def is_sign_of_life(self) -> bool:
+        return self.op <= Op.PULSE and self.kind != "person" and not self._is_timed
+
+    @property
+    def _is_timed(self) -> bool:
         """A timer, not a person, ends a motion sensor's pulse or a plug's use."""
-        timed = self.op == Op.OFF and (not self.thing or self.kind == "power")
-        return self.op <= Op.PULSE and not timed and self.kind != "person"
+        return self.op == Op.OFF and (not self.thing or self.kind == "power")
 
     @property
     def is_hazard(self) -> bool:
@@ -39,7 +44,7 @@ class Firing(NamedTuple):
 
     @property
     def can_be_left(self) -> bool:
-        return self.kind in _CAN_BE_LEFT
+        return self.kind in _CAN_BE_LEFT or (self.kind == "contact" and object_of(self.thing) in _KEPT_SHUT)
 
 
 def thing_of(name: str, home: Home) -> str:

@@ -1,0 +1,44 @@
+from functools import cache
+
+from doings import tasks
+from doings.core.home import Home
+from doings.core.tracker import Tracker
+from doings.methods.prompting.follower import Follower
+from doings.methods.prompting.prompter import Prompter
+from doings.pipeline.stream import Masked
+from tests import support
+from tests.invariants.suite import HOME, Invariants
+
+REMINDERS = [
+    {"at": "08:30", "object": "pill_box"},
+    {"at": "12:30", "object": "fridge"},
+    {"at": "19:00", "message": "Hi"},
+]
+EAGER = Home.from_data(HOME.to_data() | {"prompting": {"false_alarms": 0.5, "reminders": REMINDERS}})
+
+
+@cache
+def learned():
+    return tasks.learn_from_log(support.world().events, support.world().labels, HOME).tasks
+
+
+class Recognising(Tracker):
+    """Feeds a tracker the activities, as the live service does."""
+
+    STATE = ("activity", "tracker")
+
+    def __init__(self, tracker):
+        self.activity, self.tracker = Masked(support.model().recognizer.tracker()), tracker
+
+    def update(self, operations):
+        return self.tracker.update(operations, self.activity.update(operations))
+
+
+class TestFollower(Invariants):
+    def tracker(self):
+        return Recognising(Follower(EAGER, learned()))
+
+
+class TestPrompter(Invariants):
+    def tracker(self):
+        return Recognising(Prompter(EAGER, learned()))
