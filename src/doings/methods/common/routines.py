@@ -46,15 +46,16 @@ class Habit(NamedTuple):
 
     @classmethod
     def of(cls, start: np.ndarray, end: np.ndarray, zone: str | None, bridge: int = 0) -> "Habit":
-        """From instants in time order. Spans less than `bridge` apart, as in a broken night, are one."""
-        apart = start[1:] - end[:-1] >= bridge
-        first, last = np.append(True, apart)[: len(start)], np.append(apart, True)[: len(start)]
-        return cls(clock.wall_times(start[first], zone), clock.wall_times(end[last], zone))
+        """From instants in time order. Spans less than `bridge` apart, as in a broken night, end together."""
+        lasts = np.flatnonzero(np.append(start[1:] - end[:-1] >= bridge, True))
+        end = end[lasts[np.searchsorted(lasts, np.arange(len(end)))]]
+        return cls(clock.wall_times(start, zone), clock.wall_times(end, zone))
 
     def expected_end(self, since: int, now: int, zone: str | None, share: float = 0.5) -> int | None:
         """The instant by which `share` of the spans like the one begun at `since`, and not over by `now`, had ended.
 
-        Like ones began at about that time of day, and best on that day of the week. None if there are too few.
+        Like ones began at about that time of day or were under way then and best on that day of the week.
+        None if there are too few.
         """
         began, present = clock.wall_times(np.array([since, now]), zone)
         offset = hours_apart(self.start, began) * HOUR
@@ -64,7 +65,7 @@ class Habit(NamedTuple):
         day, today = weekday(self.end), weekday(ends)
         likeness = np.exp(-0.5 * (offset / _SIMILAR_START) ** 2) * (1 + 3 * ((day >= 5) == (today >= 5)))
         likeness *= 1 + (day == today)
-        alike = (ends > present) & (np.abs(offset) < 3 * _SIMILAR_START)
+        alike = (ends > present) & (offset < 3 * _SIMILAR_START) & (-offset < np.maximum(length, 3 * _SIMILAR_START))
         if alike.sum() < FEWEST_EXAMPLES:
             return None
         end = np.quantile(ends[alike], share, weights=likeness[alike], method="inverted_cdf")

@@ -1,0 +1,61 @@
+"""Active, asleep or away, with no labels."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.spans import Labels, Timeline
+from doings.methods import occupancy as method
+from doings.methods.common import routines
+from doings.pipeline.occupancy import prepare, states
+
+if TYPE_CHECKING:
+    from doings.evaluation.occupancy import OccupancyScores
+
+
+def occupancy(
+    events: Events,
+    home: Home | None = None,
+    *,
+    online: bool = False,
+    comfort: float | None = None,
+    expected: bool = False,
+) -> Timeline:
+    """The household's states, each span with a confidence and a reason.
+
+    `comfort`, from 0 to 1, replaces the home's setting. `expected` adds `expected_end`: when, going by the weeks
+    before it, each night or outing was likely to end as it began. For one that is still going on, it is as of now.
+    """
+    home = _with_comfort(home, comfort)
+    operations = prepare(events, home)
+    timeline = states(operations, (method.online if online else method.hindsight)(operations, home), online)
+    return method.with_expected_ends(timeline) if expected else timeline
+
+
+def weekly_pattern(timeline: Timeline) -> pl.DataFrame:
+    """From what `occupancy` gives: for each hour of the week, the share of it spent in each state."""
+    if timeline.label.name != "state":
+        raise InputError("the weekly pattern needs a timeline of states, as occupancy gives", timeline.source)
+    return routines.weekly_pattern(timeline, method.STATES)
+
+
+def evaluate_occupancy(
+    events: Events, truth: Labels | Timeline, home: Home | None = None, *, comfort: float | None = None
+) -> "OccupancyScores":
+    """Score ours, plain WalkSense, an HMM and a timeout against the spans known to be asleep or away."""
+    from doings.evaluation.occupancy import evaluate
+
+    home = _with_comfort(home, comfort)
+    return evaluate(prepare(events, home), truth.to_labels() if isinstance(truth, Timeline) else truth, home)
+
+
+def _with_comfort(home: Home | None, comfort: float | None) -> Home:
+    home = home or Home()
+    if comfort is None:
+        return home
+    if not 0 <= comfort <= 1:
+        raise InputError("comfort must be from 0 to 1")
+    return home.model_copy(update={"occupancy": home.occupancy.model_copy(update={"comfort": comfort})})

@@ -1,0 +1,107 @@
+"""Scoring occupancy against known states, beside the published methods."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from doings.core import clock
+from doings.core.clock import DAY, SECOND
+from doings.core.errors import InputError
+from doings.core.home import Home
+from doings.core.operations import Operations
+from doings.core.outages import outages
+from doings.core.progress import track
+from doings.core.spans import UNKNOWN, Labels, Timeline
+from doings.core.tabular import Tabular
+from doings.methods import occupancy
+from doings.methods.occupancy import STATES, baselines
+from doings.pipeline.occupancy import states
+
+TRAINING_DAYS = (0, 1, 2, 4, 7, 14, 28)
+_AS_STATE = {"sleeping": "asleep"}
+_MINUTES_A_DAY = 1440
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OccupancyScores(Tabular):
+    """All on the last third of the days. Minutes are minutes a day."""
+
+    methods: pl.DataFrame
+    confusion: pl.DataFrame
+    """For each method and true state, the minutes called each state."""
+    training: pl.DataFrame
+    """Online scores with one model, fitted to that many days before the scored ones."""
+
+    def to_polars(self) -> pl.DataFrame:
+        return self.methods
+
+
+def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancyScores:
+    wall = clock.wall_times(operations.time, operations.zone)
+    days = np.unique(wall // DAY)
+    if len(days) < 2:
+        raise InputError("needs a log of two days or more, to learn from some and score the rest")
+    cut = int(clock.instants_of(days[len(days) * 2 // 3 :][:1] * DAY, operations.zone)[0])
+    truth = _truth(labels, operations)
+    past, future = truth.between(end=cut), truth.between(cut)
+    if not future.label.is_in(STATES[1:]).any():
+        raise InputError("has no span 'asleep' or 'away' in the last third of the log's days", labels.source)
+    runs = {
+        ("doings", False): occupancy.hindsight,
+        ("doings", True): occupancy.online,
+        ("walksense", False): baselines.walksense_offline,
+        ("walksense", True): baselines.walksense_online,
+        ("hmm", True): lambda *both: baselines.hmm(*both, past),
+        ("timeout", True): baselines.timeout,
+    }
+    scores, confusion = [], []
+    for (method, online), run in track(runs.items(), "Scoring"):
+        minutes = confusion_minutes(future, states(operations, run(operations, home), online))
+        name = {"method": method, "mode": "online" if online else "hindsight"}
+        scores.append(name | penalties(minutes))
+        for actual, row in zip(STATES, minutes.tolist(), strict=True):
+            confusion.append(name | {"actual": actual} | dict(zip((*STATES, UNKNOWN), row, strict=True)))
+    return OccupancyScores(pl.DataFrame(scores), pl.DataFrame(confusion), _training(operations, home, future, cut))
+
+
+def confusion_minutes(truth: Timeline, predicted: Timeline) -> np.ndarray:
+    """Minutes a day by true state and predicted one, with a last column for unknown."""
+    edges = np.unique(np.concatenate([truth.start, truth.end, predicted.start, predicted.end]))
+    actual, said = truth.codes_at(edges[:-1], STATES), predicted.codes_at(edges[:-1], STATES, len(STATES))
+    lengths = np.zeros((len(STATES), len(STATES) + 1))
+    np.add.at(lengths, (actual[actual >= 0], said[actual >= 0]), np.diff(edges)[actual >= 0])
+    return lengths / lengths.sum() * _MINUTES_A_DAY
+
+
+def penalties(minutes: np.ndarray) -> dict[str, float]:
+    """Energy is lost on an idle home not called idle, and comfort on an active one that is."""
+    return {
+        "accuracy": float(np.trace(minutes) / _MINUTES_A_DAY),
+        "energy_minutes": float(minutes[1:, [0, -1]].sum()),
+        "comfort_minutes": float(minutes[0, 1:-1].sum()),
+    }
+
+
+def _truth(labels: Labels, operations: Operations) -> Timeline:
+    """Time with no label is active, outages aside. A state of another name is not scored; an activity is active."""
+    given, first, end = labels.in_zone(operations.zone).to_timeline(), int(operations.time[0]), operations.now + SECOND
+    names = given.label.replace(_AS_STATE)
+    if given.label.name == "activity":
+        names = names.replace_strict(STATES, STATES, default=STATES[0])
+    layers = [
+        Timeline.from_rows([(first, end, STATES[0])]),
+        outages(operations),
+        Timeline(given.frame.select("start", "end", activity=names), operations.zone),
+    ]
+    return Timeline.stack(layers).between(first, end)
+
+
+def _training(operations: Operations, home: Home, future: Timeline, cut: int) -> pl.DataFrame:
+    rows, warm = [], operations.between(cut - DAY)
+    days = cut + np.unique((operations.between(end=cut).time - cut) // DAY) * DAY
+    for count in (count for count in TRAINING_DAYS if count <= len(days)):
+        model = occupancy.fit(operations.between(days[-count], cut), home) if count else None
+        said = states(warm, occupancy.OccupancyTracker(home, model).update(warm), online=True)
+        rows.append({"days": count} | penalties(confusion_minutes(future, said)))
+    return pl.DataFrame(rows)

@@ -1,0 +1,100 @@
+"""Occupancy as it happens, and its replay over a whole log."""
+
+from typing import Any
+
+import numpy as np
+
+from doings.core.clock import DAY
+from doings.core.home import Home
+from doings.core.jit import kernel
+from doings.core.operations import Operations
+from doings.core.progress import track
+from doings.core.spans import Change
+from doings.core.tracker import Decider
+from doings.methods.occupancy import chain, wording
+from doings.methods.occupancy.model import OccupancyModel, renumbered
+from doings.methods.occupancy.offline import fit, needed_belief
+from doings.methods.occupancy.parameters import prior
+from doings.methods.occupancy.steps import TICK, Stepper
+from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY, STATES
+
+RELUCTANCE = 2.0  # further odds needed to enter an idle state, so that a thermostat does not flutter
+
+
+class OccupancyTracker(Decider):
+    """With no model, or one that no longer suits the home, it goes by what homes are generally like."""
+
+    STATE = ("stepper", "belief", "state")
+
+    def __init__(self, home: Home, model: OccupancyModel | None = None) -> None:
+        self.home, self.stepper = home, Stepper(home)
+        self.belief, self.state = chain.AT_FIRST.copy(), -1
+        self._needed = needed_belief(home)
+        self.adopt(model)
+
+    def adopt(self, model: OccupancyModel | None) -> None:
+        """Use `model` from the time of the last update on."""
+        self.model = model if model and model.suits(self.home) else None
+        self._sensors = self.model.sensors if self.model else tuple(self.home.sensors)
+        learned: dict[str, Any] = self.model.learned if self.model else {}
+        self._parameters = prior(self.home, self._sensors)._replace(**learned)
+
+    def update(self, operations: Operations) -> list[Change]:
+        steps = self.stepper.update(operations)
+        if not len(steps.rows):
+            return []
+        passages = chain.passages(*renumbered(steps, operations.sensors, self._sensors), self._parameters)
+        decisions = _decide(steps.rows, chain.filtered(passages, self.belief), self.state, self._needed)
+        changes = []
+        for row, self.state, confidence in decisions:
+            time, since, last, sensor = (int(steps.rows[row][name]) for name in ("time", "since", "last", "sensor"))
+            reason = (
+                wording.sensed(sensor, operations.sensors, self.home)
+                if self.state == ACTIVE
+                else wording.quiet(time - since, last, operations.sensors, self.home)
+            )
+            changes.append(Change(time, STATES[self.state], confidence, reason))
+        return changes
+
+
+@kernel
+def _decide(steps: np.ndarray, beliefs: np.ndarray, state: int, needed: float) -> list[tuple[int, int, float]]:
+    """The steps at which the state changes, each with the new state and its chance."""
+    decisions = [(0, 0, 0.0)][:0]
+    for i, step in enumerate(steps):
+        asleep, away, new = beliefs[i, ASLEEP], beliefs[i, AWAY], max(state, ACTIVE)
+        awake = beliefs[i, ACTIVE] + beliefs[i, chain.ARRIVED] + beliefs[i, chain.ROUSED]
+        idle, active = (asleep + away) * (1 - needed), awake * needed
+        if new != ACTIVE and active > idle:
+            new = ACTIVE
+        elif new == ACTIVE and idle > RELUCTANCE * active and step.kind == TICK:
+            new = ASLEEP if asleep > away else AWAY
+        elif new != ACTIVE and beliefs[i, ASLEEP + AWAY - new] > RELUCTANCE * beliefs[i, new]:
+            new = ASLEEP + AWAY - new
+        if new != state:
+            state = new
+            decisions.append((i, state, awake if state == ACTIVE else beliefs[i, state]))
+    return decisions
+
+
+def next_refit(first: int, after: int) -> int:
+    """The first instant later than `after` at which a stream that began at `first` is due a new model.
+
+    Models are refitted daily while there is most to learn, and then ever more seldom.
+    """
+    age = max(after - first, 0)
+    every = DAY if age < 14 * DAY else 7 * DAY if age < 56 * DAY else 14 * DAY
+    return first + (age // every + 1) * every
+
+
+def online(operations: Operations, home: Home) -> list[Change]:
+    """What a tracker would have said, had it been given a new model whenever one was due."""
+    tracker, changes = OccupancyTracker(home), []
+    starts = operations.time[:1].tolist()
+    while starts and (due := next_refit(starts[0], starts[-1])) <= operations.now:
+        starts.append(due)
+    for start in track(starts, "Replaying"):
+        if start != starts[0]:
+            tracker.adopt(fit(operations.between(end=start), home))
+        changes += tracker.update(operations.between(start, next_refit(starts[0], start)))
+    return changes

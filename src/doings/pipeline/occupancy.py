@@ -1,0 +1,28 @@
+"""From a method's decisions to a timeline of states."""
+
+from doings.core.cleaning import clean
+from doings.core.clock import SECOND
+from doings.core.errors import InputError, warn
+from doings.core.events import Events
+from doings.core.home import Home
+from doings.core.operations import Operations
+from doings.core.outages import OutageMask
+from doings.core.spans import Change, Timeline
+from doings.methods.occupancy import blind_spots
+
+
+def prepare(events: Events, home: Home) -> Operations:
+    """Clean a log, and say what its sensors cannot show."""
+    operations = clean(events, home)
+    if not (used := operations.used_sensors()):
+        raise InputError("holds no sign of anyone using the home", events.source)
+    if home.sensors and not home.sensors.keys() & set(used):
+        raise InputError(f"shares no sensor with the home file; it has {', '.join(used[:3])}", events.source)
+    for note in blind_spots(home):
+        warn(note)
+    return operations
+
+
+def states(operations: Operations, changes: list[Change], online: bool) -> Timeline:
+    masked = OutageMask(hindsight=not online).update(operations, changes)
+    return Timeline.from_changes(masked, operations.now + SECOND, operations.zone, "state")
