@@ -108,7 +108,8 @@ def evaluate(
 def _by_person(people: Any, labels: Labels | None, options: ReadOptions) -> dict[str, list[Recording]]:
     if isinstance(people, Mapping):
         return {str(name): _read_all(own, labels, options) for name, own in people.items()}
-    sources, found = list(people) if isinstance(people, list | tuple) else [people], {}
+    sources = list(people) if isinstance(people, list | tuple) else [people]
+    found: dict[str, list[Recording]] = {}
     if len(sources) == 1 and readers.is_collection(sources[0]):
         sources = readers.entries(Path(sources[0]))
     for nth, source in enumerate(track(sources, "Reading"), 1):

@@ -79,7 +79,7 @@ class Threshold(ClassifierMixin, BaseEstimator):
     seen = ()
 
     def fit(self, X, y):
-        type(self).seen = X
+        type(self).seen += (X,)
         return self
 
     def predict(self, X):
@@ -87,12 +87,15 @@ class Threshold(ClassifierMixin, BaseEstimator):
 
 
 def test_wracog_adds_only_mistakes_and_keeps_its_validation_rows_apart():
-    X, y = np.random.default_rng(0).normal(size=(1000, 2)), (np.arange(1000) < 50).astype(int)
+    X, y = np.random.default_rng(0).normal(size=(5000, 2)), (np.arange(5000) < 50).astype(int)
+    Threshold.seen = ()
     sampler = WRACOG(Threshold(), random_state=0)
     rows, _ = sampler.fit_resample(X, y)
     held = sampler.validation_indices_
-    assert len(rows) > 1000 and (rows[1000:, 0] <= 0).all() and (rows[:1000] == X).all()
-    assert y[held].sum() == 10 and not np.isin(X[held], Threshold.seen).any()
+    assert len(rows) > 5000 and (rows[5000:, 0] <= 0).all() and (rows[:5000] == X).all()
+    assert (
+        y[held].sum() == 10 and [np.isin(X[held], seen).any() for seen in Threshold.seen] == [False] * 10 + [True] * 2
+    )
     assert len(sampler.sensitivities_) == 10
 
 

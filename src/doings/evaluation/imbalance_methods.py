@@ -119,7 +119,8 @@ def resampled(remedy: str, X: np.ndarray, y: np.ndarray, categorical: np.ndarray
 
 def scored(remedy: str, learner: Learner, X: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
     """A score for each test row: above zero, it is taken for rare."""
-    seed, columns = learner.random_state, {"categorical_features": learner.categorical}
+    seed = learner.random_state
+    shared: dict[str, Any] = {"categorical_features": learner.categorical, "random_state": seed}
     match remedy:
         case "threshold" if learner.name == "svm":  # it has no probabilities, so take its best cut on these rows
             seen = learner.fit(X, y).decision_function(X)
@@ -128,16 +129,14 @@ def scored(remedy: str, learner: Learner, X: np.ndarray, y: np.ndarray, test: np
         case "threshold":  # rare, wherever that is likelier than usual
             score = learner.fit(X, y).decision_function(test) + 0.5 - y.mean()
         case "smoteboost":
-            boosted = SMOTEBoost(learner, n_estimators=ROUNDS, random_state=seed, **columns).fit(X, y)
+            boosted = SMOTEBoost(learner, n_estimators=ROUNDS, **shared).fit(X, y)
             score = boosted.predict_proba(test)[:, 1] - 0.5
         case "rusboost":
             ratio = max(35 / 65, y.sum() / (len(y) - y.sum()))
             boosted = RUSBoostClassifier(learner, n_estimators=ROUNDS, sampling_strategy=ratio, random_state=seed)
             score = boosted.fit(X, y).decision_function(test)
         case "wracog":
-            score = learner.fit(*WRACOG(learner, random_state=seed, **columns).fit_resample(X, y)).decision_function(
-                test
-            )
+            score = learner.fit(*WRACOG(learner, **shared).fit_resample(X, y)).decision_function(test)
         case _:
             score = learner.fit(X, y).decision_function(test)
     return score

@@ -40,8 +40,8 @@ class MotionScores(Tabular):
 def by_person(people: Mapping[str, Sequence[Recording]], folds: int, seed: int) -> MotionScores:
     if min(len(people), folds) < 2:
         raise InputError("scoring by person needs two or more folds and labelled people: a file or a folder for each")
-    order, scored = list(people), {}
-    folds = min(folds, len(order))
+    order, folds = list(people), min(folds, len(people))
+    scored: dict[str, Confusion] = {}
     for fold in range(folds):
         held = order[fold::folds]
         model = training.fit([own for person in order if person not in held for own in people[person]], seed)

@@ -1,5 +1,7 @@
 """Oversampling by Gibbs sampling: Das, Krishnan and Cook's RACOG and wRACOG."""
 
+from collections.abc import Iterator
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -15,6 +17,7 @@ from doings.imbalance.learners import generator, seeded
 from doings.imbalance.sampler import Sampler, extended
 from doings.imbalance.table import Categorical, Coding, Rows, embedding
 
+CLOSING_ROUNDS = 2
 _POSITIVE = [Interval(Integral, 1, None, closed="left")]
 _SHARED = Sampler._parameter_constraints | BaseOverSampler._parameter_constraints | {"bins": _POSITIVE}
 
@@ -63,9 +66,9 @@ class WRACOG(Sampler):
     """Keep only the drawn rows that `estimator` gets wrong, and retrain, until its sensitivity settles.
 
     A round draws `sweeps` rows from each chain. Sensitivity is measured on a `validation_fraction` of the rows given,
-    which neither the chains nor the estimator see. It has settled when its last `window` values deviate by less than
-    `tolerance`. `sampling_strategy` is only a ceiling: easy classes get few new rows. The estimator, by default a
-    tree, is given rows of the same kind as X.
+    which neither the chains nor the estimator see until it has settled: until its last `window` values deviate by
+    less than `tolerance`. Two closing rounds then use every row. `sampling_strategy` is only a ceiling: easy classes
+    get few new rows. The estimator, by default a tree, is given rows of the same kind as X.
     """
 
     _sampling_type = "over-sampling"  # yet no BaseOverSampler, which promises to reach the numbers asked for
@@ -107,7 +110,6 @@ class WRACOG(Sampler):
         coding, random = Coding(X, self.categorical_features), generator(self.random_state)
         values, held = coding.encode(X), self._hold_back(y, random)
         room = {label: wanted for label, wanted in self.sampling_strategy_.items() if wanted}
-        chains = {label: Chains(values[~held & (y == label)], coding.categorical, self.bins, random) for label in room}
         new = dict.fromkeys(room, values[:0])
         tree = make_pipeline(embedding(coding.categorical), DecisionTreeClassifier(min_samples_leaf=2))
         template = seeded(tree if self.estimator is None else self.estimator, random)
@@ -115,17 +117,26 @@ class WRACOG(Sampler):
         def shown(rows: np.ndarray) -> Rows:
             return rows if self.estimator is None else coding.decode(rows, X)
 
+        def rounds(used: np.ndarray) -> Iterator[Any]:
+            """Each round's model, once its mistakes have joined the new rows."""
+            chains = {
+                label: Chains(values[used & (y == label)], coding.categorical, self.bins, random) for label in room
+            }
+            while any(len(new[label]) < room[label] for label in room):
+                classes = np.concatenate([y[used], *(np.full(len(new[label]), label, y.dtype) for label in new)])
+                model = clone(template).fit(shown(np.vstack([values[used], *new.values()])), classes)
+                for label in room:
+                    drawn = np.vstack([chains[label].draw(1) for _ in range(self.sweeps)])
+                    new[label] = np.vstack([new[label], drawn[model.predict(shown(drawn)) != label]])[: room[label]]
+                yield model
+
         self.validation_indices_, self.sensitivities_ = np.flatnonzero(held), []
         judged = held & np.isin(y, list(room))
-        while any(len(new[label]) < room[label] for label in room) and not self._settled():
-            classes = np.concatenate([y[~held], *(np.full(len(new[label]), label, y.dtype) for label in new)])
-            model = clone(template).fit(shown(np.vstack([values[~held], *new.values()])), classes)
-            self.sensitivities_.append(
-                np.mean(model.predict(shown(values[judged])) == y[judged]) if judged.any() else 0
-            )
-            for label in room:
-                drawn = np.vstack([chains[label].draw(1) for _ in range(self.sweeps)])
-                new[label] = np.vstack([new[label], drawn[model.predict(shown(drawn)) != label]])[: room[label]]
+        for model in rounds(~held) if judged.any() else ():
+            self.sensitivities_.append(np.mean(model.predict(shown(values[judged])) == y[judged]))
+            if self._settled():
+                break
+        list(islice(rounds(np.ones(len(y), bool)), CLOSING_ROUNDS))
         return extended(X, y, coding, new)
 
     def _hold_back(self, y: np.ndarray, random: np.random.Generator) -> np.ndarray:

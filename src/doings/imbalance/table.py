@@ -1,7 +1,7 @@
 """Arrays and data frames of numbers and categories, as one matrix of floats and back."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-Rows = np.ndarray | pd.DataFrame
+Rows: TypeAlias = np.ndarray | pd.DataFrame
 Columns = Sequence[int] | Sequence[str] | Sequence[bool] | np.ndarray
 Categorical = Columns | Literal["auto"]
 
@@ -27,7 +27,7 @@ class Coding:
             self.categorical[self.positions(categorical)] = True
         self.levels = {
             at: pd.Index(frame.iloc[:, at].factorize(use_na_sentinel=False)[1], dtype=object)
-            for at in np.flatnonzero(self.categorical)
+            for at in self.positions(self.categorical)
         }
 
     def positions(self, columns: Columns) -> list[int]:

@@ -74,7 +74,7 @@ def read(files: list[File]) -> Parts:
         and (len(files) == 1 or not _NOT_MOVEMENT.search(_stem(file)))
     ]
     place, zone = _clock(by_name.get("time") or _clock_beside(files[0]))
-    found = []
+    found: list[pl.DataFrame] = []
     for file in tables:
         part, own_zone = parts.of_table(Table.open(file, ["time"]), _prefix(file, alone=len(tables) == 1), place)
         found, zone = [*found, *part], zone or own_zone

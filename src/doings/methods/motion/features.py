@@ -32,14 +32,18 @@ def sliding(recording: Recording, seconds: float, step: float) -> tuple[np.ndarr
 
 def table(recording: Recording, starts: np.ndarray, ends: np.ndarray, groups: set[str]) -> pl.DataFrame:
     """A row for each half-open window. Its activity is the one at its middle."""
-    vectors, columns = triads(recording.channels), {}
+    vectors = triads(recording.channels)
+    columns: Columns = {}
     channels = {name: recording.readings(name) for name in recording.channels}
     for name, axes in vectors.items() if "magnitudes" in groups else ():
         time, values = recording.readings(*axes)
         channels[f"{name}_magnitude"] = time, np.linalg.norm(values, axis=0, keepdims=True)
+    spans = np.searchsorted(recording.time, [starts, ends])
     for name, (time, values) in channels.items():
         if "statistics" in groups:
-            found = statistics.statistics(values[0], np.searchsorted(time, starts), np.searchsorted(time, ends))
+            found = statistics.statistics(
+                values[0], *spans if time is recording.time else np.searchsorted(time, [starts, ends])
+            )
             columns |= {f"{name}_{kind}": column for kind, column in zip(statistics.NAMES, found.T, strict=True)}
         if "spectra" in groups:
             found = _evenly_described((time, values), starts, ends)
@@ -57,7 +61,7 @@ def table(recording: Recording, starts: np.ndarray, ends: np.ndarray, groups: se
         }
     )
     frame = frame.with_columns(**_time_features() if "time" in groups else {})
-    return frame.hstack([pl.Series(name, column, nan_to_null=True) for name, column in columns.items()])
+    return frame.hstack(pl.DataFrame(columns, nan_to_null=True))
 
 
 def _time_features() -> dict[str, pl.Expr]:

@@ -61,7 +61,7 @@ class View(NamedTuple):
 
     def describe(self, windows: Windows, rate: float) -> tuple[np.ndarray, np.ndarray]:
         """A row for each window, and whether all the signals were read around it."""
-        read = ~np.isnan([windows[name][:, 0, 0] for name in self.signals]).any(0)
+        read = np.isfinite(np.sum([windows[name][:, 0, 0] for name in self.signals], 0))
         own = {name: windows[name] if read.all() else np.nan_to_num(windows[name]) for name in self.signals}
         return (views.in_body_frame if self.in_body_frame else views.as_read)(own, rate), read
 
@@ -112,7 +112,7 @@ class MotionRecognizer:
         count = len(data["activities"])
         if data["transitions"].shape != (count, count) or {len(e.network.output_bias) for e in experts} != {count}:
             raise ValueError("the parts do not fit together")
-        return cls(**data | {"experts": experts})
+        return cls(data["activities"], data["rate"], experts, data["transitions"])
 
     def __repr__(self) -> str:
         return f"Motion model of {', '.join(self.activities)}"

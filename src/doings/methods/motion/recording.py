@@ -29,14 +29,17 @@ class Recording(Tabular):
     def channels(self) -> list[str]:
         return self.frame.drop("time", "activity").columns
 
-    @property
+    @cached_property
     def time(self) -> np.ndarray:
-        return self.frame["time"].to_numpy()
+        return self.frame["time"].to_numpy(writable=True)
 
     def readings(self, *names: str) -> Signal:
         """The instants at which all these channels were read, and their values."""
-        read = self.frame.select("time", *names).drop_nulls()
-        return read["time"].to_numpy(writable=True), np.array([read[name].to_numpy() for name in names])
+        values = np.array([self.frame[name].to_numpy() for name in names])
+        if not any(self.frame[name].has_nulls() for name in names):
+            return self.time, values
+        read = ~np.isnan(values).any(0)
+        return self.time[read], values.compress(read, 1)
 
     @cached_property
     def period(self) -> int:
@@ -55,10 +58,12 @@ class Recording(Tabular):
     def labels(self) -> Timeline:
         """A reading's activity holds until the next reading, or the end of its stretch."""
         begins, ends = self.stretches.T
-        rows = self.frame.select(start="time", activity="activity", stretch=np.searchsorted(begins, self.time, "right"))
-        runs = rows.filter(pl.struct("activity", "stretch").rle_id().is_first_distinct())
-        end = np.minimum(np.append(runs["start"][1:], clock.NEVER), ends[runs["stretch"] - 1])
-        return Timeline(runs.select("start", pl.Series("end", end), "activity").drop_nulls(), self.zone, self.source)
+        activity = self.frame["activity"]
+        rows = np.union1d(activity.ne_missing(activity.shift()).arg_true(), np.searchsorted(self.time, begins))
+        start = self.time[rows]
+        end = np.minimum(np.append(start[1:], clock.NEVER), ends[np.searchsorted(begins, start, "right") - 1])
+        spans = pl.DataFrame({"start": start, "end": end, "activity": activity[rows]})
+        return Timeline(spans.drop_nulls(), self.zone, self.source)
 
     def to_polars(self) -> pl.DataFrame:
         return self.frame.with_columns(time=clock.datetimes(self.time, self.zone))

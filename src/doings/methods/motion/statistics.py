@@ -67,13 +67,11 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
     result = np.empty((len(first), len(NAMES)))
     for row in range(len(first)):
         window = values[first[row] : last[row]]
-        size, total = len(window), 0.0
+        size, total = len(window), np.float64(window.sum())
         order = ranked[row, :size]
-        for value in window:
-            total += value
         flat = order[0] == order[-1]
         mean, median = order[0] if flat else total / size, _quantile(order, 0.5)
-        spread = second = third = fourth = change = over_median = over_mean = 0.0
+        spread = second = third = fourth = change = 0.0
         previous = window[0]
         for value in window:
             off = value - mean
@@ -82,13 +80,12 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
             third += off * off * off
             fourth += off * off * (off * off)
             change += abs(value - previous)
-            over_median += (value > median) != (previous > median)
-            over_mean += (value > mean) != (previous > mean)
             previous = value
         variance, pairs = second / size, max(size - 1, 1)
         found = (
             np.float64(order[-1]), np.float64(order[0]), total, mean, median, np.sqrt(second / pairs), spread / size,
-            _median_distance(order, median), over_median, over_mean, _quantile(order, 0.75) - _quantile(order, 0.25),
+            _median_distance(order, median), _crossings(window, median), _crossings(window, mean),
+            _quantile(order, 0.75) - _quantile(order, 0.25),
             0.0 if flat else third / size / (variance * np.sqrt(variance)),
             0.0 if flat else fourth / size / (variance * variance) - 3,
             variance + mean * mean, change / pairs,
@@ -96,6 +93,14 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
         for column, number in enumerate(found):
             result[row, column] = number
     return result
+
+
+@kernel
+def _crossings(window: np.ndarray, level: float) -> float:
+    count, following = 0, window[1:]
+    for at in range(len(following)):
+        count += (window[at] > level) != (following[at] > level)
+    return float(count)
 
 
 @kernel
