@@ -5,6 +5,8 @@ from . import tasks as tasks
 from .api.activities import recognize as recognize
 from .api.activities import train as train
 from .api.evaluation import evaluate as evaluate
+from .api.evaluation import export_folds as export_folds
+from .api.evaluation import repeat_evaluation as repeat_evaluation
 from .api.files import draft_home as draft_home
 from .api.files import inspect as inspect
 from .api.occupancy import evaluate_occupancy as evaluate_occupancy
@@ -12,6 +14,8 @@ from .api.occupancy import occupancy as occupancy
 from .api.occupancy import weekly_pattern as weekly_pattern
 from .api.questions import ask as ask
 from .api.report import report as report
+from .api.trees import plot_tree as plot_tree
+from .api.trees import rules as rules
 from .api.windows import windows as windows
 from .charts.days import plot as plot
 from .core.errors import DoingsError as DoingsError
@@ -22,6 +26,7 @@ from .core.home import Home as Home
 from .core.spans import Labels as Labels
 from .core.spans import Timeline as Timeline
 from .evaluation.imbalance import compare_imbalance as compare_imbalance
+from .evaluation.scoring import score as score
 from .formats.reading import read_events as read_events
 from .formats.reading import read_labels as read_labels
 from .formats.writing import write as write
