@@ -15,19 +15,20 @@ def train(
     *,
     answers: Labels | None = None,
     home: Home | None = None,
-    method: str | None = None,
+    method: object = None,
     seed: int = 0,
 ) -> Model:
     """Learn from `labels`, outside which the activity is `other`, or from `answers`, outside which it is not known.
 
-    Answers refine what the ontology says about the home, unless `method` names another way.
+    Answers refine what the ontology says about the home, unless `method` names another way or is an estimator.
     """
     home = home or Home()
     if labels is not None and answers is None:
-        return training.fit(events, labels, home, method or registry.DEFAULT, seed=seed)
+        return training.fit(events, labels, home, registry.DEFAULT if method is None else method, seed=seed)
     if answers is not None and labels is None:
         described = any(sensor.room or sensor.object for sensor in home.sensors.values())
-        method = method or (registry.KNOWLEDGE if described else registry.DEFAULT)
+        if method is None:
+            method = registry.KNOWLEDGE if described else registry.DEFAULT
         return training.fit(events, answers, home, method, complete=False, seed=seed)
     raise InputError("give either labels or answers")
 

@@ -4,14 +4,13 @@ import numpy as np
 
 from doings.core import cleaning_rules as rules
 from doings.core.clock import MINUTE, NEVER
-from doings.core.events import WHOLE_HOME, Events
+from doings.core.events import MAX_SENSORS, WHOLE_HOME, Events
 from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.settings.sensors import AMBIENT_KINDS, Sensor
 from doings.core.tracker import Tracker
 from doings.core.words import meaning
 
-MAX_SENSORS = 5_000
 STANDBY_WATTS = 15.0
 
 
@@ -55,7 +54,8 @@ class Cleaner(Tracker):
     def _code(self, name: str) -> int:
         if not self._codes:
             self._codes = {known: code for code, known in enumerate(self.names)} | {WHOLE_HOME: rules.SOURCE}
-            self._codes |= {alias: code for code, s in enumerate(self.home.sensors.values()) for alias in s.aliases}
+            for code, (known, sensor) in enumerate(self.home.sensors.items()):
+                self._codes |= dict.fromkeys((known, *sensor.aliases), rules.IGNORED if sensor.is_ignored else code)
         if name not in self._codes and len(self.names) < MAX_SENSORS:
             self._codes[name] = len(self.names)
             self.names = (*self.names, name)
@@ -69,7 +69,7 @@ def _record(sensor: Sensor, room: int) -> np.ndarray:
     fields = {
         "room": room,
         "threshold": threshold if sensor.threshold is None else sensor.threshold,
-        "ambient": kind in AMBIENT_KINDS and sensor.threshold is None,
+        "ambient": sensor.is_ignored or (kind in AMBIENT_KINDS and sensor.threshold is None),
         "analog": kind == "analog" and sensor.threshold is None,
         "unlisted": kind is None and sensor.threshold is None,
         "motion": kind == "motion",

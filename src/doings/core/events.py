@@ -11,6 +11,7 @@ import polars as pl
 from doings.core import clock
 from doings.core.tabular import Tabular
 
+MAX_SENSORS = 5_000
 WHOLE_HOME = "*"
 """The sensor name under which a source says that it is `unavailable`, and `available` again."""
 
@@ -36,7 +37,7 @@ class Events(Tabular):
     ) -> Self:
         """From instants in any order, and text columns with no nulls."""
         (sensor_codes, sensors), (value_codes, values) = _encoded(sensor), _encoded(value)
-        return cls(time, sensor_codes, value_codes, sensors, values, zone, source)._sorted()
+        return cls(time, sensor_codes, value_codes, sensors, values, zone, source).sorted()
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[int | datetime | str, str, object]], zone: str | None = None) -> Self:
@@ -50,7 +51,7 @@ class Events(Tabular):
         time, sensor, value = np.array(coded, np.int64).reshape(-1, 3).T
         return cls(
             time.copy(), sensor.astype(np.int32), value.astype(np.int32), tuple(sensors), tuple(values), zone
-        )._sorted()
+        ).sorted()
 
     @classmethod
     def merge(cls, logs: Sequence["Events"]) -> "Events":
@@ -84,7 +85,7 @@ class Events(Tabular):
         if self.zone:
             return replace(self, zone=zone)
         written = self if self.written_order is None else self[np.argsort(self.written_order)]
-        return replace(written, time=clock.instants_of(written.time, zone), zone=zone, written_order=None)._sorted()
+        return replace(written, time=clock.instants_of(written.time, zone), zone=zone, written_order=None).sorted()
 
     def to_polars(self) -> pl.DataFrame:
         return pl.DataFrame(
@@ -95,7 +96,7 @@ class Events(Tabular):
             }
         )
 
-    def _sorted(self) -> Self:
+    def sorted(self) -> Self:
         if len(self) < 2 or (self.time[1:] >= self.time[:-1]).all():
             return self
         order = np.argsort(self.time, kind="stable")

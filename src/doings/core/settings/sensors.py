@@ -6,7 +6,7 @@ from doings.core.settings import Section, Term, as_term
 
 Kind = Literal[
     "motion", "presence", "contact", "item", "pressure", "switch", "power", "flow", "analog", "temperature", "light",
-    "battery", "person",
+    "battery", "person", "ignored",
 ]  # fmt: skip
 AMBIENT_KINDS = ("temperature", "light", "battery")
 OUTSIDE_DOORS = ("outside_door", "front_door", "back_door", "garden_door", "main_door", "entrance_door")
@@ -23,3 +23,7 @@ class Sensor(Section):
     @property
     def is_outside_door(self) -> bool:
         return self.object in OUTSIDE_DOORS
+
+    @property
+    def is_ignored(self) -> bool:
+        return self.kind == "ignored"
