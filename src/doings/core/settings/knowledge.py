@@ -18,7 +18,8 @@ class Activity(Section):
     may_use: tuple[Term, ...] = ()
     may_happen_in: tuple[Term, ...] = ()
     follows: tuple[Term, ...] = ()
-    minutes: Positive | None = None
+    minutes: tuple[Positive, Positive] | None = None
+    """The lengths between which most instances lie."""
     still_minutes: Positive | None = None
     times_a_day: Positive | None = None
     hours: tuple[Hour, Hour] | None = None

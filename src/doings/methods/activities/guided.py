@@ -16,7 +16,7 @@ from doings.methods.common.evidence import Narrator, narrate, openings
 from doings.methods.common.moments import Pacer, Scores
 from doings.methods.common.sequence import log_softmax
 from doings.methods.knowledge.correlations import Correlations
-from doings.methods.knowledge.model import Beliefs
+from doings.methods.knowledge.beliefs import Beliefs
 from doings.methods.knowledge.overlay import Overlay
 from doings.methods.knowledge.search import Search
 
@@ -31,22 +31,17 @@ class GuidedRecognizer(Recognizer):
 
     @classmethod
     def of(cls, beliefs: Beliefs) -> Self:
-        return cls(beliefs.activities, tuple(beliefs.rows), beliefs)
+        return cls(beliefs.activities, tuple(beliefs.sensors), beliefs)
 
     @classmethod
     def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str = "", seed: int = 0) -> Self:
-        beliefs = Beliefs.of(home)
-        if not beliefs.rows:
-            raise InputError(
-                "no sensor has a room or an object: draft a home file with doings init, and give it as --home"
-            )
-        return cls.of(beliefs)
+        return cls.of(Beliefs(home))
 
     def hindsight(self, operations: Operations) -> list[Change]:
         moments, home = Pacer().update(operations), self.beliefs.home
         path = Search(self.beliefs.rules).chain(
             self.beliefs.listener().update(operations, moments), moments.time, operations.zone
-        )
+        ).path
         steps = openings(path)
         changes = narrate(
             operations, moments.time[steps], [self.activities[a] for a in path[steps]], np.full(len(steps), 0.7), home
@@ -64,11 +59,11 @@ class GuidedRecognizer(Recognizer):
         return Scores(moments.time, self.activities, np.exp(log_softmax(scores)))
 
     def to_data(self) -> Data:
-        return self.beliefs.correlations.to_data()
+        return self.beliefs.to_data()
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
-        return cls.of(Beliefs(home, Correlations.of(**data)))
+        return cls.of(Beliefs(home, **data))
 
 
 class GuidedTracker(Decider):

@@ -12,10 +12,14 @@ from doings.core.settings.knowledge import Activity
 from doings.core.settings.sensors import AMBIENT_KINDS
 from doings.core.spans import OTHER
 from doings.core.tabular import Tabular
-from doings.core.tracker import Data
-from doings.methods.knowledge.tune import P
 from doings.methods.knowledge.vocabulary import Vocabulary
 
+# Each against 1 for an activity's own object or room.
+MAY = 0.45
+MAY_NEAR = 0.8
+TOUCHED = 0.05  # another activity's object is used in its room
+PASSED = 0.55  # someone is near that object
+PASSED_UNSEEN = 0.7  # and none of the activity's own objects there has a sensor
 PRIVATE = "sensor:"
 """Begins the event type of a sensor with no room or object. It holds the sensor's name, so means nothing elsewhere."""
 
@@ -42,12 +46,13 @@ class Correlations(Tabular):
             for kind, row in zip(self.types, self.share.tolist(), strict=True)
         }
 
+    def sorts(self) -> np.ndarray:
+        """For each event type: `use` of an object, being `near` one, or being in a `room`."""
+        return np.array(["use" if t.startswith("use:") else "room" if t.endswith(":") else "near" for t in self.types])
+
     def to_polars(self) -> pl.DataFrame:
         rows = [(kind, *cell) for kind, row in self.rows().items() for cell in row.items()]
         return pl.DataFrame(rows, {"event_type": pl.String, "activity": pl.String, "share": pl.Float64}, orient="row")
-
-    def to_data(self) -> Data:
-        return {"rows": self.rows(), "activities": self.activities}
 
 
 class EventType(NamedTuple):
@@ -80,38 +85,32 @@ def event_types(home: Home, words: Vocabulary) -> dict[str, EventType]:
 def derive(types: Sequence[EventType], words: Vocabulary) -> Correlations:
     """An event type shares itself among the activities that use its object or go on in its room."""
     rows: dict[str, dict[str, float]] = {kind.key: {} for kind in types}
-    claimed = {kind for kind in types if any(_use(kind, each, words) for each in words.activities.values())}
+    uses = {name: {kind: _use(kind, each, words) for kind in set(types)} for name, each in words.activities.items()}
+    claimed = {kind for row in uses.values() for kind, weight in row.items() if weight}
     for name, activity in words.activities.items():
-        uses = {kind: _use(kind, activity, words) for kind in types}
-        rooms = {kind: _room(kind, activity, words) for kind in types}
-        places = {kind.room for kind in types if uses[kind] == 1 and _at_home(kind, activity, words)}
+        rooms = {kind: _room(kind, activity, words) for kind in uses[name]}
+        places = {kind.room for kind, weight in uses[name].items() if weight == 1}
         if not (places or 1 in rooms.values()):
             continue  # nothing in this home could show it
-        unseen = bool(activity.needs) and not any(words.among(kind.object, activity.needs) for kind in types)
-        for kind in types:
+        for kind, use in uses[name].items():
             room = 1.0 if kind.room and kind.room in places and name != OTHER else rooms[kind]
-            beside = (
-                1.0 if kind not in claimed else P["room_use"] if not kind.near else P["blind" if unseen else "near"]
-            )
-            use = uses[kind] * (1.0 if _at_home(kind, activity, words) else P["odd_room"])
-            rows[kind.key][name] = max(use, beside * room)
+            if kind in claimed:
+                room *= TOUCHED if not kind.near else PASSED if kind.room in places else PASSED_UNSEEN
+            rows[kind.key][name] = max(use, room)
     return Correlations.of(rows, list(words.activities))
 
 
 def _use(kind: EventType, activity: Activity, words: Vocabulary) -> float:
+    """A desk is for work in any room, but what a sink is for depends on where it is."""
     if words.among(kind.object, (*activity.uses, *activity.needs)):
-        return 1.0
-    return P["may"] * words.among(kind.object, activity.may_use)
+        weight = 1.0
+    else:
+        weight = (MAY_NEAR if kind.near else MAY) * words.among(kind.object, activity.may_use)
+    confined = kind.room and (activity.rooms or activity.may_happen_in) and "general_purpose" in kind.object
+    return weight * (TOUCHED if confined and not _room(kind, activity, words) else 1.0)
 
 
 def _room(kind: EventType, activity: Activity, words: Vocabulary) -> float:
     if words.among(kind.room, activity.rooms, "room"):
         return 1.0
-    return P["may_room"] * words.among(kind.room, activity.may_happen_in, "room")
-
-
-def _at_home(kind: EventType, activity: Activity, words: Vocabulary) -> bool:
-    """A desk is for work in any room, but what a sink is for depends on where it is."""
-    anywhere = not (kind.room and (activity.rooms or activity.may_happen_in))
-    telling = kind.object and not words.among(kind.object, ("sink", "cupboard", "table", "chair", "bin"))
-    return bool(anywhere or telling or _room(kind, activity, words))
+    return MAY * words.among(kind.room, activity.may_happen_in, "room")

@@ -20,7 +20,8 @@ LISTS = {
     "may_happen_in": OURS.mayHappenIn,
     "follows": OURS.follows,
 }
-NUMBERS = {"minutes": OURS.usualMinutes, "still_minutes": OURS.stillMinutes, "times_a_day": OURS.timesADay}
+NUMBERS = {"still_minutes": OURS.stillMinutes, "times_a_day": OURS.timesADay}
+RANGES = {"minutes": OURS.usualMinutes, "hours": OURS.usualHours}
 _STATED = (RDFS.subClassOf | OWL.equivalentClass) / (
     (OWL.intersectionOf / (RDF.rest * ZeroOrMore) / RDF.first) * ZeroOrOne
 )
@@ -57,8 +58,9 @@ def _activity(graph: Graph, kind: Node, stated: Stated) -> Data:
         activity[key] = sorted(_name(k) for k in kinds if not _has_broader(graph, k, kinds))
     for key, annotation in NUMBERS.items():
         activity[key] = max((float(str(value)) for value in graph.objects(kind, annotation)), default=None)
-    if hours := graph.value(kind, OURS.usualHours):
-        activity["hours"] = [int(hour) for hour in str(hours).split("-")]
+    for key, annotation in RANGES.items():
+        text = max(map(str, graph.objects(kind, annotation)), default="")
+        activity[key] = text and [float(end) for end in text.split("-")]
     return {key: value for key, value in activity.items() if value}
 
 
