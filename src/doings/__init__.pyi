@@ -25,7 +25,7 @@ from .core.events import Events as Events
 from .core.home import Home as Home
 from .core.spans import Labels as Labels
 from .core.spans import Timeline as Timeline
-from .evaluation.imbalance import compare_imbalance as compare_imbalance
+from .evaluation.imbalance.comparison import compare_imbalance as compare_imbalance
 from .evaluation.scoring import score as score
 from .formats.reading import read_events as read_events
 from .formats.reading import read_labels as read_labels

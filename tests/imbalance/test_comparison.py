@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import doings
-from doings.evaluation.imbalance_methods import PrunedTree, TiedNeighbours
+from doings.evaluation.imbalance.methods import PrunedTree, TiedNeighbours
 
 
 @pytest.fixture

@@ -16,9 +16,9 @@ from sklearn.model_selection import StratifiedKFold
 from doings.core.errors import InputError
 from doings.core.progress import track
 from doings.core.tabular import Tabular
-from doings.evaluation import imbalance_tables, metrics
-from doings.evaluation.imbalance_methods import CLASSIFIERS, REMEDIES, Learner, resampled, scored
-from doings.evaluation.imbalance_tables import Table
+from doings.evaluation import metrics
+from doings.evaluation.imbalance.methods import CLASSIFIERS, REMEDIES, Learner, resampled, scored
+from doings.evaluation.imbalance.tables import Table, own, published_in
 from doings.formats.options import ReadOptions
 from doings.formats.writing import write
 from doings.imbalance.table import embedding
@@ -67,9 +67,9 @@ def compare_imbalance(
     """
     classifiers, remedies = _chosen(classifiers, list(CLASSIFIERS)), _chosen(remedies, REMEDIES)
     if isinstance(source, str | Path) and Path(source).is_dir():
-        tables = imbalance_tables.published_in(Path(source), seed)
+        tables = published_in(Path(source), seed)
     else:
-        tables = [imbalance_tables.own(source, rare, **options)]
+        tables = [own(source, rare, **options)]
     trials = [(table, *fold) for table in tables for fold in _folds(table, enough, seed)]
     outcomes = defaultdict(list)
     for (table, train, test), remedy in track(list(product(trials, remedies)), "Comparing"):

@@ -1,0 +1,1 @@
+"""Comparing the remedies for a rare class."""
