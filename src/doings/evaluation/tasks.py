@@ -34,7 +34,8 @@ def trials(runs: Sequence[Events], home: Home, false_alarms: float = FALSE_ALARM
     """
     if len(runs) <= FEWEST:
         raise InputError(f"this needs more than {FEWEST} runs")
-    runs, rows = [run.in_zone(home.timezone) for run in runs], []
+    runs = [run.in_zone(home.timezone) for run in runs]
+    rows: list[tuple[str, bool, float | None]] = []
     recordings = [recording_of(run, home) for run in runs]
     things = [thing for thing, share in Task.learn("", recordings).support().items() if share >= STEP_SUPPORT]
     folds = [[r for n, r in enumerate(recordings) if n % FOLDS != fold] for fold in range(FOLDS)]

@@ -110,9 +110,8 @@ def replay(
 ) -> None:
     """Show every cue and notice that a log would have drawn live."""
     known = doings.tasks.TaskModel.load(model, load_home(home, reading))
-    activity, states, stays = (
-        path and doings.read_labels(path, known.home, **reading) for path in (labels, occupancy, visits)
-    )
+    activity = doings.read_labels(labels, known.home, **reading)
+    states, stays = (doings.read_labels(path, known.home, **reading) if path else None for path in (occupancy, visits))
     deliver(doings.tasks.replay(doings.read_events(log, known.home, **reading), known, activity, states, stays), out)
 
 

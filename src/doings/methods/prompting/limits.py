@@ -17,6 +17,7 @@ from doings.methods.prompting.task import Lesson, Task
 # Shares of the rate. Steps have what levels leave over. Medicine has its own allowance, since to miss it costs most.
 STEP_SHARE, LEVEL_SHARE, MINOR_SHARE, MEDICINE_SHARE = 3 / 4, 2 / 3, 1 / 20, 4 / 3
 HAZARD_HABIT = 0.25  # a log has mistakes in it, and someone who often leaves the stove on must still hear of it
+CENTRAL = 0.25  # the membership from which a thing is what its task is about
 LEVEL_NOISE = 0.005  # of a level: the least spread that is believed
 LEAST_TIME, LEAST_ABSENCE = 60, 30  # seconds
 
@@ -45,11 +46,7 @@ class Limits:
         self.switched = {sensor for lesson in lessons for sensor in lesson["longest_on"]}
         """The sensors that say when they go off."""
         self.longest_on = _longest_on(task, false_alarms)
-        self.end_level = {
-            thing: upper(ends, false_alarms * LEVEL_SHARE, LEVEL_NOISE * median(ends))
-            for thing, ends in _gathered(lesson["levels"] for lesson in lessons).items()
-            if 2 * len(ends) > len(lessons)
-        }
+        self.end_level = _end_levels(lessons, false_alarms * LEVEL_SHARE)
         """For things whose sensors give a level but never say off."""
 
         steps = _steps(task, false_alarms, STEP_SHARE - LEVEL_SHARE * bool(self.end_level))
@@ -85,6 +82,18 @@ def _occurrences(step: str, uses: list[Use], chance: float) -> Iterator[Occurren
     for n in range(min(OCCURRENCES, *(use["count"] for use in uses))):
         elapsed, firings = zip(*(use["onsets"][n] for use in uses), strict=True)
         yield Occurrence(step, n + 1, _time(elapsed, chance), upper_skewed(firings, chance))
+
+
+def _end_levels(lessons: list[Lesson], chance: float) -> dict[str, float]:
+    """A thing that is a small part of the task gets a small part of the chance."""
+    firings, bounds = sum(lesson["firings"] for lesson in lessons), {}
+    for thing, ends in _gathered(lesson["levels"] for lesson in lessons).items():
+        if 2 * len(ends) > len(lessons):
+            membership = (
+                sum(lesson["uses"][thing]["firings"] for lesson in lessons if thing in lesson["uses"]) / firings
+            )
+            bounds[thing] = upper(ends, chance * min(membership / CENTRAL, 1), LEVEL_NOISE * median(ends))
+    return bounds
 
 
 def _longest_on(task: Task, false_alarms: float) -> dict[str, int]:

@@ -1,16 +1,15 @@
 """One run of a task, as it goes. Learning and checking measure a run with this same code."""
 
 import math
-from typing import TypedDict
+from typing import ClassVar, TypedDict
 
-from doings.core.clock import MINUTE, NEVER, SECOND
+from doings.core.clock import NEVER, SECOND
 from doings.core.operations import Op
 from doings.core.tracker import Tracker
 from doings.methods.prompting.things import Firing
 
 NEW_USE_AFTER = 20 * SECOND
 OCCURRENCES = 3  # of each thing, whose time and place in the run are kept
-LEVEL_HOLDS = MINUTE  # how long a reading is believed, from a sensor that never says that it is off
 
 
 class Use(TypedDict):
@@ -32,7 +31,7 @@ class Running(TypedDict):
 
 
 class Run(Tracker):
-    STATE = (
+    STATE: ClassVar[tuple[str, ...]] = (
         "start", "stirred", "left", "firings", "uses", "excused", "running", "longest_on", "longest_pause",
         "longest_absence",
     )  # fmt: skip
@@ -72,10 +71,10 @@ class Run(Tracker):
     def on(self) -> dict[str, Running]:
         return {sensor: on for sensor, on in self.running.items() if not on["resting"]}
 
-    def levels(self, time: int) -> dict[str, float]:
-        """The level of each thing that has lately reported one."""
-        fresh = [on for on in self.on().values() if on["heard"] >= time - LEVEL_HOLDS and on["level"] > 0]
-        return {on["thing"]: on["level"] for on in sorted(fresh, key=lambda on: on["heard"])}
+    def levels(self, since: int = -NEVER) -> dict[str, float]:
+        """The last level of each thing that has reported one since then."""
+        heard = [on for on in self.on().values() if on["heard"] >= since and on["level"] > 0]
+        return {on["thing"]: on["level"] for on in sorted(heard, key=lambda on: on["heard"])}
 
     def _stir(self, firing: Firing) -> None:
         self.longest_pause = max(self.longest_pause, firing.time - self.stirred)

@@ -44,7 +44,7 @@ class Task(NamedTuple):
         shares: Counter[str] = Counter()
         for recording in recordings:
             seen = Counter(firing.room for firing in recording.firings if firing.is_sign_of_life)
-            shares.update({room: count / seen.total() for room, count in seen.items() if room})  # type: ignore[misc]
+            shares.update({room: count / seen.total() for room, count in seen.items() if room})
         rooms = tuple(sorted(room for room, share in shares.items() if share >= _ROOM_SHARE * len(recordings)))
         hazards = {firing.sensor for recording in recordings for firing in recording.firings if firing.is_hazard}
         return cls(name, rooms, tuple(sorted(hazards)), [_measure(recording, rooms) for recording in recordings])
@@ -71,9 +71,9 @@ def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
         pause=max(run.longest_pause, recording.end - run.stirred) / SECOND,
         absence=run.longest_absence / SECOND,
         firings=run.firings,
-        uses={thing: use | {"last": use["last"] - run.start} for thing, use in run.uses.items()},  # type: ignore[misc]
+        uses={thing: use | {"last": use["last"] - run.start} for thing, use in run.uses.items()},
         excused=run.excused,
         longest_on={sensor: held / SECOND for sensor, held in run.longest_on.items()},
         left_on=list(run.on()),
-        levels=run.levels(recording.end),
+        levels=run.levels(),
     )
