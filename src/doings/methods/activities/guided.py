@@ -15,7 +15,7 @@ from doings.methods.activities.recognizer import Recognizer
 from doings.methods.common.evidence import Narrator, narrate, openings
 from doings.methods.common.moments import Pacer, Scores
 from doings.methods.common.sequence import log_softmax
-from doings.methods.knowledge.correlations import Correlations
+from doings.methods.knowledge.correlations import Rows
 from doings.methods.knowledge.beliefs import Beliefs
 from doings.methods.knowledge.overlay import Overlay
 from doings.methods.knowledge.search import Search
@@ -36,6 +36,10 @@ class GuidedRecognizer(Recognizer):
     @classmethod
     def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str = "", seed: int = 0) -> Self:
         return cls.of(Beliefs(home))
+
+    def with_rows(self, rows: Rows) -> Self:
+        """With these correlations in place of the ontology's. What the home's own answers taught stays on top."""
+        return self.from_data(self.to_data() | {"rows": rows}, self.beliefs.home)
 
     def hindsight(self, operations: Operations) -> list[Change]:
         moments, home = Pacer().update(operations), self.beliefs.home

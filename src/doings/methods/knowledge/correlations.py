@@ -20,8 +20,12 @@ MAY_NEAR = 0.8
 TOUCHED = 0.05  # another activity's object is used in its room
 PASSED = 0.55  # someone is near that object
 PASSED_UNSEEN = 0.7  # and none of the activity's own objects there has a sensor
+LEAST_FIT = 0.15  # below this, an event type does not predict an activity
 PRIVATE = "sensor:"
 """Begins the event type of a sensor with no room or object. It holds the sensor's name, so means nothing elsewhere."""
+
+Rows = dict[str, dict[str, float]]
+"""Weights by event type and activity."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +44,12 @@ class Correlations(Tabular):
         weight = weight.reshape(len(rows), len(names))
         return cls(tuple(rows), names, weight / weight.sum(1, keepdims=True).clip(1e-12))
 
-    def rows(self) -> dict[str, dict[str, float]]:
+    @property
+    def fit(self) -> np.ndarray:
+        """Each share against the largest in its row."""
+        return self.share / self.share.max(1, keepdims=True).clip(1e-12)
+
+    def rows(self) -> Rows:
         return {
             kind: {name: share for name, share in zip(self.activities, row, strict=True) if share}
             for kind, row in zip(self.types, self.share.tolist(), strict=True)

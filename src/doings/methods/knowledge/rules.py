@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from doings.core.settings.knowledge import Activity
-from doings.methods.knowledge.correlations import Correlations
+from doings.methods.knowledge.correlations import LEAST_FIT, Correlations
 
 IMPOSSIBLE = -1e9
 SHORTEST = 1 / 3  # minutes added to every length, since sensors see only the middle of an instance
@@ -15,7 +15,6 @@ OBJECTS = 6  # an activity with more objects than this shares marks among them
 
 # The least fit of a cue to any activity, and to `other`. People pass by far more than they touch.
 FLOORS = {"use": (0.03, 0.1), "near": (0.06, 0.16), "room": (0.3, 0.3)}
-LEAST_FIT = 0.15
 CHOICE = 0.2  # a movement says less for an activity that has many places and objects to choose from
 JOINT, SPACE, WAITING = 0.7, 0.6, -0.5
 STALE, BETA = 0.75, 0.3
@@ -71,7 +70,7 @@ class Rules(NamedTuple):
     @classmethod
     def of(cls, correlations: Correlations, habits: Habits, known: Sequence[Activity], objects: np.ndarray) -> Self:
         """`objects` has, by event type and activity, a bit for each of the activity's objects that the type is."""
-        fit = correlations.share / correlations.share.max(1, keepdims=True).clip(1e-12)
+        fit = correlations.fit
         sorts, named = correlations.sorts(), np.arange(len(known)) > 0
         marks = (FITS | objects << 1) * (fit > LEAST_FIT)
         every, wanted = np.arange(2 << OBJECTS)[:, None], np.bitwise_or.reduce(marks) >> 1

@@ -1,0 +1,153 @@
+"""Feedback items, and their aggregation into a personalised update (NECTAR's third step)."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import median
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from doings.core.settings.sharing import Age
+
+MOST_TYPES, MOST_ITEMS, MOST_WORDS, MOST_ANSWERS = 400, 4000, 5000, 10
+MANY_RESIDENTS = 3
+RESIDENT_WEIGHT = 0.4  # how much of its similarity a home loses for residents who are unlike in every way
+
+Word = Annotated[str, Field(pattern=r"^\w{1,64}$")]
+TypeName = Annotated[str, Field(pattern=r"^(use|near):\w{0,64}:\w{0,64}$", examples=["use:kitchen:stove"])]
+Share = Annotated[float, Field(ge=0, le=1)]
+Key = TypeVar("Key")
+
+
+class Message(BaseModel):
+    """Has room for nothing but its fields, so that no time or free text can ride along."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Words(Message):
+    """The shared vocabulary: all that a home may say."""
+
+    rooms: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
+    objects: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
+    activities: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
+
+    def __or__(self, other: Self) -> Self:
+        return type(self)(**{kind: words | getattr(other, kind) for kind, words in self})
+
+    def __and__(self, other: Self) -> Self:
+        return type(self)(**{kind: words & getattr(other, kind) for kind, words in self})
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(**{kind: words - getattr(other, kind) for kind, words in self})
+
+    def listed(self) -> list[tuple[str, str]]:
+        return [(kind, word) for kind, words in self for word in sorted(words)]
+
+
+class Profile(Message):
+    """What homes are compared by."""
+
+    event_types: tuple[TypeName, ...] = Field(max_length=MOST_TYPES)
+    residents: int = Field(1, ge=1, le=MANY_RESIDENTS, description=f"{MANY_RESIDENTS} stands for that many or more.")
+    pets: bool = False
+    age: Age | None = None
+    out_by_day: bool | None = None
+
+
+class Feedback(Message):
+    """All that one home shares."""
+
+    version: Literal[1] = 1
+    profile: Profile
+    items: dict[TypeName, dict[Word, Annotated[int, Field(ge=1, le=MOST_ANSWERS)]]] = Field(
+        description="By event type and activity, how many answers tied the two.",
+        examples=[{"use:kitchen:stove": {"cooking": 3}}],
+    )
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if sum(map(len, self.items.values())) > MOST_ITEMS:
+            raise ValueError(f"over the limit of {MOST_ITEMS} items")
+        if strange := self.items.keys() - self.profile.event_types:
+            raise ValueError(f"{min(strange)} is not among the profile's event types")
+        return self
+
+    def words(self) -> Words:
+        parts = [name.split(":") for name in self.profile.event_types]
+        rooms, objects = (frozenset(filter(None, (part[place] for part in parts))) for place in (1, 2))
+        return Words(rooms=rooms, objects=objects, activities=frozenset().union(*self.items.values()))
+
+
+class Advice(Message):
+    event_type: TypeName
+    activity: Word
+    support: float = Field(ge=0, description="The other homes' answers, capped, each times that home's similarity.")
+    predictiveness: Share = Field(description="This item's share of the support for its event type.")
+    similarity: Share = Field(description="The median over the homes that gave the item.")
+
+
+class Update(Message):
+    """The reliable feedback of similar homes."""
+
+    version: Literal[1] = 1
+    items: tuple[Advice, ...] = Field((), max_length=MOST_ITEMS)
+
+
+class Policy(Message):
+    """What counts as reliable."""
+
+    support: float = Field(1.0, ge=0)
+    """The least support of an item."""
+    homes: int = Field(3, ge=2)
+    """The fewest different homes behind an item."""
+    cap: float = Field(2.0, gt=0)
+    """The most answers that one home counts for, on one event type."""
+    neighbours: int = Field(200, ge=2)
+    """Only so many homes are heard, the most similar."""
+
+
+def similarity(one: Profile, other: Profile) -> float:
+    """The Jaccard index of two homes' event types, less for each thing in which their residents are known to differ."""
+    shared = len(set(one.event_types).intersection(other.event_types))
+    traits = (one.residents, other.residents), (one.pets, other.pets), (one.age, other.age), (one.out_by_day, other.out_by_day)
+    unlike = sum(pair[0] != pair[1] and None not in pair for pair in traits) / len(traits)
+    return shared / (len({*one.event_types, *other.event_types}) or 1) * (1 - RESIDENT_WEIGHT * unlike)
+
+
+def nearest(profile: Profile, others: Iterable[tuple[Key, Profile]], policy: Policy) -> list[Key]:
+    """The keys of the homes to hear. Of equally similar ones, the first are taken."""
+    return [key for key, _ in heapq.nlargest(policy.neighbours, others, key=lambda o: similarity(profile, o[1]))]
+
+
+def personalise(profile: Profile, others: Sequence[Feedback], policy: Policy) -> Update:
+    """The update for a home of this profile, from the other homes' feedback."""
+    votes: dict[str, dict[str, list[tuple[float, float]]]] = {name: defaultdict(list) for name in profile.event_types}
+    for home in nearest(profile, ((home, home.profile) for home in others if home.items), policy):
+        alike = similarity(profile, home.profile)
+        for name in votes.keys() & home.items:
+            for activity, weight in _capped(home.items[name], policy.cap).items():
+                votes[name][activity].append((alike * weight, alike))
+    return Update(items=tuple(item for name in sorted(votes) for item in _reliable(name, votes[name], policy))[:MOST_ITEMS])
+
+
+def _capped(answers: Mapping[str, int], cap: float) -> dict[str, float]:
+    scale = cap / max(cap, sum(answers.values()))
+    return {activity: count * scale for activity, count in answers.items()}
+
+
+def _reliable(name: str, votes: Mapping[str, list[tuple[float, float]]], policy: Policy) -> list[Advice]:
+    """Figures are rounded, so that they say little of any one home."""
+    support = {activity: sum(vote[0] for vote in each) for activity, each in votes.items() if len(each) >= policy.homes}
+    kept = {activity: total for activity, total in sorted(support.items()) if total >= policy.support}
+    return [
+        Advice(
+            event_type=name,
+            activity=activity,
+            support=round(total, 1),
+            predictiveness=round(total / sum(kept.values()), 2),
+            similarity=round(median(vote[1] for vote in votes[activity]), 2),
+        )
+        for activity, total in kept.items()
+    ]
