@@ -16,6 +16,7 @@ from doings.core.settings.live import Live
 from doings.core.settings.occupancy import Occupancy
 from doings.core.settings.prompting import Prompting
 from doings.core.settings.sensors import Sensor
+from doings.core.settings.sharing import Sharing
 
 VERSION = 1
 _UNLISTED = Sensor.model_construct()
@@ -37,6 +38,7 @@ class Home(Section):
     occupancy: Occupancy = Field(default_factory=Occupancy.model_construct)
     prompting: Prompting = Field(default_factory=Prompting.model_construct)
     live: Live = Field(default_factory=Live.model_construct)
+    sharing: Sharing = Field(default_factory=Sharing.model_construct)
 
     @classmethod
     def load(cls, path: str | Path, encoding: str = "utf-8-sig") -> Self:
