@@ -11,6 +11,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_v
 
 from doings.core.errors import InputError, blaming
 from doings.core.settings import Section
+from doings.core.settings.carers import Carers
 from doings.core.settings.knowledge import Activity, Knowledge
 from doings.core.settings.live import Live
 from doings.core.settings.occupancy import Occupancy
@@ -38,6 +39,7 @@ class Home(Section):
     occupancy: Occupancy = Field(default_factory=Occupancy.model_construct)
     prompting: Prompting = Field(default_factory=Prompting.model_construct)
     live: Live = Field(default_factory=Live.model_construct)
+    carers: Carers = Field(default_factory=Carers.model_construct)
     sharing: Sharing = Field(default_factory=Sharing.model_construct)
 
     @classmethod
