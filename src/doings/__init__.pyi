@@ -31,4 +31,5 @@ from .formats.reading import read_events as read_events
 from .formats.reading import read_labels as read_labels
 from .formats.writing import write as write
 from .pipeline.model import Model as Model
+from .serving import serve as serve
 from .simulation.household import simulate as simulate

@@ -2,8 +2,7 @@
 
 from doings import Home
 from doings.core.clock import MINUTE, SECOND
-from doings.live.demo import readings_of
-from doings.live.history import History
+from doings.live.history import History, readings_of
 from doings.live.store import Store
 from tests import support
 

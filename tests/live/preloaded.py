@@ -1,8 +1,8 @@
 """Imported once by the process that the service is forked from, so that a hundred starts are quick."""
 
 import doings
+import doings.serving
 from doings.cli import build
-from doings.live import api, demo, opening, running, wiring  # noqa: F401
 from doings.live.followers import FOLLOWERS
 from doings.live.models import Models
 from doings.live.watch import Watch

@@ -73,9 +73,10 @@ class Server:
             self.stop(kill=True)
             raise
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         self.stop(kill=True)
-        print(self.log.read_text()[-4000:])
+        if failure:
+            print(self.log.read_text()[-4000:], file=sys.stderr)
 
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
@@ -102,7 +103,9 @@ class Mosquitto(Server):
         client.on_message = lambda _c, _d, message: client.heard.append((message.topic, message.payload.decode()))
         client.on_connect = lambda *_: client.subscribe([(topic, 0) for topic in (*topics, "nothing")])
         client.on_subscribe = lambda *_: subscribed.append(True)
+        client.max_inflight_messages_set(0)
         client.connect("127.0.0.1", self.port)
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         client.loop_start()
         try:
             eventually(lambda: subscribed)

@@ -7,7 +7,7 @@ import doings
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.live import engine as engine_module
 from doings.live.clocks import Clock
-from doings.live.demo import readings_of
+from doings.live.history import readings_of
 from doings.live.messages import CARER, RESIDENT
 from doings.live.service import GRACE_SECONDS
 from doings.live.store import StoreError

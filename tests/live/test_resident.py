@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from bisect import bisect
 from collections import Counter
 from types import SimpleNamespace
 
@@ -35,7 +36,7 @@ class Client:
 def through(service, readings, step):
     """Play readings, yielding every `step` of stream time."""
     for now in range(readings[0][0], readings[-1][0], step):
-        service.engine.record([reading for reading in readings if now - step < reading[0] <= now], now)
+        service.engine.record(readings[bisect(readings, (now - step,)) : bisect(readings, (now,))], now)
         yield now
 
 
@@ -77,7 +78,7 @@ def test_prompts_are_only_recorded_until_turned_on_and_never_given_late(start, o
         service, SimpleNamespace(topic="doings", on_link=[], publish=lambda topic, *_, **__: published.append(topic))
     )
     service.engine.allow_prompts(on)
-    service.engine.record([(support.at("05:00", ZONE), "pill_box", "OFF")])
+    service.engine.record([(support.at("00:00", ZONE), "pill_box", "OFF"), (support.at("05:00", ZONE), "bed", "OFF")])
     service.engine.record(homes.a_meal_then_the_sofa(support.at("12:29", ZONE)), support.at(until, ZONE))
     for _ in range(2):
         service = start(home)
@@ -100,7 +101,7 @@ def test_a_quiet_night_publishes_under_twenty_updates(start):
     Publisher(
         service, SimpleNamespace(topic="doings", on_link=[], publish=lambda *_, **__: published.append(service.now()))
     )
-    for _ in through(service, homes.days(10, 13), MINUTE):
+    for _ in through(service, homes.days(10, 14), 2 * MINUTE):
         pass
     midnight = support.at("2025-01-16 00:00", ZONE)
     for night in range(midnight, midnight + 3 * DAY, DAY):

@@ -3,28 +3,26 @@
 from datetime import timedelta
 
 from doings.core.clock import to_datetime
-from doings.core.events import Events
 from doings.live.clocks import Clock
-from doings.live.history import Reading
+from doings.live.history import readings_of
+from doings.live.opening import open_engine
 from doings.live.service import Service
-from doings.simulation.household import Simulation, simulate
+from doings.simulation.household import simulate
 
 DAYS_BEHIND, DAYS_AHEAD = 14, 46
 
 
-def demo_world(clock: Clock) -> Simulation:
+def demo_service(folder: str, speed: float) -> Service:
+    clock = Clock(speed)
     start = to_datetime(clock.now(), None).date() - timedelta(DAYS_BEHIND)
-    return simulate(DAYS_BEHIND + DAYS_AHEAD, start=start, task_errors=0.1)
+    home, events, *_ = simulate(DAYS_BEHIND + DAYS_AHEAD, start=start, task_errors=0.1)
+    service = Service(open_engine(folder, home), clock)
 
-
-def play(service: Service, events: Events) -> None:
     def catch_up() -> None:
-        service.engine.record(readings_of(events.between(service.engine.now + 1, service.now())))
+        now = service.now()
+        service.engine.record(readings_of(events.between(service.engine.now + 1, now + 1)), now)
 
-    catch_up()
+    service.is_complete = True
     service.every(0.2, catch_up)
-
-
-def readings_of(events: Events) -> list[Reading]:
-    columns = events.time.tolist(), events.sensor.tolist(), events.value.tolist()
-    return [(time, events.sensors[sensor], events.values[value]) for time, sensor, value in zip(*columns, strict=True)]
+    catch_up()
+    return service

@@ -129,12 +129,12 @@ class Engine:
         return len(new)
 
     def adopt(self, models: Models, afresh: bool = False) -> None:
-        """Put other models, and their home, into effect from now. `afresh`, no span goes on from before."""
+        """Put other models, and their home, into effect from now. `afresh`, nothing sensed before carries over."""
         with self.changing():
             self._keep(models, self.now)
             self.models, old = models, self.watch.snapshot()
             if afresh:
-                old["present"] = Present(self.home).snapshot()
+                old |= {"present": Present(self.home).snapshot(), "followers": {}}
             self._warm_up(old)
 
     def want_refit(self) -> None:

@@ -21,6 +21,11 @@ _CHUNK = 10_000
 _COLUMNS = pl.Schema({"time": pl.Int64(), "sensor": pl.String(), "value": pl.String()})
 
 
+def readings_of(events: Events) -> list[Reading]:
+    columns = events.time.tolist(), events.sensor.tolist(), events.value.tolist()
+    return [(time, events.sensors[sensor], events.values[value]) for time, sensor, value in zip(*columns, strict=True)]
+
+
 class Visit(NamedTuple):
     id: int
     start: int

@@ -13,7 +13,7 @@ from doings.core.errors import DoingsError
 from doings.core.events import WHOLE_HOME
 from doings.live import privacy
 from doings.live.clocks import Clock
-from doings.live.engine import AVAILABLE, UNAVAILABLE, Engine, Update
+from doings.live.engine import AVAILABLE, UNAVAILABLE, Engine
 from doings.live.history import Reading
 from doings.live.questions import Questions
 from doings.live.refitting import Refitter
@@ -37,6 +37,8 @@ class Service:
         self.home_assistant: HomeAssistant | None = None
         self.tasks: list[Callable[[], Awaitable[None]]] = []
         """Each runs for as long as the service does."""
+        self.is_complete = False
+        """Its source can tell what happened while the service was not running."""
         self._stamped = -NEVER
         self._down: dict[str, float] = {}
         self._complaints: dict[str, float] = {}
@@ -63,23 +65,6 @@ class Service:
                 await asyncio.sleep(seconds)
 
         self.tasks.append(repeat)
-
-    async def updates(self) -> AsyncIterator[Update]:
-        """The present, and then each change. A slow reader skips to the latest; the store has every message."""
-        latest, news = [Update(self.engine.status(), [])], asyncio.Event()
-
-        def listen(update: Update) -> None:
-            latest[0] = update
-            news.set()
-
-        self.engine.listeners.append(listen)
-        try:
-            while True:
-                news.clear()
-                yield latest[0]
-                await news.wait()
-        finally:
-            self.engine.listeners.remove(listen)
 
     def pause(self) -> None:
         privacy.pause(self.engine, self.now())
@@ -110,7 +95,7 @@ class Service:
 
     def was_blind(self, start: int, end: int) -> None:
         """Nothing was listening for a while, and nothing can tell what happened."""
-        if start > -NEVER and end - start > GRACE_SECONDS * SECOND:
+        if end - start > GRACE_SECONDS * SECOND:
             self.engine.record([(start, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, AVAILABLE)])
 
     def tick(self) -> None:
@@ -136,8 +121,8 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        if self.clock and not self.home_assistant:
-            self.was_blind(self.engine.now + 1 if self.engine.now > -NEVER else -NEVER, self.now())
+        if self.clock and not self.is_complete and self.engine.now > -NEVER:
+            self.was_blind(self.engine.now + 1, self.now())
         tasks = [asyncio.ensure_future(task()) for task in self.tasks]
         try:
             yield

@@ -8,6 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from platformdirs import user_data_path
+
 from doings.core.errors import DoingsError, InputError, blaming
 from doings.formats.writing import atomic
 from doings.live import schema
@@ -17,6 +19,10 @@ FILE = "doings.db"
 
 class StoreError(DoingsError):
     """The store could not be written, as when the disk is full. It is as it was before the attempt."""
+
+
+def folder_or_default(folder: str | Path | None) -> Path:
+    return Path(folder) if folder else user_data_path("doings")
 
 
 class Store:

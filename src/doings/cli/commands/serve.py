@@ -1,14 +1,12 @@
-from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Option, Typer
 
 from doings.cli.options import HomeFile, ModelFile, load_home, load_model
 from doings.cli.output import tell
-from doings.core.errors import InputError, needing_extra
+from doings.core.errors import InputError
 
 app = Typer()
 
@@ -37,43 +35,29 @@ def serve(
     encoding: Annotated[str, Option(help="The home file's encoding.")] = "utf-8-sig",
 ) -> None:
     """Run live: Home Assistant, MQTT or HTTP in; entities and a web page out."""
-    with needing_extra("serve"):
-        from doings.live import api, wiring
-        from doings.live.access import Access
-        from doings.live.clocks import Clock
-        from doings.live.demo import demo_world, play
-        from doings.live.opening import open_engine
-        from doings.live.running import run
-        from doings.live.service import Service
-        from doings.service.app import listen
-        from doings.service.tokens import read_secret
+    from doings import serving
 
-    if demo and (home or model or data or home_assistant or mqtt or recorded):
-        raise InputError("--demo plays a home of its own, so it takes no home, model, store or source")
-    access = Access(read_secret("DOINGS_TOKEN"), wiring.is_app())
-    access.check(host)
-    clock = Clock(speed if demo else 1)
-    world = demo_world(clock) if demo else None
-    plan = world.home if world else load_home(home, {"encoding": encoding})
-    with ExitStack() as stack:
-        listener = stack.enter_context(listen(host, port))
-        folder = stack.enter_context(TemporaryDirectory()) if demo else _folder(data)
-        engine = open_engine(folder, plan, load_model(model, plan) if model else None)
-        service = Service(engine, None if recorded else clock)
-        wiring.connect(service, home_assistant, mqtt)
-        if world:
-            play(service, world.events)
-        application = api.application(service, access.admit)
-        tell(f"doings is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        run(service, application, listener)
+    plan = load_home(home, {"encoding": encoding})
+    serving.serve(
+        plan,
+        load_model(model, plan) if model else None,
+        home_assistant=home_assistant,
+        mqtt=mqtt,
+        data=data,
+        host=host,
+        port=port,
+        demo=demo,
+        speed=speed,
+        recorded=recorded,
+    )
 
 
 @app.command(rich_help_panel=_PANEL)
 def backup(out: File, data: Data = None) -> None:
     """Copy the store of serve, even while it runs."""
-    from doings.live.store import Store
+    from doings.live.store import Store, folder_or_default
 
-    with Store(_folder(data), write=False) as store:
+    with Store(folder_or_default(data), write=False) as store:
         store.backup(out)
 
 
@@ -81,8 +65,9 @@ def backup(out: File, data: Data = None) -> None:
 def export(out: File, data: Data = None) -> None:
     """Write all that serve has recorded as a zip of plain files, even while it runs."""
     from doings.live import privacy
+    from doings.live.store import folder_or_default
 
-    privacy.export(_folder(data), out)
+    privacy.export(folder_or_default(data), out)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -95,17 +80,12 @@ def forget(
     from doings.core.clock import to_instant
     from doings.live import privacy
     from doings.live.opening import reopen_engine
+    from doings.live.store import folder_or_default
 
-    engine = reopen_engine(_folder(data))
+    engine = reopen_engine(folder_or_default(data))
     with engine.store:
         privacy.forget(engine, *(to_instant(_moment(text), engine.home.timezone) for text in (start, end)))
     tell("forgotten; serve will learn again from what is left")
-
-
-def _folder(data: Path | None) -> Path:
-    from platformdirs import user_data_path
-
-    return data or user_data_path("doings")
 
 
 def _moment(text: str) -> datetime:

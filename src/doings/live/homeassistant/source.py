@@ -33,6 +33,7 @@ class Source:
         self._entities: list[str] = []
         self._pushed: list[dict[str, Any]] = []
         self._news = asyncio.Event()
+        service.is_complete = True
         service.source_is(_NAME, up=False)
         service.tasks.append(self.run)
 

@@ -1,0 +1,150 @@
+"""`doings serve` as a whole process beside a real Mosquitto: latency, a burst, memory, and a year of use."""
+
+import json
+import queue
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+import doings
+from benchmarks.measure import Figure, seconds
+from doings.core.clock import DAY, to_datetime
+from doings.formats.writing import write_home
+from doings.live.history import readings_of
+from doings.live.store import Store
+from doings.simulation.household import Simulation
+from tests.live.servers import MOSQUITTO, Doings, Mosquitto, Server, eventually, free_port
+
+BURST = 100_000
+
+# The peer: it commits each event as durably as doings does, and echoes it.
+_BARE = """import json, socket, sqlite3, sys
+from paho.mqtt import client as paho
+db = sqlite3.connect(sys.argv[1])
+db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE events (time, sensor, value)")
+def received(client, _, message):
+    with db:
+        db.execute("INSERT INTO events VALUES (:time, :sensor, :value)", json.loads(message.payload))
+    client.publish("bare/state", message.payload)
+client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+client.on_message = received
+client.connect("127.0.0.1", int(sys.argv[2]))
+client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+client.subscribe("bare/events", 1)
+ready = socket.create_server(("127.0.0.1", int(sys.argv[3])))
+client.loop_forever()"""
+
+
+def run(scratch: Path) -> Iterator[Figure]:
+    if not MOSQUITTO:
+        raise FileNotFoundError("Mosquitto is not installed")
+    world = doings.simulate(366, seed=7)
+    write_home(world.home, scratch / "home.toml")
+
+    def serve(name: str, *options: str) -> Doings:
+        (scratch / name).mkdir()
+        return Doings(scratch / name, "--recorded", "--home", scratch / "home.toml", *options)
+
+    with Mosquitto(scratch) as broker:
+        with serve("latency", "--mqtt", broker.url) as service:
+            yield _latency(service, broker, world, scratch)
+        with serve("burst", "--mqtt", broker.url) as service:
+            yield from _burst(service, broker, world.events[:BURST])
+    with serve("year") as service:
+        yield from _year(service, world.events)
+
+
+def _latency(service: Doings, broker: Mosquitto, world: Simulation, scratch: Path) -> Figure:
+    """Timed on the events at which a replay changes the activity; the events between them are sent untimed."""
+    events = world.events.between(end=int(world.events.time[0]) + 12 * DAY)
+    changes = doings.recognize(events, home=world.home, online=True).start
+    rows = np.flatnonzero(np.isin(events.time, changes) & (np.diff(events.time, prepend=0) > 0))
+    heard, times, sent, port = queue.SimpleQueue(), {"doings": [], "bare": []}, 0, free_port()
+    bare = Server([sys.executable, "-c", _BARE, scratch / "bare.db", broker.port, port], port, scratch / "bare.log")
+    with bare, broker.client("doings/activity", "bare/state") as client:
+        client.on_message = lambda *_: heard.put(time.perf_counter())
+        for row in rows.tolist():
+            service.post("events", _as_json(events[sent:row]))
+            sent, event = row + 1, json.dumps(_as_json(events[row : row + 1])[0])
+            for name, taken in times.items():
+                time.sleep(0.005)
+                while not heard.empty():
+                    heard.get()
+                began = time.perf_counter()
+                client.publish(f"{name}/events", event, qos=1)
+                with suppress(queue.Empty):  # a refitted model may see no change here
+                    taken.append(heard.get(timeout=0.25 if taken else 5) - began)
+    ours, theirs = (np.percentile(taken, (99, 50)) * 1000 for taken in times.values())
+    ratio = float(ours[0] / theirs[0])
+    detail = f"{ours[0]:.2f} ms against {theirs[0]:.2f} ms; medians {ours[1]:.2f} and {theirs[1]:.2f}"
+    detail += f"; {len(times['doings'])} of {len(rows)} events"
+    return Figure("event to published state, 99th percentile, over a bare program", ratio, None, 3, detail)
+
+
+def _burst(service: Doings, broker: Mosquitto, events: doings.Events) -> Iterator[Figure]:
+    payloads = [json.dumps(event) for event in _as_json(events)]
+    with broker.client("doings/status") as client, Store(service.data, write=False) as store:
+        eventually(lambda: client.heard)
+        began = time.perf_counter()
+        for number, payload in enumerate(payloads):
+            sent = client.publish("doings/events", payload, qos=1)
+            if number % 20_000 == 0:  # the publisher has only 65,535 message ids
+                sent.wait_for_publish()
+        with suppress(AssertionError):
+            eventually(lambda: store.value("SELECT max(id) FROM events") == len(events))
+        detail = f"{len(events):,} MQTT messages in {time.perf_counter() - began:.1f} s"
+        yield Figure(
+            "events lost in a burst", len(events) - store.value("SELECT count(*) FROM events"), None, 0, detail
+        )
+    yield Figure("peak memory in that burst, MB", _megabytes(service, "VmHWM"), at_most=250)
+
+
+def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
+    first, marks = int(events.time[0]), {}
+    for day in range(365):
+        today = _as_json(events.between(first + day * DAY, first + (day + 1) * DAY))
+        if day in (0, 30, 364):
+            service.post("events", today[:100])
+            if day:
+                service.post("refit")
+            marks[day] = _each(service, today[100:600]), _megabytes(service, "VmRSS")
+            today = today[600:]
+        if day == 364:
+            (refit := threading.Thread(target=service.post, args=("refit",))).start()
+            during = _each(service, today[:300])
+            refit.join()
+        else:
+            service.post("events", today)
+        if day in (6, 364):
+            peak, marks[f"restart {day}"] = _megabytes(service, "VmHWM"), seconds(lambda: _restart(service), 1)
+    (early, _), (_, month), (late, year) = marks[0], marks[30], marks[364]
+    for what, taken in (("day 365", late), ("day 365, while refitting,", during)):
+        detail = f"{taken * 1000:.2f} ms against {early * 1000:.2f} ms, through HTTP"
+        yield Figure(f"time per event on {what} over day 1", taken / early, None, 1.5, detail)
+    yield Figure("memory on day 365 over day 31", year / month, None, 1.1, f"{year:.0f} MB against {month:.0f} MB")
+    yield Figure("peak memory over the year, MB", peak, None, 250, f"{len(events):,} events; refits run apart")
+    week, whole = marks["restart 6"], marks["restart 364"]
+    yield Figure("restart with a year over a week", whole / week, None, 1.2, f"{whole:.2f} s against {week:.2f} s")
+
+
+def _restart(service: Doings) -> None:
+    service.stop(kill=True)
+    service.start()
+
+
+def _each(service: Doings, events: list[dict]) -> float:
+    return float(np.median([seconds(lambda event=event: service.post("events", event), 1) for event in events]))
+
+
+def _as_json(events: doings.Events) -> list[dict]:
+    return [{"time": to_datetime(t, "UTC").isoformat(), "sensor": s, "value": v} for t, s, v in readings_of(events)]
+
+
+def _megabytes(service: Doings, field: str) -> float:
+    status = Path(f"/proc/{service.process.pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
