@@ -12,6 +12,7 @@ from doings.core.operations import Op, Operations
 
 LONGEST_ON = {"motion": DAY, "presence": 2 * DAY, "pressure": 2 * DAY, "flow": DAY // 2}
 FLIPS, FLIP_WINDOW = 100, 10 * MINUTE  # this many, with hardly another sensor firing meanwhile
+LONGEST_PAUSE = 30 * MINUTE  # of someone who stays by one sensor
 DROPS, DROP_WINDOW = 5, HOUR
 SHORTEST_SILENCE = 36  # in hours during which other sensors fired, so that a trip or an outage silences nobody
 _SCHEMA = {"sensor": pl.String, "problem": pl.String, "start": pl.Int64, "end": pl.Int64, "detail": pl.String}
@@ -25,7 +26,8 @@ def health(operations: Operations, home: Home) -> pl.DataFrame:
     order = np.argsort(operations.sensor, kind="stable")
     bounds = np.searchsorted(operations.sensor[order], np.arange(len(operations.sensors) + 1))
     signs = operations.op <= Op.PULSE
-    busy_hours, signs_so_far = np.unique(operations.time[signs] // HOUR), np.cumsum(signs)
+    sign_times, signs_so_far = operations.time[signs], np.cumsum(signs)
+    busy_hours = np.unique(sign_times // HOUR)
     rows = []
     for code, name in enumerate(operations.sensors):
         places = order[bounds[code] : bounds[code + 1]]
@@ -33,7 +35,7 @@ def health(operations: Operations, home: Home) -> pl.DataFrame:
         findings = (
             *_stuck(own, LONGEST_ON.get(home.sensor(name).kind or "", clock.NEVER)),
             *_silent(own, busy_hours),
-            *_flapping(own, signs_so_far[places]),
+            *_flapping(own, signs_so_far[places], sign_times),
         )
         rows += [(name, *finding) for finding in findings if home.sensor(name).kind != "ignored"]
     found = pl.DataFrame(rows, _SCHEMA, orient="row").sort("end", "start", maintain_order=True)
@@ -77,11 +79,16 @@ def _silent(own: Operations, busy_hours: np.ndarray) -> Iterator[Finding]:
                 yield "silent", times[row], times[row + 1], f"nothing for {gap} while other sensors fired"
 
 
-def _flapping(own: Operations, signs_so_far: np.ndarray) -> Iterator[Finding]:
+def _flapping(own: Operations, signs_so_far: np.ndarray, sign_times: np.ndarray) -> Iterator[Finding]:
+    """Someone busy in view of one sensor flips it often too, but they passed other sensors on their way there."""
     flips = own.op <= Op.PULSE
-    time, everyone = own.time[flips], signs_so_far[flips]
-    alone = everyone[FLIPS - 1 :] - everyone[: 1 - FLIPS] < FLIPS * 1.02
-    yield from _bursts(time, FLIPS, FLIP_WINDOW, "changes", own.now, alone)
+    time, nth = own.time[flips], signs_so_far[flips] - 1
+    alone = nth[FLIPS - 1 :] - nth[: 1 - FLIPS] < FLIPS * 1.02
+    begins = (np.diff(nth, prepend=-2) > 1) | (np.diff(time, prepend=time[:1]) > LONGEST_PAUSE)
+    arrived = (nth > 0) & (time - sign_times[nth - 1] < LONGEST_PAUSE)
+    attended = arrived[begins][np.cumsum(begins) - 1][: 1 - FLIPS]
+    too_quick = time[FLIPS - 1 :] - time[: 1 - FLIPS] < FLIP_WINDOW / 3
+    yield from _bursts(time, FLIPS, FLIP_WINDOW, "changes", own.now, alone & (too_quick | ~attended))
     yield from _bursts(own.time[own.op == Op.LOST], DROPS, DROP_WINDOW, "dropouts", own.now)
 
 

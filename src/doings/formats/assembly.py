@@ -34,8 +34,11 @@ def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bo
     time = rows["time"].to_numpy()
     if not keep.all():
         time, sensor, value = time[keep], sensor[keep], value[keep]
-    (sensor, sensors), (value, spelled) = _recoded(sensor, names["word"]), _recoded(value, words["word"].fill_null(""))
-    return Events(time, sensor, value, sensors, spelled, zone, file.name)._sorted()
+    (sensor, sensors), (value, spelled) = (
+        _recoded(sensor, names["word"], keep.all()),
+        _recoded(value, words["word"].fill_null(""), keep.all()),
+    )
+    return Events(time, sensor, value, sensors, spelled, zone, file.name).sorted()
 
 
 def switchings(spans: pl.DataFrame, file: File) -> pl.DataFrame:
@@ -79,17 +82,19 @@ def _distinct(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:
     """A code for each row, and for each code the cell as `written` and the `word` that it means."""
     column = column if column.dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
     written = column.unique(maintain_order=True)
-    keys, wanted = ((cells.to_physical() + 1).fill_null(0).to_numpy() for cells in (column, written))
-    codes = np.zeros(wanted.max(initial=0) + 1, np.int32)
+    blank = int(written.to_physical().max() or 0) + 1  # type: ignore[arg-type]
+    keys, wanted = (cells.to_physical().fill_null(blank).to_numpy() for cells in (column, written))
+    codes = np.zeros(blank + 1, np.int32)
     codes[wanted] = np.arange(len(wanted))
-    return codes[keys], pl.DataFrame({"written": written.cast(pl.String)}).with_columns(word=tidy(pl.col("written")))
+    return codes.take(keys), pl.DataFrame({"written": written.cast(pl.String)}).with_columns(
+        word=tidy(pl.col("written"))
+    )
 
 
-def _recoded(codes: np.ndarray, words: pl.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+def _recoded(codes: np.ndarray, words: pl.Series, all_used: bool | np.bool_) -> tuple[np.ndarray, tuple[str, ...]]:
     """Codes into the words that are in use, each of them once."""
-    used = np.zeros(len(words), bool)
-    used[codes] = True
-    kept = words.filter(used).unique(maintain_order=True)
+    used = words if all_used else words.filter(np.bincount(codes, minlength=len(words)) > 0)
+    kept = used.unique(maintain_order=True)
     if len(kept) < len(words):
         codes = words.cast(pl.Enum(kept), strict=False).to_physical().fill_null(0).to_numpy().astype(np.int32)[codes]
     return codes, tuple(kept)
@@ -130,4 +135,4 @@ def _sound(words: pl.DataFrame, codes: np.ndarray, rows: pl.DataFrame, file: Fil
                 pl.DataFrame({LINE: rows[LINE].gather(places), "why": words[action].gather(codes[places])}),
                 pl.col("why"),
             )
-    return words["skipped"].is_null().to_numpy()[codes]
+    return words["skipped"].is_null().to_numpy()[codes] if words["skipped"].count() else np.ones(len(codes), bool)

@@ -9,7 +9,9 @@
 """
 
 import re
+from io import BytesIO
 
+import numpy as np
 import polars as pl
 
 from doings.core.events import Events
@@ -26,7 +28,6 @@ _EXTRAS = [f"extra_{nth}" for nth in range(6)]
 _MARK = r"""(?i)([^\s="]+(?: [^\s="]+)*?)\s*[=\s_]\s*"*(begin|start|end)\b"*"""
 _PAIR = r"(?<resident>\d+) +(?<activity>\d+)"
 _TYPE = r"(?i)\b(control4|insteon|zigbee)\S*"
-_SPACES = bytes.maketrans(b"\t", b" ")
 
 
 def events(file: File) -> Events:
@@ -71,10 +72,7 @@ def _scan(file: File) -> pl.LazyFrame:
     between, after, rests = zip(*samples, strict=True)
     separator = max(",; \t", key=after.count)
     if separator in " \t" and not any(map(_has_spaced_cells, rests)):
-        separator, text = " ", text.translate(_SPACES) if b"\t" in text else text
-        while b"  " in text:
-            text = text.replace(b"  ", b" ")
-        text = text.replace(b"\n ", b"\n").lstrip(b" ")
+        separator, text = " ", _single_spaced(text)
     split = [rest.split(None if separator == " " else separator) for rest in rests]
     placed = sum(len(cells) > 3 and not _is_value(cells[1]) and _is_value(cells[3]) for cells in split) > len(split) / 2
     apart = separator in max(between, key=between.count).replace("\t", " " if separator == " " else "\t")
@@ -89,6 +87,20 @@ def _scan(file: File) -> pl.LazyFrame:
         else delimited.scan(text, separator, names, title)
     )
     return rows.with_columns(time=pl.col("date") + " " + pl.col("time").fill_null("")) if apart else rows
+
+
+def _single_spaced(text: bytes) -> bytes:
+    """One space between cells and none before them. Block by block, since most blocks have nothing to squeeze."""
+    spaced, start = BytesIO(), 0
+    while start < len(text):
+        end = text.find(b"\n", start + 2**17) + 1 or len(text)
+        cells = np.frombuffer(text, np.uint8, end - start, start)
+        cells = cells + (cells == ord("\t")) * np.uint8(ord(" ") - ord("\t"))
+        spaces = cells == ord(" ")
+        spaces[1:] &= spaces[:-1] | (cells[:-1] == ord("\n"))
+        spaced.write((cells[~spaces] if spaces.any() else cells).data)
+        start = end
+    return spaced.getvalue()
 
 
 def _has_spaced_cells(rest: str) -> bool:
