@@ -21,18 +21,11 @@ def daily(timeline: Timeline | Labels, visits: Spans | None = None, occupancy: T
 
 
 def figures(diary: Diary) -> pl.DataFrame:
-    bathroom = diary.meaning("toileting", "bathing", "grooming")
     sleep, away = diary.meaning("sleeping"), diary.meaning("away")
     columns = {"hours_seen": _total(diary, diary.seen) / HOUR}
     if len(sleep.start):
-        columns |= nights.nights(diary, bathroom)
-    visits = bathroom.joined(2 * MINUTE)
-    counted = {
-        "meals": diary.meaning("cooking", "eating").joined(45 * MINUTE).lasting(MINUTE),
-        "bathroom_visits": visits.pick(nights.periods(diary).within(*visits) == 0),
-        "pill_box_openings": diary.meaning("taking_medication").joined(10 * MINUTE).lasting(SECOND),
-    }
-    for name, episodes in counted.items():
+        columns |= nights.nights(diary, _bathroom(diary))
+    for name, episodes in counted(diary).items():
         if len(episodes.start):
             columns[name] = np.where(diary.well_seen(episodes), diary.count(episodes), np.nan)
     if len(away.start):
@@ -44,6 +37,20 @@ def figures(diary: Diary) -> pl.DataFrame:
     table = pl.DataFrame({name: values.round(2) for name, values in columns.items()}, nan_to_null=True)
     counts = {name: pl.Int64() for name in columns if name in MEASURES and MEASURES[name].unit == "count"}
     return table.cast(pl.Schema(counts)).insert_column(0, diary.dates)
+
+
+def counted(diary: Diary) -> dict[str, Stretches]:
+    """The episodes behind each figure that is a count by day."""
+    visits = _bathroom(diary).joined(2 * MINUTE)
+    return {
+        "meals": diary.meaning("cooking", "eating").joined(45 * MINUTE).lasting(MINUTE),
+        "bathroom_visits": visits.pick(nights.periods(diary).within(*visits) == 0),
+        "pill_box_openings": diary.meaning("taking_medication").joined(10 * MINUTE).lasting(SECOND),
+    }
+
+
+def _bathroom(diary: Diary) -> Stretches:
+    return diary.meaning("toileting", "bathing", "grooming")
 
 
 def _total(diary: Diary, stretches: Stretches) -> np.ndarray:
