@@ -11,6 +11,7 @@ from doings.core.tracker import Data, Tracker
 from doings.live.history import ACTIVITY, STATE
 from doings.live.messages import CARER, HOME, RESIDENT, Message, Outcome
 from doings.live.models import Models
+from doings.methods.care import CareTracker
 from doings.methods.prompting import policy
 from doings.methods.prompting.prompter import Prompter
 
@@ -89,4 +90,18 @@ class Prompts(Follower):
         ]
 
 
-FOLLOWERS: Followers = {"transitions": Transitions, "prompts": Prompts}
+class Care(Follower):
+    STATE = ("tracker",)
+
+    def __init__(self, models: Models) -> None:
+        self.tracker = CareTracker(models.home, models.occupancy)
+
+    def update(self, scene: Scene) -> list[Message | Outcome]:
+        concerns = self.tracker.update(scene.operations, scene.changes[STATE], scene.visits)
+        return [
+            Outcome(time, kind, text) if over else Message(time, CARER, kind, kind, text, discreet)
+            for time, kind, over, text, discreet in concerns
+        ]
+
+
+FOLLOWERS: Followers = {"transitions": Transitions, "prompts": Prompts, "care": Care}

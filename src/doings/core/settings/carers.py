@@ -13,7 +13,7 @@ class Carers(Section):
     """By default, well after the usual hour of getting up."""
     bathroom_minutes: int = Field(60, ge=15, le=720)
     still_hours: float = Field(4, ge=1, le=16)
-    """With no move to another room and nothing used. Half of it applies after the outside door."""
+    """With no move to another room and nothing used."""
     night: tuple[TimeOfDay, TimeOfDay] = (time(0), time(6))
     """When going out, or being out, is worth a notice."""
     repeat_minutes: int = Field(10, ge=1, le=240)

@@ -1,0 +1,100 @@
+"""The resident's own signs of life. They are kept for a while, since a visit may be marked after it is over."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from doings.core.clock import MINUTE, NEVER
+from doings.core.home import Home
+from doings.core.operations import Op
+from doings.core.settings.sensors import Sensor
+from doings.core.tracker import Data, Tracker
+from doings.methods.occupancy.zones import ASLEEP, roles
+from doings.methods.prompting.things import Firing
+
+BEDROOM, BATHROOM, DOOR, ELSEWHERE = "bedroom", "bathroom", "door", "elsewhere"
+MOVED, HANDLED, SAT = "moved", "handled", "sat"
+VISIT_MARGIN = 10 * MINUTE  # people arrive before their phones connect, and marked times are rough
+KEPT = 1000
+_RUN = 5 * MINUTE
+_SELF_RUNNING = {"fridge", "freezer", "boiler", "heater", "heating", "pump", "dishwasher", "dryer", "washing_machine"}
+
+
+class Sign(NamedTuple):
+    time: int
+    room: str
+    """Or failing that, the sensor."""
+    spot: str
+    """The sensor's object."""
+    zone: str
+    act: str
+
+
+class Signs(Tracker):
+    STATE = ("own", "anyone", "visited")
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.own: list[Sign] = []
+        self.anyone = -NEVER
+        """The last sign, a visitor's too."""
+        self.visited = -NEVER
+        """Until when the last visit lasted."""
+        described = zip(home.sensors.items(), roles(home, list(home.sensors)), strict=True)
+        self.zones = {name: _zone(sensor, role["bathroom"], role["zone"]) for (name, sensor), role in described}
+        self.sensing = {self.zones[name] for name, s in home.sensors.items() if s.kind in ("motion", "presence")}
+        """The zones in which a body is sensed though it touches nothing."""
+
+    def see(self, firing: Firing) -> Sign | None:
+        """Note the firing, if it is a sign of life."""
+        sensor = self.home.sensor(firing.sensor)
+        machine = sensor.kind in ("power", "switch") and (not sensor.object or sensor.object in _SELF_RUNNING)
+        if machine or not firing.is_sign_of_life:
+            return None
+        sat = sensor.kind == "pressure" and firing.op != Op.OFF
+        act = SAT if sat else HANDLED if firing.thing and sensor.kind else MOVED
+        zone = self.zones.get(firing.sensor, ELSEWHERE)
+        sign, run = Sign(firing.time, firing.room or firing.sensor, sensor.object or "", zone, act), self.own[-2:]
+        if len(run) == 2 and run[0][1:] == run[1][1:] == sign[1:] and sign.time < run[0].time + _RUN:
+            self.own.pop()
+        self.own.append(sign)
+        del self.own[:-KEPT]
+        self.anyone = sign.time
+        return sign
+
+    def discount(self, visits: Sequence[tuple[int, int]], now: int) -> None:
+        """Drop the signs that a visitor may have made."""
+        for start, end in visits:
+            if start <= now:
+                self.visited = max(self.visited, min(end, now))
+                self.own = [sign for sign in self.own if not start - VISIT_MARGIN <= sign.time <= end + VISIT_MARGIN]
+
+    def since(self, start: int) -> Iterator[Sign]:
+        """The newest first."""
+        return takewhile(lambda sign: sign.time >= start, reversed(self.own))
+
+    def last_lively(self) -> Sign | None:
+        """The last that shows someone on their feet: a thing used, or a move to another room or spot, which in a
+        home with pets proves nothing."""
+        later: Sign | None = None
+        at_spot: Sign | None = None
+        for sign in reversed(self.own):
+            if later and not self.home.pets:
+                if sign.room != later.room:
+                    return later
+                if at_spot and sign.spot not in ("", at_spot.spot):
+                    return at_spot
+            if sign.act != MOVED:
+                return sign
+            later, at_spot = sign, sign if sign.spot else at_spot
+        return later
+
+    def restore(self, snapshot: Data) -> None:
+        super().restore(snapshot)
+        self.own = [Sign(*sign) for sign in self.own]
+
+
+def _zone(sensor: Sensor, in_bathroom: bool, walkway: int) -> str:
+    if sensor.is_outside_door and sensor.kind not in ("motion", "presence"):
+        return DOOR
+    return BATHROOM if in_bathroom else BEDROOM if walkway == ASLEEP else ELSEWHERE
