@@ -1,5 +1,7 @@
 """What ours is compared with: a timeout rule, WalkSense as published, and the supervised HMM of the paper."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from doings.core import clock
@@ -40,7 +42,7 @@ def walksense_online(operations: Operations, home: Home) -> list[Change]:
     lull = np.log1p(np.diff(time, prepend=time[:1]) / MINUTE)
     inputs = np.column_stack([angle * 0 + 1, np.sin(angle), np.cos(angle), weekday(wall) >= 5, np.log1p(lately), lull])
     days = np.append(openings(wall // DAY), len(time))
-    for first, last in zip(days[1:], days[2:], strict=False):
+    for first, last in pairwise(days[1:]):
         labels = _attributed(time[:first], zone[:first], time[first])
         for walkway in (ASLEEP, AWAY):
             # Only an event followed by a pause decides anything: the next one overrules it.

@@ -88,10 +88,15 @@ def _sources(role: np.ndarray, home: Home, unseen_exits: bool) -> tuple[np.ndarr
     misfire *= min(1, (0.5 + 2 * home.pets) / misfire.sum()) * (not home.care)
     turning = shared(0.8, bedroom & (role["bed"] | roaming | role["pressure"]))
     # Under care a faint sign may be someone who has fallen, so only the bed's own are ever discounted.
-    stay = [shared(1, live) + 1e-6, 0.4 * misfire + turning + 0.02 * role["phone"], misfire]
+    stay = [
+        shared(1, live) + 1e-6,
+        np.where(role["bathroom"], 0.1, 0.4) * misfire + turning + 0.02 * role["phone"],
+        misfire,
+    ]
     unnoticed = 0.3 if turning.any() else 1
-    elsewhere = shared(0.15, role["bathroom"] & live) + shared(0.1, live & ~role["phone"])
-    waking = shared(0.2, bedroom) + unnoticed * elsewhere
+    waking = (
+        shared(0.2, bedroom) + shared(0.15, role["bathroom"] & live) + shared(0.1 * unnoticed, live & ~role["phone"])
+    )
     coming = shared(0.6, role["door"] | role["phone"]) + shared(0.03, role["zone"] == AWAY)
     leave = [np.zeros(len(role)), waking + 1e-6, coming + shared(0.5 if unseen_exits else 0.02, live) + 1e-6]
     return np.array(stay), np.array(leave)

@@ -20,12 +20,12 @@ SIGN, TICK, RESTART = range(3)
 NOT_KNOWN, OFF, ON = range(3)
 
 _SILENCE = [("since", "i8"), ("door", "i8"), ("walkway", "i8", 3), ("lull", "i8"), ("last", "i4"), ("tick", "i4")]
-_SILENCE += [("variety", "i2"), ("run", "i4"), ("last_on", "?")]
+_SILENCE += [("variety", "i2"), ("run", "i4"), ("last_on", "?"), ("moving", "?")]
 STEP = np.dtype([("time", "i8"), ("length", "i8"), *_SILENCE, ("kind", "i1"), ("sensor", "i4")], align=True)
 """A step ends `length` of silence, `tick` ticks after the sign from the sensor `last` at the instant `since`.
 
 That sign was the sensor's `run`th repeat, and closed a burst of `variety` sensors that came after a `lull`.
-`door` and `walkway` are when those last fired.
+`door` and `walkway` are when those last fired. `moving`: it is a motion sensor, and is still on.
 """
 _PACE = np.dtype([("previous", "i8"), ("burst", "i8"), ("paused", "?")], align=True)
 
@@ -75,6 +75,7 @@ def _step(
         while not pace.paused and silence.since + _due(silence.tick) < t:
             if count + 2 >= len(rows):
                 rows = _grown(rows)
+            silence.moving = 0 <= silence.last < listed and roles[silence.last].motion and status[silence.last] == ON
             count = _write(rows, count, silence.since + _due(silence.tick), TICK, silence.last, silence, pace)
             if silence.tick in LOOKS:
                 for state in status:
@@ -86,7 +87,7 @@ def _step(
             rows = _grown(rows)
         code, role = sensor[i], roles[min(sensor[i], listed)]
         if 0 <= code < listed:
-            status[code] = _status(op[i], level[i], status[code])
+            status[code] = _status(op[i], level[i], role, status[code])
         if op[i] == Op.OUTAGE.value:
             pace.paused = True
         elif op[i] == Op.RECOVERED.value or pace.previous == -NEVER:
@@ -129,11 +130,12 @@ def _is_sign(t: int, code: int, op: int, role: Any, silence: Any) -> bool:
 
 
 @kernel
-def _status(op: int, level: float, status: int) -> int:
-    if op == Op.ON.value or op == Op.OFF.value or op == Op.STATE.value:
-        on = level > 0 if op == Op.STATE.value else op == Op.ON.value
-        return ON if on else OFF
-    return status if op == Op.LEVEL.value else NOT_KNOWN
+def _status(op: int, level: float, role: Any, status: int) -> int:
+    if op == Op.ON.value or op == Op.OFF.value:
+        return ON if op == Op.ON.value else OFF
+    if op == Op.STATE.value:  # a sensor that comes back on may only have been reset
+        return OFF if level == 0 else ON if role.phone else NOT_KNOWN
+    return status if op == Op.LEVEL.value or op == Op.AMBIENT.value else NOT_KNOWN
 
 
 @kernel

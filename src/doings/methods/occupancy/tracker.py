@@ -67,7 +67,12 @@ def _decide(steps: np.ndarray, beliefs: np.ndarray, state: int, needed: float) -
         idle, active = (asleep + away) * (1 - needed), awake * needed
         if new != ACTIVE and active > idle:
             new = ACTIVE
-        elif new == ACTIVE and idle > RELUCTANCE * active and step.kind == TICK:
+        elif (
+            new == ACTIVE
+            and idle > RELUCTANCE * active
+            and step.kind == TICK
+            and (step.tick > chain.STILL_FOR or not step.moving)
+        ):
             new = ASLEEP if asleep > away else AWAY
         elif new != ACTIVE and beliefs[i, ASLEEP + AWAY - new] > RELUCTANCE * beliefs[i, new]:
             new = ASLEEP + AWAY - new
