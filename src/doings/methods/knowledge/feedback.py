@@ -3,12 +3,15 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from statistics import median
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from doings.core.errors import InputError
 from doings.core.settings.sharing import Age
+from doings.methods.knowledge.vocabulary import shipped
 
 MOST_TYPES, MOST_ITEMS, MOST_WORDS, MOST_ANSWERS = 400, 4000, 5000, 10
 MANY_RESIDENTS = 3
@@ -32,6 +35,27 @@ class Words(Message):
     rooms: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
     objects: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
     activities: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
+
+    @classmethod
+    def of(cls, listed: Iterable[tuple[str, str]]) -> Self:
+        """From pairs such as ('rooms', 'sauna')."""
+        kinds = defaultdict(set)
+        for kind, word in listed:
+            kinds[kind].add(word)
+        try:
+            return cls.model_validate(kinds)
+        except ValidationError as error:
+            cause = f"over the limit of {MOST_WORDS} words of a kind"
+            if isinstance(word := error.errors()[0]["input"], str):
+                cause = f"'{word}' cannot be a shared word: use up to 64 letters, digits and underscores"
+            raise InputError(cause) from error
+
+    @classmethod
+    @cache
+    def builtin(cls) -> Self:
+        things, activities = shipped()["things"], shipped()["activities"]
+        kinds = [(f"{root}s", term) for term in things for root in {"room", "object"} & {*things[term].get("is_a", ())}]
+        return cls.of([*kinds, *(("activities", name) for name in activities)])
 
     def __or__(self, other: Self) -> Self:
         return type(self)(**{kind: words | getattr(other, kind) for kind, words in self})
@@ -107,11 +131,25 @@ class Policy(Message):
     neighbours: int = Field(200, ge=2)
     """Only so many homes are heard, the most similar."""
 
+    @classmethod
+    def of(cls, **given: float | None) -> Self:
+        """With the default for each that is None."""
+        try:
+            return cls.model_validate({name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"{fault['loc'][0]}: {fault['msg'].lower()}") from error
+
 
 def similarity(one: Profile, other: Profile) -> float:
     """The Jaccard index of two homes' event types, less for each thing in which their residents are known to differ."""
     shared = len(set(one.event_types).intersection(other.event_types))
-    traits = (one.residents, other.residents), (one.pets, other.pets), (one.age, other.age), (one.out_by_day, other.out_by_day)
+    traits = (
+        (one.residents, other.residents),
+        (one.pets, other.pets),
+        (one.age, other.age),
+        (one.out_by_day, other.out_by_day),
+    )
     unlike = sum(pair[0] != pair[1] and None not in pair for pair in traits) / len(traits)
     return shared / (len({*one.event_types, *other.event_types}) or 1) * (1 - RESIDENT_WEIGHT * unlike)
 
@@ -129,7 +167,9 @@ def personalise(profile: Profile, others: Sequence[Feedback], policy: Policy) ->
         for name in votes.keys() & home.items:
             for activity, weight in _capped(home.items[name], policy.cap).items():
                 votes[name][activity].append((alike * weight, alike))
-    return Update(items=tuple(item for name in sorted(votes) for item in _reliable(name, votes[name], policy))[:MOST_ITEMS])
+    return Update(
+        items=tuple(item for name in sorted(votes) for item in _reliable(name, votes[name], policy))[:MOST_ITEMS]
+    )
 
 
 def _capped(answers: Mapping[str, int], cap: float) -> dict[str, float]:

@@ -1,0 +1,41 @@
+"""Learning from other homes, as pure functions. `doings.hub` carries their arguments over the network."""
+
+from collections.abc import Sequence
+
+from doings.core.errors import InputError
+from doings.core.home import Home
+from doings.methods.activities.guided import GuidedRecognizer
+from doings.methods.knowledge import collaboration
+from doings.methods.knowledge.beliefs import Beliefs
+from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words, personalise
+from doings.pipeline.model import Model
+from doings.pipeline.ontology import with_ontology
+
+
+def feedback(model: Model, words: Words | None = None) -> Feedback:
+    """What a model's answers can tell other homes, in the shared `words`: by default the built-in ones."""
+    beliefs = _guided(model).beliefs
+    return collaboration.feedback(beliefs, beliefs.answered, words or Words.builtin())
+
+
+def personalised_update(own: Feedback, others: Sequence[Feedback], policy: Policy | None = None) -> Update:
+    """What a hub that held the `others` would tell this home."""
+    return personalise(own.profile, others, policy or Policy())
+
+
+def with_update(model: Model, update: Update, words: Words | None = None) -> Model:
+    """The model with this update in place of any earlier one. The home's own answers stay on top."""
+    recognizer = _guided(model)
+    rows = collaboration.updated(Beliefs(model.home), update, words or Words.builtin(), recognizer.beliefs.answered)
+    return Model(model.home, recognizer.with_rows(rows))
+
+
+def words_of(home: Home) -> Words:
+    """The built-in words, and those that this home needs besides."""
+    return Words.builtin() | collaboration.own_words(Beliefs(with_ontology(home)))
+
+
+def _guided(model: Model) -> GuidedRecognizer:
+    if not isinstance(model.recognizer, GuidedRecognizer):
+        raise InputError("only a model made from a home file, or by train --answers, can share")
+    return model.recognizer

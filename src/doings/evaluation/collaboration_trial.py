@@ -1,0 +1,106 @@
+"""Subjects with an incomplete ontology, who answer questions and are scored with each other's feedback."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from doings.core.cleaning import clean
+from doings.core.clock import SECOND
+from doings.core.home import Home
+from doings.core.operations import Operations
+from doings.core.spans import OTHER, Timeline
+from doings.evaluation.metrics import Confusion
+from doings.evaluation.recordings import Recording
+from doings.methods.activities.guided import GuidedRecognizer
+from doings.methods.knowledge import collaboration
+from doings.methods.knowledge.beliefs import Beliefs
+from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words, personalise
+from doings.methods.knowledge.segments import Segment, segments, tally
+from doings.methods.knowledge.vocabulary import Vocabulary
+
+Exchange = Callable[[Sequence[Feedback], Policy], Sequence[Update]]
+"""Gives each home its update, from all the others' feedback."""
+_LINKS = ("uses", "needs", "may_use")
+
+
+def in_process(homes: Sequence[Feedback], policy: Policy) -> list[Update]:
+    return [personalise(home.profile, [*homes[:n], *homes[n + 1 :]], policy) for n, home in enumerate(homes)]
+
+
+def incomplete(home: Home, missing: float, seed: Sequence[int]) -> Home:
+    """The home without a random share of the links between its activities and their objects."""
+    known = Vocabulary(home).activities
+    tables = {name: {key: getattr(each, key) for key in each.model_fields_set} for name, each in known.items()}
+    links = sorted({(name, thing) for name in known for key in _LINKS for thing in getattr(known[name], key)})
+    for link in np.random.default_rng(seed).permutation(len(links))[: round(missing * len(links))]:
+        name, thing = links[link]
+        tables[name] |= {key: [each for each in tables[name].get(key, ()) if each != thing] for key in _LINKS}
+    data = home.to_data()
+    return Home.from_data(data | {"activities": tables, "knowledge": data.get("knowledge", {}) | {"builtin": False}})
+
+
+class Subject(NamedTuple):
+    operations: Operations
+    time: np.ndarray
+    """Of each event that has a label. Only these are asked about and scored."""
+    truth: np.ndarray
+
+    @classmethod
+    def of(cls, recording: Recording, names: Sequence[str]) -> Self:
+        truth = recording.labels.to_timeline().codes_at(recording.events.time, names)
+        return cls(clean(recording.events, recording.home), recording.events.time[truth > 0], truth[truth > 0])
+
+
+class Trial:
+    """One draw of the incomplete ontology, which all subjects have."""
+
+    def __init__(self, recordings: Sequence[Recording], missing: float, seed: Sequence[int]) -> None:
+        self.names = (OTHER, *sorted({name for each in recordings for name in each.labels.label} - {OTHER}))
+        self.subjects = [Subject.of(each, self.names) for each in recordings]
+        self.beliefs = [Beliefs(incomplete(each.home, missing, seed)) for each in recordings]
+        self.words = Words.of({pair for each in self.beliefs for pair in collaboration.own_words(each).listed()})
+        self.segments = [
+            segments(subject.operations, Beliefs(each.home, {key: {} for key in collaboration.unexplained(each)}))
+            for subject, each in zip(self.subjects, self.beliefs, strict=True)
+        ]
+        self._random, self._recognized = np.random.default_rng(seed), cache(self._recognize)
+
+    def by_entropy(self, threshold: float) -> list[list[Segment]]:
+        """Each subject's questions."""
+        return [[segment for segment in own if segment.entropy > threshold] for own in self.segments]
+
+    def at_random(self, like: Sequence[Sequence[Segment]]) -> list[list[Segment]]:
+        """As many for each subject."""
+        return [
+            [own[n] for n in sorted(self._random.choice(len(own), len(asked), replace=False))]
+            for own, asked in zip(self.segments, like, strict=True)
+        ]
+
+    def feedback(self, questions: Sequence[Sequence[Segment]]) -> list[Feedback]:
+        return [
+            collaboration.feedback(
+                beliefs, tally(subject.operations, beliefs, self._answers(subject, asked)), self.words
+            )
+            for subject, beliefs, asked in zip(self.subjects, self.beliefs, questions, strict=True)
+        ]
+
+    def score(self, updates: Sequence[Update] | None = None) -> Confusion:
+        """Every subject with its update, or with none. A subject's own answers play no part."""
+        said = [self._recognized(n, updates[n] if updates else Update()) for n in range(len(self.subjects))]
+        return Confusion.of(np.concatenate([each.truth for each in self.subjects]), np.concatenate(said), self.names)
+
+    def _answers(self, subject: Subject, questions: Sequence[Segment]) -> Timeline:
+        """The activity of most of a segment's labelled events. One without any is skipped."""
+        rows = []
+        for start, end, *_ in questions:
+            if len(truth := subject.truth[slice(*np.searchsorted(subject.time, (start, end + 1)))]):
+                rows.append((start, end + 1, self.names[np.bincount(truth).argmax()]))
+        return Timeline.from_rows(rows)
+
+    def _recognize(self, number: int, update: Update) -> np.ndarray:
+        (operations, time, _), beliefs = self.subjects[number], self.beliefs[number]
+        recognizer = GuidedRecognizer.of(Beliefs(beliefs.home, collaboration.updated(beliefs, update, self.words, {})))
+        timeline = Timeline.from_changes(recognizer.hindsight(operations), operations.now + SECOND, operations.zone)
+        return timeline.codes_at(time, self.names, 0)

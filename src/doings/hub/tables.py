@@ -1,0 +1,27 @@
+"""The hub's tables as they are now. To change one, add a revision to migrations/versions."""
+
+from sqlalchemy import BigInteger, Column, Integer, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+homes = Table(
+    "homes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("token_hash", String(64), nullable=False, unique=True),
+    Column("hour", BigInteger, nullable=False),  # of its last call; `calls` are those in that hour
+    Column("calls", Integer, nullable=False),
+    Column("item_count", Integer, nullable=False),
+    Column("profile", Text),
+    Column("feedback", Text),
+    sqlite_autoincrement=True,
+)
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("code_hash", String(64), primary_key=True),
+    Column("expires", BigInteger, nullable=False),
+)
+words = Table(
+    "words", metadata, Column("kind", String(16), primary_key=True), Column("word", String(64), primary_key=True)
+)
