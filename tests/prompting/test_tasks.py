@@ -76,7 +76,21 @@ def test_a_burner_left_on():
 
 
 def test_a_tap_that_never_says_off_is_judged_by_its_last_level():
-    assert said(run(PORRIDGE[:-1])) == [("left_running", "The tap is still on.")]
+    assert said(run([*PORRIDGE[:-1], (236, "tap", 0.45)])) == [("left_running", "The tap is still on.")]
+    assert said(run([*PORRIDGE[:-1], (236, "tap", 0.1)])) == []
+
+
+def test_a_flow_fades_in_silence_but_a_burners_level_holds():
+    assert said(run([*PORRIDGE[:-2], (100, "tap", 0.5)])) == []
+    home = doings.Home.from_data({"sensors": {"kitchen": {"kind": "motion"}, "hob": {"kind": "analog"}}})
+    heating = [(10, "hob", 3.0), (30, "hob", 3.2), (50, "hob", 3.1)]
+    known = tasks.learn([run([*heating, (100, "hob", 2.8 + n / 1000)]) for n in range(12)], home)
+    assert known.check([run(heating)])["kind"].to_list() == ["left_running"]
+    assert known.check([run([*heating, (100, "hob", 2.82)])]).is_empty()
+
+
+def test_a_sensor_that_the_home_does_not_list_is_never_named():
+    assert said(run(PORRIDGE + [(second, "new", "OFF" if second % 2 else "ON") for second in range(90, 120)])) == []
 
 
 def test_a_stall_names_the_next_step():
@@ -109,6 +123,14 @@ def test_live_the_cue_follows_leaving_and_is_resolved_by_switching_off():
     assert followed(left_on, [(245, "hall", ""), (400, "stove", 0.5)]) == [
         (275, "left_running", "kitchen/stove"),
         (400, "resolved", "kitchen/stove"),
+    ]
+
+
+def test_live_a_tap_that_never_says_off_is_resolved_by_silence_once_someone_is_back():
+    after = [(245, "hall", ""), (270, "tap", 0.45), (290, "hall", ""), (300, "tap", 0.3), (320, "kitchen", "")]
+    assert followed(run(PORRIDGE[:-1]), after) == [
+        (275, "left_running", "kitchen/sink"),
+        (320, "resolved", "kitchen/sink"),
     ]
 
 

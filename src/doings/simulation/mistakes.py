@@ -81,7 +81,8 @@ def _repeat(script: _Script) -> tuple[list[Row], int]:
         return [], 0
     times = [last.time + n * REPEAT_EVERY for n in range(1, REPEATS + 1)]
     again = [row for time in times for row in _handled(last.sensor, time)]
-    return _delayed(script.rows, last.time + 1, (REPEATS + 1) * REPEAT_EVERY) + again, times[0]
+    put_down = (last.time + SECOND, last.sensor, "OFF")  # or the first repeat would only prolong the use before it
+    return [*_delayed(script.rows, last.time + 1, (REPEATS + 1) * REPEAT_EVERY), put_down, *again], times[0]
 
 
 def _stall(script: _Script) -> tuple[list[Row], int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from doings.core.clock import MINUTE, NEVER
+from doings.core.clock import NEVER
 from doings.methods.prompting import wording
 from doings.methods.prompting.limits import Limits
 from doings.methods.prompting.run import Run, Running
@@ -11,7 +11,6 @@ from doings.methods.prompting.task import Recording
 from doings.methods.prompting.things import Firing
 from doings.methods.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
 
-LEVEL_HOLDS = MINUTE  # how long a reading is believed, from a sensor that never says that it is off
 _SETTLED = 10  # firings before which a membership means little
 
 
@@ -56,7 +55,7 @@ class Attempt(Run):
     def finish(self, now: int, whole: bool = True) -> list[Slip]:
         """End the task. Unless it was a `whole` run, no step is held to be missing."""
         self.ended = now
-        levels = self.levels(min(now, self.left) - LEVEL_HOLDS)
+        levels = self.levels(min(now, self.left))
         unswitched = {on["thing"] for sensor, on in self.running.items() if sensor not in self.limits.switched}
         left = [(wording.LEFT_RUNNING, thing) for thing in sorted(unswitched) if self._is_high(thing, levels)]
         return self._say(now, iter(left + [(OMITTED, step) for step in self.outstanding() if whole]))
@@ -93,10 +92,11 @@ class Attempt(Run):
 
     def _mends(self, firing: Firing, thing: str, kind: str) -> bool:
         if kind in LEFT:
-            if firing.thing != thing:
+            # A tap that never says off shows it by falling silent, which is believed once someone is back at it.
+            if firing.thing != thing and not (firing.is_sign_of_life and firing.room in self.rooms):
                 return False
             on = [sensor for sensor, on in self.on().items() if on["thing"] == thing]
-            return not any(s in self.limits.switched or self._is_high(thing, self.levels()) for s in on)
+            return not any(s in self.limits.switched or self._is_high(thing, self.levels(firing.time)) for s in on)
         return firing.is_sign_of_life if kind == STALLED else firing.is_use and firing.thing == thing
 
     def _is_high(self, thing: str, levels: dict[str, float]) -> bool:

@@ -25,7 +25,12 @@ def upper(values: Sequence[float], chance: float, least_spread: float = 0.0) -> 
 def upper_skewed(values: Sequence[float], chance: float) -> float:
     """The same for times and counts, on a log scale. Where the runs show a longer tail than that, they are believed."""
     fitted = np.expm1(min(upper(np.log1p(values).tolist(), chance, _LEAST_LOG_SPREAD), 20))
-    return float(max(fitted, np.quantile(values, 1 - chance, method="higher")))
+    return max(float(fitted), reached(values, chance))
+
+
+def reached(values: Sequence[float], chance: float) -> float:
+    """The least of the values that no more than this share of them exceed."""
+    return float(np.quantile(values, 1 - chance, method="higher"))
 
 
 def _student(share: float, freedom: int) -> float:

@@ -10,14 +10,14 @@ import numpy as np
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.core.settings.prompting import names_medicine
-from doings.methods.prompting.bounds import FEWEST, upper, upper_skewed
+from doings.methods.prompting.bounds import FEWEST, reached, upper, upper_skewed
 from doings.methods.prompting.run import OCCURRENCES, Use
 from doings.methods.prompting.task import Lesson, Task
 
 # Shares of the rate. Steps have what levels leave over. Medicine has its own allowance, since to miss it costs most.
 STEP_SHARE, LEVEL_SHARE, MINOR_SHARE, MEDICINE_SHARE = 3 / 4, 2 / 3, 1 / 20, 4 / 3
 HAZARD_HABIT = 0.25  # a log has mistakes in it, and someone who often leaves the stove on must still hear of it
-CENTRAL = 0.25  # the membership from which a thing is what its task is about
+TRICKLE = 1 / 2  # of a thing's usual peak
 LEVEL_NOISE = 0.005  # of a level: the least spread that is believed
 LEAST_TIME, LEAST_ABSENCE = 60, 30  # seconds
 
@@ -46,7 +46,7 @@ class Limits:
         self.switched = {sensor for lesson in lessons for sensor in lesson["longest_on"]}
         """The sensors that say when they go off."""
         self.longest_on = _longest_on(task, false_alarms)
-        self.end_level = _end_levels(lessons, false_alarms * LEVEL_SHARE)
+        self.end_level = _end_levels(lessons, uses, false_alarms * LEVEL_SHARE)
         """For things whose sensors give a level but never say off."""
 
         steps = _steps(task, false_alarms, STEP_SHARE - LEVEL_SHARE * bool(self.end_level))
@@ -59,7 +59,7 @@ class Limits:
         seconds = [lesson["seconds"] for lesson in lessons]
         self.shortest, self.longest = int(np.quantile(seconds, 0.1) * SECOND), _time(seconds, minor)
         self.pause = _time([lesson["pause"] for lesson in lessons], minor)
-        absence = np.quantile([lesson["absence"] for lesson in lessons], 1 - minor, method="higher")
+        absence = reached([lesson["absence"] for lesson in lessons], minor)
         self.absence = int(max(1.25 * absence, LEAST_ABSENCE) * SECOND)
 
 
@@ -84,16 +84,18 @@ def _occurrences(step: str, uses: list[Use], chance: float) -> Iterator[Occurren
         yield Occurrence(step, n + 1, _time(elapsed, chance), upper_skewed(firings, chance))
 
 
-def _end_levels(lessons: list[Lesson], chance: float) -> dict[str, float]:
-    """A thing that is a small part of the task gets a small part of the chance."""
-    firings, bounds = sum(lesson["firings"] for lesson in lessons), {}
-    for thing, ends in _gathered(lesson["levels"] for lesson in lessons).items():
-        if 2 * len(ends) > len(lessons):
-            membership = (
-                sum(lesson["uses"][thing]["firings"] for lesson in lessons if thing in lesson["uses"]) / firings
-            )
-            bounds[thing] = upper(ends, chance * min(membership / CENTRAL, 1), LEVEL_NOISE * median(ends))
-    return bounds
+def _end_levels(lessons: list[Lesson], uses: dict[str, list[Use]], chance: float) -> dict[str, float]:
+    """To count as left on, a level must be rare at the end of a run, and more than the trickle of a closing tap."""
+    levels = _gathered(lesson["levels"] for lesson in lessons)
+    usual = {thing: ends for thing, ends in levels.items() if 2 * len(ends) > len(lessons)}
+    return {
+        thing: max(
+            upper(ends, chance / len(usual), LEVEL_NOISE * median(ends)),
+            reached(ends, chance / len(usual)),
+            TRICKLE * median(use["peak"] for use in uses[thing]),
+        )
+        for thing, ends in usual.items()
+    }
 
 
 def _longest_on(task: Task, false_alarms: float) -> dict[str, int]:

@@ -10,12 +10,14 @@ from doings.methods.prompting.things import Firing
 
 NEW_USE_AFTER = 20 * SECOND
 OCCURRENCES = 3  # of each thing, whose time and place in the run are kept
+FLOW_HALF_LIFE = 7 * SECOND
 
 
 class Use(TypedDict):
     count: int
     firings: int
     last: int
+    peak: float
     onsets: list[list[float]]
     """At each of its first uses: the seconds elapsed, and the run's firings so far."""
 
@@ -71,10 +73,10 @@ class Run(Tracker):
     def on(self) -> dict[str, Running]:
         return {sensor: on for sensor, on in self.running.items() if not on["resting"]}
 
-    def levels(self, since: int = -NEVER) -> dict[str, float]:
-        """The last level of each thing that has reported one since then."""
-        heard = [on for on in self.on().values() if on["heard"] >= since and on["level"] > 0]
-        return {on["thing"]: on["level"] for on in sorted(heard, key=lambda on: on["heard"])}
+    def levels(self, now: int) -> dict[str, float]:
+        """The level of each thing that has reported one, and has not said that it is off."""
+        heard = [on for on in self.on().values() if on["level"] > 0]
+        return {on["thing"]: _believed(on, now) for on in sorted(heard, key=lambda on: on["heard"])}
 
     def _stir(self, firing: Firing) -> None:
         self.longest_pause = max(self.longest_pause, firing.time - self.stirred)
@@ -85,13 +87,14 @@ class Run(Tracker):
             self.left = min(self.left, firing.time)
 
     def _use(self, firing: Firing) -> None:
-        use = self.uses.setdefault(firing.thing, Use(count=0, firings=0, last=-NEVER, onsets=[]))
+        use = self.uses.setdefault(firing.thing, Use(count=0, firings=0, last=-NEVER, peak=0.0, onsets=[]))
         if not use["count"] or (firing.op in (Op.ON, Op.PULSE) and firing.time - use["last"] > NEW_USE_AFTER):
             use["count"] += 1
             if use["count"] <= OCCURRENCES:
                 use["onsets"].append([(firing.time - self.start) / SECOND, self.firings])
         use["firings"] += 1
         use["last"] = firing.time
+        use["peak"] = max(use["peak"], _level(firing))
 
     def _switch(self, firing: Firing) -> None:
         was = self.running.get(firing.sensor)
@@ -106,5 +109,15 @@ def switch(running: dict[str, Running], firing: Firing) -> None:
     if firing.op in (Op.ON, Op.LEVEL) or (was and firing.op == Op.AMBIENT):
         running[firing.sensor] = Running(
             thing=firing.thing, kind=firing.kind, since=was["since"] if was else time, heard=time,
-            level=0.0 if math.isnan(firing.level) else firing.level, resting=firing.op == Op.AMBIENT,
+            level=_level(firing), resting=firing.op == Op.AMBIENT,
         )  # fmt: skip
+
+
+def _level(firing: Firing) -> float:
+    return 0.0 if math.isnan(firing.level) else firing.level
+
+
+def _believed(on: Running, now: int) -> float:
+    """A level holds until the next reading, but running water keeps its sensor talking, so a silent flow fades."""
+    silence = max(now - on["heard"], 0) if on["kind"] == "flow" else 0
+    return on["level"] * 0.5 ** (silence / FLOW_HALF_LIFE)

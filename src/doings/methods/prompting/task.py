@@ -75,5 +75,5 @@ def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
         excused=run.excused,
         longest_on={sensor: held / SECOND for sensor, held in run.longest_on.items()},
         left_on=list(run.on()),
-        levels=run.levels(),
+        levels=run.levels(recording.end),
     )

@@ -48,8 +48,9 @@ class Firing(NamedTuple):
 
 
 def thing_of(name: str, home: Home) -> str:
-    sensor = home.sensor(name)
-    return "" if sensor.kind in _NOT_HANDLED else f"{sensor.room or ''}/{sensor.object or name}"
+    """A sensor that the home file leaves out has no name fit to be said, and may well be a motion sensor."""
+    sensor, unlisted = home.sensor(name), home.sensors and name not in home.sensors
+    return "" if unlisted or sensor.kind in _NOT_HANDLED else f"{sensor.room or ''}/{sensor.object or name}"
 
 
 def object_of(thing: str) -> str:
