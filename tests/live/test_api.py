@@ -50,7 +50,7 @@ def test_a_source_that_is_always_a_little_behind_is_waited_for(service):
     client, second = client_of(service), Clock.wall() // SECOND
     for delay in (20, 19):
         client.post("events", json=EVENT | {"time": second - delay})
-        service.tick()
+        service.tick(service.clock.passed())
     assert service.engine.late_events == 0
 
 

@@ -176,16 +176,16 @@ def test_a_lost_source_is_waited_for_and_then_is_an_outage(start, monkeypatch):
     service = start(clock=(dial := Dial(at("12:01"))))
     service.engine.record(homes.a_meal_then_the_sofa(at("12:00")))
     service.source_is("broker", up=False)
-    service.tick()
+    service.tick(service.clock.passed())
     assert (service.engine.now, service.engine.status().connected) == (at("12:00"), True)
     with monkeypatch.context() as patch:
         patch.setattr("doings.live.service.GRACE_SECONDS", 0)
-        service.tick()
+        service.tick(service.clock.passed())
     assert service.engine.status().state.label == "unknown"
     dial.time = at("12:10")
-    service.tick()
+    service.tick(service.clock.passed())
     service.source_is("broker", up=True)
-    service.tick()
+    service.tick(service.clock.passed())
     assert (service.engine.status().state.label, service.engine.status().connected) == ("active", True)
 
 

@@ -4,7 +4,7 @@ import time
 
 from doings.core.clock import MINUTE, SECOND
 
-MARGIN = 2 * SECOND
+MARGIN = SECOND
 
 
 class Clock:

@@ -11,7 +11,7 @@ def welcome(engine: Engine, drafted: Home) -> None:
     """Each sensor is offered once, so one that was taken out stays out."""
     store, home = engine.store, engine.home
     offered = set(store.get("offered", []))
-    taken = offered | {name for own, sensor in home.sensors.items() for name in (own, *sensor.aliases)}
+    taken = offered | engine.models.listed | engine.models.ignored
     kept_by_hand = (store.get("given_home") or {}).get("sensors")
     new = {
         name: sensor
@@ -39,7 +39,7 @@ class Greeter:
 
 
 def _tells_of_people(name: str, sensor: Sensor) -> bool:
-    """Lamps, helpers and meters of nothing in particular may run by themselves, and a router tracks more than phones."""
+    """Lamps, helpers and unnamed meters may run by themselves, and a router tracks more than phones."""
     if name.startswith(("light.", "input_boolean.", "device_tracker.")):
         return False
     if sensor.kind in ("power", "switch"):

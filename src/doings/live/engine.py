@@ -97,8 +97,9 @@ class Engine:
         )
 
     def record(self, readings: Sequence[Reading], now: int = -NEVER) -> int:
-        """Store readings, act on them, and move on to `now`; give how many were new. Those already stored, or from a
-        paused or forgotten time, are left out. Those from before the stream's time serve hindsight alone."""
+        """Store readings, act on them, and move on to `now`; give how many were new. Those already stored, of an
+        ignored sensor, or from a paused or forgotten time, are left out. Those from before the stream's time serve
+        hindsight alone."""
         readings = sorted(filter(self._wanted, readings), key=itemgetter(0))
         try:
             return self._record(readings, now)
@@ -217,9 +218,10 @@ class Engine:
 
     def _wanted(self, reading: Reading) -> bool:
         time, sensor, _ = reading
-        room = sensor in self.latest or len(self.latest) < MAX_SENSORS
+        room = sensor in self.latest or len(self.latest) < MAX_SENSORS or sensor == WHOLE_HOME
         kept = time >= self.now - self.home.live.keep_days * DAY
-        return room and kept and not any(start <= time < end for start, end in self.gaps)
+        private = sensor in self.models.ignored or any(start <= time < end for start, end in self.gaps)
+        return room and kept and not private
 
     def _remember(self, readings: Sequence[Reading]) -> None:
         for time, sensor, value in readings:

@@ -57,6 +57,9 @@ class Messages:
         sql = f"SELECT {_COLUMNS} FROM messages WHERE audience = ? AND delivery IS NULL ORDER BY id"
         return [Message(*row) for row in self.store.rows(sql, audience)]
 
+    def is_open(self, message: int) -> bool:
+        return bool(self.store.rows("SELECT 1 FROM messages WHERE id = ? AND outcome IS NULL", message))
+
     def delivered(self, message: Message, delivery: str) -> None:
         self.store.write("UPDATE messages SET delivery = ? WHERE id = ?", delivery, message.id)
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from doings.core.errors import InputError, warn
@@ -58,6 +59,19 @@ class Models:
     @property
     def activities(self) -> tuple[str, ...]:
         return self.activity.activities if self.activity else ()
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        """Every name and alias of the sensors whose readings are wanted."""
+        return self._names(ignored=False)
+
+    @cached_property
+    def ignored(self) -> frozenset[str]:
+        return self._names(ignored=True)
+
+    def _names(self, ignored: bool) -> frozenset[str]:
+        sensors = self.home.sensors.items()
+        return frozenset(name for own, s in sensors if s.is_ignored == ignored for name in (own, *s.aliases))
 
     def with_home(self, home: Home) -> Self:
         return replace(self.of(home, self.activity), occupancy=self.occupancy, tasks=self.tasks)

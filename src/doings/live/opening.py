@@ -16,6 +16,7 @@ def open_engine(
 ) -> Engine:
     """`home` and `model` take effect if they differ from last time, so a restart undoes no edit made on the page.
 
+    A `home` without sensors holds only settings, and leaves the sensors that were drafted.
     A `model` is used as it is; without one, the service learns its own from answers.
     """
     store = Store(folder)
@@ -28,7 +29,8 @@ def open_engine(
     engine = Engine(store, followers, Models.of(home or Home(), model) if fresh else None)
     with engine.changing():
         if not fresh and home and given["given_home"] != store.get("given_home"):
-            engine.set_home(home)
+            drafted = {} if (store.get("given_home") or {}).get("sensors") else engine.home.sensors
+            engine.set_home(home.model_copy(update={"sensors": home.sensors or drafted}))
         if not fresh and given["given_model"] != store.get("given_model"):
             engine.adopt(Models.of(engine.home, model))
             engine.want_refit()

@@ -15,6 +15,7 @@ from doings.live.learning import Learned
 NIGHT_ENDS = 3 * HOUR
 FIRST_SECONDS = 5  # for the sources to catch up
 SETTLING_SECONDS = 20  # answers come in runs
+REST = 10  # times as long as a refit took, lest a source that is always late keep a core busy
 RETRY_SECONDS = 600
 
 
@@ -32,8 +33,9 @@ class Refitter:
             self._not_before = time.monotonic() + RETRY_SECONDS
             if nightly:
                 privacy.expire(engine)
+            began = time.monotonic()
             await self.refit()
-            self._not_before = time.monotonic() + SETTLING_SECONDS
+            self._not_before = time.monotonic() + max(SETTLING_SECONDS, REST * (time.monotonic() - began))
 
     async def refit(self) -> None:
         async with self._lock:

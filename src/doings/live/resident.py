@@ -6,7 +6,7 @@ from doings.core.cleaning import Cleaner
 from doings.core.clock import DAY, HOUR, MINUTE, NEVER, to_datetime
 from doings.core.spans import OTHER, Labels
 from doings.live.entities import FRESH_FOR
-from doings.live.homeassistant.voice import Voice
+from doings.live.homeassistant.voice import PROMPT, QUESTION, Voice
 from doings.live.messages import RESIDENT, Message
 from doings.live.questions import Question
 from doings.live.service import Service
@@ -22,17 +22,17 @@ LOOK_EVERY = 15 * MINUTE
 class Asker:
     def __init__(self, service: Service, voice: Voice | None) -> None:
         self.service, self.engine, self.voice = service, service.engine, voice
-        self._looked, self._showing = -NEVER, 0
+        self._looked = -NEVER
 
     async def poll(self) -> None:
-        if self.voice and self._showing not in (0, *(question.id for question in self.service.questions.open())):
-            self._showing = 0
-            await self.voice.withdraw("question")
+        if self.voice and not self.voice.client.connected:
+            return
+        if self.voice and self.voice.showing(QUESTION) not in (None, *(q.id for q in self.service.questions.open())):
+            await self.voice.withdraw(QUESTION)
         if self.engine.now < self._looked + LOOK_EVERY or not (self.is_free() and self._is_due()):
             return
         self._looked = self.engine.now
         if (question := await self._choose()) and self.voice:
-            self._showing = question.id
             await self.voice.ask(question)
 
     def is_free(self) -> bool:
@@ -81,14 +81,11 @@ class Courier:
 
     def __init__(self, service: Service, voice: Voice | None) -> None:
         self.service, self.messages, self.voice = service, service.messages, voice
-        self._showing: Message | None = None
 
     async def poll(self) -> None:
-        if self.voice and (shown := self._showing):
-            stored = self.messages.between(shown.time, shown.time + 1, RESIDENT)
-            if all(message.outcome for message in stored if message.id == shown.id):
-                self._showing = None
-                await self.voice.withdraw("prompt")
+        shown = self.voice.showing(PROMPT) if self.voice and self.voice.client.connected else None
+        if self.voice and shown and not self.messages.is_open(shown):
+            await self.voice.withdraw(PROMPT)
         for message in self.messages.waiting(RESIDENT):
             if not self.service.engine.prompts_on:
                 self._note(message, "trial")
@@ -99,7 +96,6 @@ class Courier:
             elif self.voice.client.connected:
                 self._note(message, "failed")
                 self._note(message, "sent" if await self.voice.prompt(message) else "event only")
-                self._showing = message
 
     def _note(self, message: Message, delivery: str) -> None:
         with self.service.engine.changing(checkpoint=False):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from doings.live.homeassistant.client import HomeAssistant
 
 GRACE_SECONDS = 120  # a source that is back within this was never lost
+TICK_SECONDS = 1
 REPEAT_SECONDS = 600
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class Service:
         self._stamped = -NEVER
         self._down: dict[str, float] = {}
         self._complaints: dict[str, float] = {}
-        self.every(1, self.tick)
+        self.every(0, self._keep_time)
         self.every(2, self.refitter.poll)
 
     def now(self) -> int:
@@ -98,9 +99,17 @@ class Service:
         if end - start > GRACE_SECONDS * SECOND:
             self.engine.record([(start, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, AVAILABLE)])
 
-    def tick(self) -> None:
+    async def _keep_time(self) -> None:
+        """The clock is read before the pause: if the loop was held up, events that queued meanwhile come in first."""
+        passed = self.clock.passed() if self.clock else None
+        await asyncio.sleep(TICK_SECONDS)
+        if passed is not None:
+            self.tick(passed)
+
+    def tick(self, passed: int) -> None:
+        """Move the stream on to the time `passed`, unless a source is awaited."""
         engine, lost = self.engine, bool(self._down)
-        if not self.clock or engine.now == -NEVER:
+        if engine.now == -NEVER:
             return
         if lost and engine.connected and time.monotonic() - min(self._down.values()) < GRACE_SECONDS:
             return
@@ -109,7 +118,7 @@ class Service:
         with engine.changing(checkpoint=False):
             if mine:
                 self.store.set("source_lost", lost)
-            engine.record(marks if mine else [], self.clock.passed())
+            engine.record(marks if mine else [], passed)
 
     def complain(self, error: Exception | str) -> None:
         """Log a trouble, but the same one only now and then."""

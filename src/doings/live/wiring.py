@@ -2,8 +2,11 @@
 
 import os
 
+from tzlocal import get_localzone_name
+
 from doings.core.errors import InputError
-from doings.live.discovery import Greeter
+from doings.core.home import Home
+from doings.live.discovery import Greeter, welcome
 from doings.live.homeassistant.client import HomeAssistant
 from doings.live.homeassistant.source import Source
 from doings.live.homeassistant.states import States
@@ -17,8 +20,11 @@ from doings.service.tokens import read_secret
 
 
 def connect(service: Service, home_assistant: str | None = None, mqtt: str | None = None) -> None:
-    """Both are addresses; their secrets come from the environment."""
+    """Both are addresses; their secrets come from the environment. A home with no time zone gets Home Assistant's,
+    or else this machine's."""
     voice = _join_home_assistant(service, home_assistant, states=not mqtt) if home_assistant else None
+    if service.clock and not home_assistant and not service.engine.home.timezone:
+        welcome(service.engine, Home(timezone=get_localzone_name()))
     if mqtt:
         broker = Broker(service, mqtt, read_secret("DOINGS_MQTT_PASSWORD"))
         Topics(service, broker, on_birth=Publisher(service, broker).announce)

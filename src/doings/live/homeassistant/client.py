@@ -66,7 +66,8 @@ class HomeAssistant:
                     reader.cancel()
                     await asyncio.gather(reader, return_exceptions=True)
         except (OSError, WebSocketException) as error:
-            raise HomeAssistantError(f"no connection to {self.url}: {error or 'no answer'}; trying again") from error
+            cause = str(error) or "no answer"
+            raise HomeAssistantError(f"no connection to {self.url}: {cause}; trying again") from error
         finally:
             self._socket, self._handlers = None, {}
 

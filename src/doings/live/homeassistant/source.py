@@ -54,7 +54,8 @@ class Source:
         """Until the connection ends, or other entities are wanted, or a pause begins or ends."""
         engine, began = self.engine, await self._survey()
         self._set_skew(self.client.skew)
-        self._entities, self._pushed, paused = self._wanted(), [], engine.paused
+        listed, paused = engine.models.listed, engine.paused
+        self._entities, self._pushed = sorted(filter(ENTITY_ID.fullmatch, listed)), []
         if self._entities:
             await self.client.call("subscribe_entities", self._push, entity_ids=self._entities)
         for hook in self.on_connect:
@@ -68,7 +69,7 @@ class Source:
             self._news.clear()
             pushed, self._pushed = self._pushed, []
             self._take(pushed)
-            if reader.done() or paused != engine.paused or self._entities != self._wanted():
+            if reader.done() or paused != engine.paused or listed != engine.models.listed:
                 return
             if time.monotonic() > review:
                 since, review = await self._review(since), time.monotonic() + REVIEW_SECONDS
@@ -79,10 +80,6 @@ class Source:
     def _push(self, event: dict[str, Any]) -> None:
         self._pushed.append(event)
         self._news.set()
-
-    def _wanted(self) -> list[str]:
-        names = (name for own, sensor in self.engine.home.sensors.items() for name in (own, *sensor.aliases))
-        return sorted(filter(ENTITY_ID.fullmatch, names))
 
     async def _survey(self) -> int:
         """Draft the home from the registries; give the time at which Home Assistant started."""

@@ -40,7 +40,7 @@ class States:
                 self._news.clear()
                 try:
                     await self._publish(self.service.engine.connected)
-                except DoingsError as error:
+                except Exception as error:
                     self.service.complain(error)
                     await asyncio.sleep(RETRY_SECONDS)
                     self._news.set()

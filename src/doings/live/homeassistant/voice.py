@@ -12,6 +12,7 @@ from doings.live.messages import Message
 from doings.live.questions import Question
 from doings.live.service import Service
 
+QUESTION, PROMPT = "question", "prompt"
 HARMLESS = (
     "sleeping", "away", "cooking", "eating", "washing_dishes", "relaxing", "working", "cleaning", "laundry",
     "putting_away_groceries",
@@ -45,14 +46,14 @@ class Voice:
             choices = [choice for choice in question.choices if choice in HARMLESS][:2]  # Android shows three buttons
             actions = [{"action": action + choice, "title": _said(choice).capitalize()} for choice in choices]
             actions.append({"action": action, "title": "Something else", "behavior": "textInput"})
-            await self._notify(text, "question", actions=actions)
+            await self._notify(text, QUESTION, question.id, actions=actions)
         if settings.satellite:
             await self._ask_aloud(question, text)
 
     async def prompt(self, message: Message) -> bool:
         """Say it by every channel that works; give whether there is any."""
         settings, act = self.settings, self.client.act
-        sends = [self._notify(message.discreet, "prompt")] if settings.notify else []
+        sends = [self._notify(message.discreet, PROMPT, message.id)] if settings.notify else []
         if settings.satellite:
             sends.append(act("assist_satellite.announce", entity_id=settings.satellite, message=message.text))
         elif settings.speaker and settings.tts:
@@ -65,13 +66,17 @@ class Voice:
             self.service.complain(error)
         return bool(sends)
 
-    async def withdraw(self, what: str) -> None:
-        if self.settings.notify:
-            await self._notify("clear_notification", what)
+    def showing(self, what: str) -> int | None:
+        """The id of the question or prompt that is on the phone, which may date from before a restart."""
+        return self.service.store.get(f"showing_{what}") if self.settings.notify else None
 
-    async def _notify(self, text: str, what: str, **data: Any) -> None:
+    async def withdraw(self, what: str) -> None:
+        await self._notify("clear_notification", what, None)
+
+    async def _notify(self, text: str, what: str, shown: int | None, **data: Any) -> None:
         data |= {"tag": f"{self.settings.topic}_{what}", "visibility": "private"}
         await self.client.act(self.settings.notify or "", message=text, data=data)
+        self.service.store.set(f"showing_{what}", shown)
 
     async def _ask_aloud(self, question: Question, text: str) -> None:
         names = [name for name in self.service.engine.models.activities if name.replace("_", "").isalnum()]

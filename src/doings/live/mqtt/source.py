@@ -22,16 +22,16 @@ class Source:
         self.alone = service.home_assistant is None
         self.zigbee = Zigbee(service.store.get("zigbee", {}))
         self._topics: list[str] = []
-        self._home, self._listed = None, set[str]()
         self._pending: list[Reading] = []
         self._latest: dict[str, str] = {}
+        self._timed: set[tuple] = set()
         broker.on_letters = self.take
         broker.on_link.append(self._linked)
         service.source_is("broker", up=not self.alone)
         service.every(1, self._subscribe)
 
     def take(self, letters: list[Letter]) -> None:
-        self._pending, self._latest = [], {}
+        self._pending, self._latest, self._timed = [], {}, set()
         for letter in letters:
             try:
                 self._read(letter)
@@ -48,17 +48,14 @@ class Source:
 
     def _linked(self, up: bool) -> None:
         self.service.source_is("broker", up or not self.alone)
-        self._topics, self._home = [], None
+        self._topics = []
         self._subscribe()
 
     def _subscribe(self) -> None:
         """A sensor whose name or alias has a slash in it is a topic that carries its bare value."""
-        if self._home is self.engine.home:
-            return
-        self._home = home = self.engine.home
-        self._listed = {name for own, sensor in home.sensors.items() for name in (own, *sensor.aliases)}
+        home, listed = self.engine.home, self.engine.models.listed
         ours = [f"{self.broker.topic}/{part}" for part in ("events", "+/set")]
-        plain = sorted(name for name in self._listed if "/" in name and not {"#", "+"} & set(name))
+        plain = sorted(name for name in listed if "/" in name and not {"#", "+"} & set(name))
         topics = [_BIRTH, *ours, f"{home.live.zigbee2mqtt_topic}/#", *plain]
         if self.broker.connected and (new := [topic for topic in topics if topic not in self._topics]):
             self.broker.subscribe(new)
@@ -68,7 +65,7 @@ class Source:
         topic, ours, zigbee = letter.topic, f"{self.broker.topic}/", f"{self.engine.home.live.zigbee2mqtt_topic}/"
         if topic == f"{ours}events":
             self._events(letter)
-        elif topic in self._listed:
+        elif topic in self.engine.models.listed:
             self._state(letter, topic, readings.as_value(_text(letter)), repeats=True)
         elif topic.startswith(zigbee) and letter.payload:
             self._zigbee(letter, topic.removeprefix(zigbee))
@@ -83,8 +80,9 @@ class Source:
         for time, sensor, value in parsed.readings:
             if time is None:
                 self._state(letter, sensor, value, repeats=True)
-            else:
+            elif (time, sensor, value) not in self._timed:  # a message and its resending may be in one batch
                 self._pending.append((time, sensor, value))
+        self._timed.update(parsed.readings)
         if parsed.refused:
             raise InputError(parsed.refused[0])
 
@@ -99,12 +97,11 @@ class Source:
             self.service.store.set("zigbee", self.zigbee.devices)
             if self.alone:
                 welcome(self.engine, self.zigbee.drafted())
-                self._subscribe()
         elif topic == "bridge/state":
             self.service.source_is("Zigbee2MQTT", is_online(message) or not self.alone)
         else:
             for sensor, value in self.zigbee.states(topic, message).items():
-                if sensor in self._listed:
+                if sensor in self.engine.models.listed:
                     self._state(letter, sensor, value, repeats=False)
 
     def _state(self, letter: Letter, sensor: str, value: str, repeats: bool) -> None:
