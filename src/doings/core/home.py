@@ -46,7 +46,7 @@ class Home(Section):
     def load(cls, path: str | Path, encoding: str = "utf-8-sig") -> Self:
         with blaming(path):
             try:
-                text = Path(path).read_text(encoding)
+                text = _text_of(Path(path), encoding).replace("\xa0", " ")
                 home = cls.from_data(tomllib.loads(text), text)
             except (UnicodeError, LookupError) as error:
                 raise InputError(f"not {encoding} text; name its encoding with --encoding") from error
@@ -104,6 +104,14 @@ class Home(Section):
         if shared := [name for name, count in names.items() if count > 1]:
             raise ValueError(f"'{shared[0]}' names two sensors")
         return self
+
+
+def _text_of(path: Path, encoding: str) -> str:
+    """`encoding` is given for the log, and TOML is UTF-8 unless an editor has saved it as the log is."""
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeError:
+        return path.read_text(encoding)
 
 
 def _line_of(keys: list[str], text: str) -> int | None:
