@@ -6,6 +6,16 @@ from tests.live import homes
 
 
 @pytest.fixture
+def in_process(monkeypatch):
+    """Spare the start of a process for each heavy job."""
+
+    async def run(job, store):
+        return job(store)
+
+    monkeypatch.setattr("doings.live.apart.run", run)
+
+
+@pytest.fixture
 def start(tmp_path):
     """Open a service whose time moves only as it is told. Opening the same store again is a restart."""
     running = {}

@@ -40,7 +40,7 @@ def through(service, readings, step):
         yield now
 
 
-def test_questions_keep_to_the_budget_and_to_free_moments(start):
+def test_questions_keep_to_the_budget_and_to_free_moments(start, in_process):
     service, client = (
         start(homes.home(live=LIVE | {"questions_per_day": 2}, prompting={"quiet_hours": ["21:00", "07:00"]})),
         Client(),

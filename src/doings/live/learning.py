@@ -1,9 +1,5 @@
-"""Refitting. Run as a module, it reads a store and writes the result to standard output: in a process of its own,
-training holds up no event, and its memory is given back."""
+"""Refitting: from a store to new models, and the last months as they look with hindsight."""
 
-import os
-import sys
-import warnings
 from typing import NamedTuple, Self
 
 from doings.api.activities import train
@@ -17,6 +13,7 @@ from doings.formats.archive import Part
 from doings.live.engine import AVAILABLE, UNAVAILABLE
 from doings.live.history import ACTIVITY, STATE, History
 from doings.live.models import Models, packed, unpacked
+from doings.live.sharing import with_stored_update
 from doings.live.store import Store
 from doings.methods import occupancy
 from doings.methods.prompting.habits import learn_tasks
@@ -54,11 +51,16 @@ def learn(store: Store) -> Learned | None:
     usable = (visits.rows_at(answers.start) < 0) & (answers.end >= operations.time[0])
     if model and not given:
         model = train(alone, answers=Labels(answers.frame.filter(usable), home.timezone), home=home)
+        model = with_stored_update(model, store)
     activities = with_outages(whole, model.recognizer.hindsight(whole) if model else [])
     states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
     models = Models(home, model, occupancy.fit(operations, home), learn_tasks(operations, activities, home))
     ill = health(whole, home).filter("ongoing").select("sensor", "problem")
     return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1, dict(ill.rows()))
+
+
+def refit(store: Store) -> bytes:
+    return learned.pack() if (learned := learn(store)) else b""
 
 
 def _without(visits: Timeline, events: Events) -> Events:
@@ -70,10 +72,3 @@ def _without(visits: Timeline, events: Events) -> Events:
 
 def _changes(timeline: Timeline) -> list[Change]:
     return [Change(*row) for row in timeline.frame.drop("end").rows()]
-
-
-if __name__ == "__main__":
-    os.nice(10)
-    warnings.simplefilter("ignore")
-    with Store(sys.argv[1], write=False) as opened:
-        sys.stdout.buffer.write(learned.pack() if (learned := learn(opened)) else b"")

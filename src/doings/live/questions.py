@@ -4,12 +4,18 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from doings.core.clock import DAY, NEVER
+from doings.core.cleaning import Cleaner
+from doings.core.clock import DAY, HOUR, NEVER
 from doings.core.errors import InputError
 from doings.core.settings import as_term
-from doings.core.spans import UNKNOWN
+from doings.core.spans import UNKNOWN, Labels
 from doings.live.engine import Engine
+from doings.live.history import History
+from doings.live.models import Models, unpacked
+from doings.live.store import Store
+from doings.methods.activities.questions import choose_questions
 
+REMEMBERED = 3 * HOUR  # what is older is not asked about
 OPEN_FOR = DAY  # after which nobody remembers
 LONGEST_NAME = 64
 
@@ -67,6 +73,29 @@ class Questions:
         with self.engine.changing(checkpoint=False):
             self.store.write("INSERT INTO answers VALUES (NULL, ?, ?, ?)", start, end, name)
             self.engine.want_refit()
+
+
+def choose_a_question(store: Store) -> bytes:
+    """The recent span that is most worth asking about, as JSON for `Questions.ask`; or nothing."""
+    with store.transaction():
+        history, now = History(store), History(store).now
+        models, events = Models.from_parts(unpacked(history.models)), history.events(now - 7 * DAY)
+        spans = [
+            *store.rows("SELECT start, end FROM questions WHERE time >= ?", now - DAY),
+            *history.answers(now - DAY).frame.select("start", "end").rows(),
+            *history.visits(now - DAY).frame.select("start", "end").rows(),
+        ]
+    if not models.activity:
+        return b""
+    home, recognizer = models.home, models.activity.recognizer
+    taken = Labels.from_rows([(*span, "") for span in spans], home.timezone)
+    budget = len(taken) + 1  # the asker keeps the day's count, in which corrections and visits have no part
+    chosen = choose_questions(Cleaner(home).update(events, now), recognizer, home, budget, taken, now - REMEMBERED)
+    if not len(chosen):
+        return b""
+    best = chosen.frame.sort("entropy").row(-1, named=True)
+    guesses = [best[name] for name in ("guess_1", "guess_2", "guess_3") if best[name]]
+    return json.dumps([best["start"], best["end"] + 1, best["evidence"], guesses]).encode()
 
 
 def _question(row: tuple) -> Question:

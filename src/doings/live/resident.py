@@ -1,20 +1,18 @@
 """When to trouble the resident: a few questions at good moments, and prompts once they are turned on."""
 
-import asyncio
+import json
 
-from doings.core.cleaning import Cleaner
 from doings.core.clock import DAY, HOUR, MINUTE, NEVER, to_datetime
-from doings.core.spans import OTHER, Labels
+from doings.core.spans import OTHER
+from doings.live import apart
 from doings.live.entities import FRESH_FOR
 from doings.live.homeassistant.voice import PROMPT, QUESTION, Voice
 from doings.live.messages import RESIDENT, Message
-from doings.live.questions import Question
+from doings.live.questions import Question, choose_a_question
 from doings.live.service import Service
-from doings.methods.activities.questions import choose_questions
 
 AT_LEISURE = ("relaxing", OTHER)
 SETTLED = 3 * MINUTE  # `other` is also the walk from one task to the next
-REMEMBERED = 3 * HOUR
 WAKING_DAY = 12 * HOUR
 LOOK_EVERY = 15 * MINUTE
 
@@ -56,24 +54,11 @@ class Asker:
         return today < budget and now >= max(times, default=-NEVER) + WAKING_DAY // (budget + 1)
 
     async def _choose(self) -> Question | None:
-        engine, history, now, models = self.engine, self.service.history, self.engine.now, self.engine.models
-        if not models.activity:
+        models = self.engine.models
+        chosen = models.activity and await apart.run(choose_a_question, self.engine.store)
+        if not (chosen and self.is_free() and self.engine.models is models):
             return None
-        spans = [
-            *(question[1:3] for question in self.service.questions.between(now - DAY)),
-            *history.answers(now - DAY).frame.select("start", "end").rows(),
-            *history.visits(now - DAY).frame.select("start", "end").rows(),
-        ]
-        taken = Labels.from_rows([(*span, "") for span in spans], models.home.timezone)
-        operations = Cleaner(models.home).update(history.events(now - 7 * DAY), now)
-        budget = models.home.live.questions_per_day + len(taken)  # the count that matters is ours
-        arguments = operations, models.activity.recognizer, models.home, budget, taken, now - REMEMBERED
-        chosen = await asyncio.to_thread(choose_questions, *arguments)
-        if not (len(chosen) and self.is_free() and engine.models is models):
-            return None
-        best = chosen.frame.sort("entropy").row(-1, named=True)
-        guesses = [best[name] for name in ("guess_1", "guess_2", "guess_3") if best[name]]
-        return self.service.questions.ask(best["start"], best["end"] + 1, best["evidence"], guesses)
+        return self.service.questions.ask(*json.loads(chosen))
 
 
 class Courier:

@@ -6,6 +6,7 @@ from tzlocal import get_localzone_name
 
 from doings.core.errors import InputError
 from doings.core.home import Home
+from doings.hub.membership import Membership
 from doings.live.discovery import Greeter, welcome
 from doings.live.homeassistant.client import HomeAssistant
 from doings.live.homeassistant.source import Source
@@ -16,6 +17,7 @@ from doings.live.mqtt.publisher import Publisher
 from doings.live.mqtt.source import Source as Topics
 from doings.live.resident import Asker, Courier
 from doings.live.service import Service
+from doings.live.sharing import Sharer
 from doings.service.tokens import read_secret
 
 
@@ -31,6 +33,7 @@ def connect(service: Service, home_assistant: str | None = None, mqtt: str | Non
     service.every(2, Greeter(service.engine).poll)
     service.every(1, Courier(service, voice).poll)
     service.every(2, Asker(service, voice).poll)
+    service.every(30, Sharer(service.engine, Membership(service.store.folder)).poll)
 
 
 def is_app() -> bool:
