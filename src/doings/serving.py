@@ -20,10 +20,11 @@ from doings.pipeline.model import Model
 with needing_extra("serve"):
     from fastapi import FastAPI
 
-    from doings.live import api, wiring
+    from doings.live import wiring
     from doings.live.access import Access
     from doings.service.app import listen, server
     from doings.service.tokens import read_secret
+    from doings.web import app as web
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ def serve(
             service = Service(open_engine(folder_or_default(data), home, model), None if recorded else Clock())
         stack.enter_context(service.store)
         wiring.connect(service, home_assistant, mqtt)
-        application = api.application(service, access.admit)
+        application = web.application(service, access)
         log.info("doings is at http://%s:%d/", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
         if threading.current_thread() is threading.main_thread():
             # The server raises its signal again as it ends, which must not cut short the goodbyes to the broker.

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from doings.core.clock import to_datetime
+from doings.core.home import Home
 from doings.live.clocks import Clock
 from doings.live.history import readings_of
 from doings.live.opening import open_engine
@@ -10,13 +11,14 @@ from doings.live.service import Service
 from doings.simulation.household import simulate
 
 DAYS_BEHIND, DAYS_AHEAD = 14, 46
+CARE = {"care": True, "prompting": {"reminders": [{"at": at, "object": "pill_box"} for at in ("09:30", "22:30")]}}
 
 
 def demo_service(folder: str, speed: float) -> Service:
     clock = Clock(speed)
     start = to_datetime(clock.now(), None).date() - timedelta(DAYS_BEHIND)
     home, events, *_ = simulate(DAYS_BEHIND + DAYS_AHEAD, start=start, task_errors=0.1)
-    service = Service(open_engine(folder, home), clock)
+    service = Service(open_engine(folder, Home.from_data(home.to_data() | CARE)), clock)
 
     def catch_up() -> None:
         now = service.now()

@@ -1,0 +1,61 @@
+// The page asks for itself again every few seconds, and says so when no answer comes.
+const live = document.getElementById("live");
+const PATIENCE = 10000;
+let asked = 0;
+let timer;
+
+// Changes `old` only where it differs, so that focus, typed text and open sections survive.
+function morph(old, fresh) {
+  if (old.nodeName !== fresh.nodeName || old.id !== fresh.id) return old.replaceWith(fresh);
+  if (old.matches(".chosen")) fresh.classList.add("chosen");
+  if (old.matches("details")) fresh.open = old.open;
+  if (old.isEqualNode(fresh)) return;
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  if (old.childElementCount || old.innerHTML !== fresh.innerHTML) morphChildren(old, fresh);
+}
+
+// Elements are matched by id, and otherwise in order. Text is simply replaced.
+function morphChildren(old, fresh) {
+  const [before, after] = [old, fresh].map((parent) => new Set([...parent.children].map((child) => child.id)));
+  for (const node of [...old.childNodes]) if (!node.tagName || (node.id && !after.has(node.id))) node.remove();
+  const kept = [...old.children];
+  for (const node of [...fresh.childNodes]) {
+    if (kept.length && node.tagName && (!node.id || before.has(node.id))) morph(kept.shift(), node);
+    else old.insertBefore(node, kept[0] ?? null);
+  }
+  for (const node of kept) node.remove();
+}
+
+function showLost(isLost) {
+  const banner = document.getElementById("lost");
+  banner.querySelector("span").textContent = live.dataset.at;
+  banner.hidden = !isLost;
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  const turn = ++asked;
+  let page = null;
+  try {
+    const reply = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE) });
+    if (reply.redirected) return location.reload();
+    page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  } catch {
+    // The banner says it.
+  }
+  if (turn !== asked) return;
+  const fresh = page?.getElementById("live");
+  if (fresh) {
+    document.title = page.title;
+    morph(live, fresh);
+  }
+  showLost(!fresh);
+  timer = setTimeout(refresh, document.hidden ? 60000 : live.dataset.every * 1000);
+}
+
+if (live) {
+  timer = setTimeout(refresh, live.dataset.every * 1000);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  addEventListener("online", refresh);
+}

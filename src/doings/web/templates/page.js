@@ -1,0 +1,7 @@
+{% include "days.js" %}
+
+{% include "live.js" %}
+
+{% include "forms.js" %}
+
+{% include "correcting.js" %}
