@@ -49,8 +49,27 @@ def test_gaps_stay_gaps_and_a_silent_sensor_is_unknown(motion_model, person):
 
 def test_where_and_when_it_was_recorded_is_not_learned(person):
     frame = person(0).with_columns(yaw=1.0, latitude=52.0, longitude=4.0, altitude=9.0, magnetometer_x=3.0)
-    names = {"acceleration with gravity", "rotation rate", "ground speed", "change of altitude"}
+    frame = frame.with_columns(direction=90.0, height=9.0)
+    names = {"acceleration with gravity", "rotation rate", "ground speed", "change of altitude", "change of height"}
     assert set(signals_of(doings.motion.read(frame))) == names
+
+
+def test_a_strap_tells_the_left_side_from_the_right():
+    def lying(seed):
+        random = np.random.default_rng(seed)
+        angle = np.repeat(np.array([0.4, -0.4] * 2) + random.normal(0, 0.08, 4), 375)
+        axes = np.array([np.cos(angle), np.sin(angle), 0 * angle]) + random.normal(0, 0.01, (3, len(angle)))
+        side = np.where(angle > 0, "left", "right")
+        return pl.DataFrame(axes, list("xyz")).with_columns(time=np.arange(len(angle)) / 25, activity=side)
+
+    model = doings.motion.train([lying(seed) for seed in range(6)])
+    assert doings.motion.evaluate([lying(seed) for seed in range(6, 10)], model=model).confusion.accuracy > 0.9
+
+
+def test_a_change_across_unlabelled_time_is_learned(person):
+    frame = person(0, ["sitting", "walking"] * 5, seconds=5)
+    frame = frame.with_columns(pl.when(pl.col("time").dt.second() % 5 > 0).then("activity"))
+    assert np.exp(doings.motion.train(frame).transitions[0, 1]) == pytest.approx(9 / 39, abs=0.02)
 
 
 def test_any_channels_at_a_slow_rate():

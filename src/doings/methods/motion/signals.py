@@ -14,9 +14,11 @@ G = 9.80665
 EARTH = 6_371_000
 # These tell where a recording was made or which way it faced, and would be learned in place of the activity.
 _PLACE = re.compile(
-    "latitude|longitude|accuracy|yaw|azimuth|course|heading|bearing|compass|quaternion|magnet|^mag_?[xyz]?$|(^|_)q_?[wxyz]$"
+    "latitude|longitude|accuracy|satellites|yaw|azimuth|course|heading|bearing|direction|compass|quaternion|magnet"
+    "|^mag_?[xyz]?$|(^|_)q_?[wxyz]$"
 )
-_HEIGHT = re.compile("altitude|pressure")
+# So do levels and running totals, but their changes tell of movement.
+_LEVEL = re.compile("altitude|height|elevation|pressure|barometer|pedometer_steps|distance")
 _TILT = re.compile("(^|_)(roll|pitch)$")
 
 
@@ -35,7 +37,7 @@ def signals_of(recording: Recording) -> dict[str, Signal]:
     if place := position(recording):
         time, degrees = place
         found["ground speed"] = _per_second(time, steps(degrees)[None])
-    for name in filter(_HEIGHT.search, list(found)):
+    for name in filter(_LEVEL.search, list(found)):
         time, values = found.pop(name)
         found[f"change of {name}"] = _per_second(time, np.diff(values))
     return {name: found[name] for name in sorted(found) if not _PLACE.search(name)}

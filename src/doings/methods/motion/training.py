@@ -40,8 +40,8 @@ def fit(recordings: Sequence[Recording], seed: int = 0) -> MotionRecognizer:
         _learn(view, np.concatenate(classes), [block[at] for block in described], len(activities), seed)
         for at, view in enumerate(track(chosen, "Learning"))
     ]
-    chain = np.concatenate([np.insert(codes, [0, *own.openings], -1) for own, codes in zip(ticks, truth, strict=True)])
-    return MotionRecognizer(activities, rate, experts, _transitions(chain, len(activities)))
+    stretches = [part for own, codes in zip(ticks, truth, strict=True) for part in np.split(codes, own.openings)]
+    return MotionRecognizer(activities, rate, experts, _transitions(stretches, len(activities)))
 
 
 def _labelled(recordings: Sequence[Recording]) -> tuple[list[Recording], list[str]]:
@@ -101,8 +101,12 @@ def _learn(view: View, classes: np.ndarray, described: list[tuple], count: int, 
     return Expert(view, knots, network.fit(views.ranked(rows, knots), classes, read * 1.0, offsets, recipe, seed))
 
 
-def _transitions(chain: np.ndarray, count: int) -> np.ndarray:
-    """Learn how often the activity changes, but not into what: a study's script is not how people live."""
+def _transitions(stretches: list[np.ndarray], count: int) -> np.ndarray:
+    """Learn how often the activity changes, but not into what: a study's script is not how people live.
+
+    A change across unlabelled time counts, and one across a gap does not.
+    """
+    chain = np.concatenate([np.append(codes[codes >= 0], -1) for codes in stretches])
     stay = np.exp(sequence.log_transitions(chain, count).diagonal())
     change = np.average(1 - stay, weights=np.bincount(chain[chain >= 0], minlength=count))
     return np.log(np.where(np.eye(count), 1 - change, change / (count - 1)))

@@ -9,6 +9,7 @@ from doings.methods.motion.views import Windows
 
 PACE, VIGOUR, SLANT = 0.18, 0.2, 0.2  # the last in radians
 SLOW_RATE = 12
+REVERSED_SHARE = 0.4  # not all, since on a strap the way round tells the left side from the right
 _WAYS_ROUND = np.array([[1, 1, 1], [-1, 1, -1], [-1, -1, 1], [1, -1, -1]], np.float32)
 
 
@@ -29,7 +30,8 @@ def varied(windows: Windows, random: np.random.Generator) -> Windows:
 
     count = len(next(iter(windows.values())))
     turn = Rotation.from_rotvec(random.normal(0, SLANT, (count, 3))).as_matrix().astype(np.float32)
-    turn *= random.choice(_WAYS_ROUND, count)[..., None]
+    reversed_ = random.random(count) < REVERSED_SHARE
+    turn[reversed_] *= random.choice(_WAYS_ROUND, reversed_.sum())[..., None]
     result = dict(windows)
     for name, axes in windows.items():
         if axes.shape[1] == 3:
@@ -37,5 +39,5 @@ def varied(windows: Windows, random: np.random.Generator) -> Windows:
             vigour = random.lognormal(0, VIGOUR, (count, 1, 1)).astype(np.float32)
             result[name] = turn @ (steady + (axes - steady) * vigour)
     if FORCE in result:  # Android's sign is the opposite of Apple's; it also mirrors left and right
-        result[FORCE] *= random.choice(np.array([1, -1], np.float32), (count, 1, 1))
+        result[FORCE][reversed_ & (random.random(count) < 0.5)] *= -1
     return result

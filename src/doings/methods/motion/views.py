@@ -7,6 +7,7 @@ from doings.methods.motion import statistics
 from doings.methods.motion.signals import FORCE, TURNING
 
 LAG = 0.12  # seconds; which signal leads which tells stairs up from stairs down
+SLANT_COPIES = 4
 _KEPT = [
     at for at, name in enumerate(statistics.NAMES) if name not in ("sum", "mean_abs_dev", "zero_crossings", "energy")
 ]
@@ -18,7 +19,8 @@ Windows = dict[str, np.ndarray]
 def in_body_frame(windows: Windows, rate: float) -> np.ndarray:
     """Along up, the main horizontal axis of movement, and the third: the same however the device is turned.
 
-    Only its slant is added, without which sitting and standing look alike.
+    Only its slant is added, without which postures look alike. That is all there is to tell them by, among hundreds
+    of features, so it is repeated.
     """
     force = windows[FORCE]
     up = force.mean(-1)
@@ -29,7 +31,8 @@ def in_body_frame(windows: Windows, rate: float) -> np.ndarray:
     along = (main[:, None] @ level)[:, 0]
     main *= np.where((along * along * along).sum(-1, keepdims=True) < 0, -1, 1)  # towards the sharper swing
     axes = np.stack([up, main, np.cross(up, main)], 1)
-    return np.hstack([as_read({name: axes @ values for name, values in windows.items()}, rate), np.abs(up)])
+    turned = as_read({name: axes @ values for name, values in windows.items()}, rate)
+    return np.hstack([turned, np.abs(up), np.tile(up, SLANT_COPIES)])
 
 
 def as_read(windows: Windows, rate: float) -> np.ndarray:
