@@ -15,7 +15,7 @@ NOW = 1_736_154_000 * 10**9  # 09:00 UTC on 6 January 2025
 def write(tmp_path):
     def written(name, text):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, "utf-8")
         return tmp_path / name
 
     return written
@@ -44,6 +44,7 @@ def test_sensor_logger(write, tmp_path, zipped):
     write("walk/Accelerometer.csv", "time,seconds_elapsed,z,y,x\n" + rows)
     write("walk/Location.csv", f"time,seconds_elapsed,latitude,longitude\n{NOW + 15 * 10**7},0.15,52,4\n")
     write("walk/Gyroscope.csv", "")
+    write("walk/Activity.csv", f"time,seconds_elapsed,activity,confidence\n{NOW},0,stationary,high\n")
     write("walk/Annotation.csv", f"time,seconds_elapsed,text\n{NOW + 2 * 10**8},0.2,walking\n")
     write("walk/Metadata.csv", "version,device name,recording timezone\n3,Pixel,Europe/Amsterdam\n")
     recording = read(shutil.make_archive(tmp_path / "z", "zip", tmp_path, "walk") if zipped else tmp_path / "walk")
@@ -80,6 +81,28 @@ def test_names_units_and_columns_that_are_no_channels(write):
     assert frame.rows() == [(0, 1, np.pi, "3"), (20_000, None, np.pi / 2, "3")]
 
 
+@pytest.mark.parametrize("names", [("x", "y", "activity"), ("activity", "x", "y")])
+def test_a_table_with_tabs_is_not_one_reading_a_line(write, names):
+    cells = "\t".join({"x": "1", "y": "2", "activity": "walking"}[name] for name in names)
+    rows = "".join(f"2025-01-06 09:00:0{second}\t{cells}\n" for second in range(5))
+    frame = read(write("a.tsv", "\t".join(["time", *names]) + "\n" + rows)).frame
+    assert frame.drop("time").rows() == [(1, 2, "walking")] * 5
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "step"),
+    [("time", 0, 0.02), ("time_ms", 5 * 10**8, 20), ("Time [µs]", 0, 20_000), ("timestamp (ns)", 10**14, 2 * 10**7)],
+)
+def test_elapsed_time_in_the_unit_that_the_header_names(write, header, first, step):
+    rows = "".join(f"{first + n * step},0,0,1\n" for n in range(5))
+    assert read(write("a.csv", f"{header},x,y,z\n{rows}")).period == 20_000
+
+
+def test_a_slow_channel_that_is_mostly_na(write):
+    rows = "".join(f"{n / 50},1,{'NA' if n % 50 else 70}\n" for n in range(200))
+    assert read(write("a.csv", "time,x,heart\n" + rows)).frame["heart"].drop_nulls().to_list() == [70] * 4
+
+
 def test_people_in_one_table_are_never_mixed(write):
     path = write("a.csv", "subject,time,x\n1,0,1\n1,1,1\n2,0,5\n2,1,5\n")
     with pytest.raises(InputError, match="holds 2 recordings"):
@@ -101,6 +124,8 @@ def test_frames_and_separate_labels(person, write):
         ("a.csv", "a,b\n1,2\n", "no time column"),
         ("a.csv", "2025-01-06 09:00:00,1,2\n", "needs a header"),
         ("a.csv", "time,x\n0,nan\n", "no readings"),
+        ("a.csv", "time,x,y,z\n0,0,0,1\n20,0,0,1\n", "give its unit"),
+        ("a.csv", "time,x,y\n0,1,(2)\n1,1,(2)\n", "not a number"),
         ("a.zip", "PK\3\4 and no more", "damaged"),
     ],
 )

@@ -21,7 +21,7 @@ from doings.formats.options import MAX_BYTES
 from doings.formats.tables import Table
 
 _SENSOR_LOGGER, _PHYPHOX = re.compile(r"[^\n]*\bseconds_elapsed\b"), re.compile(r'"?Time \(s\)')
-_NOT_MOVEMENT = re.compile("(?i)annotation|battery|bluetooth|network|wifi|uncalibrated")
+_NOT_MOVEMENT = re.compile("(?i)activity|annotation|battery|bluetooth|brightness|network|tags|wifi|uncalibrated")
 
 
 @dataclass(eq=False)

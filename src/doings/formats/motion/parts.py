@@ -13,22 +13,25 @@ from doings.formats import columns
 from doings.formats.cells import plain_numbers
 from doings.formats.files import LINE, File
 from doings.formats.tables import Table
+from doings.methods.motion.recording import period_of, triads
 
 Parts = tuple[list[pl.DataFrame], str | None]
 """With their zone."""
 
-_READING = r"^\s*(?P<time>\d\S*[ T\t]\s*\d\d?:\S+)\s+(?P<sensor>[^\s,;]+)\s+(?P<value>\S+)\s*(?P<activity>.*)$"
-_NUMBER = r"(?i)^\s*[+\-\u2212]?([0-9.,' ]*[0-9]\.?(e[+-]?[0-9]+)?|nan|inf)\s*$"
+_READING = r"^\s*(?P<time>\d\S*[ T\t]\s*\d\d?:\S+)\s+(?P<sensor>[^\W\d][^\s,;]*)\s+(?P<value>\S+)\s*(?P<activity>.*)$"
+_NUMBER = r"(?i)^[+\-\u2212(]?([\d.,' ]*\d\.?(e[+-]?\d+)?|nan|inf)[)-]?$"
+_UNREAD = r"(?i)^(#?n/?a|null|none|[-?]|)$"
+_SAMPLE = 2000
 _PERSON = re.compile("(person|subject|participant|user)(id)?")
 _COUNTERS = re.compile(
     r"(|id|index|unnamed\d*|row|sample|secondselapsed|elapsed|time(stamp)?|date|trial|session|.*(activity|label)id)"
 )
-_LONGEST_ELAPSED = 10**8
+_LONGEST_ELAPSED = 10**8  # seconds
+_UNITS = {"s": SECOND, "sec": SECOND, "seconds": SECOND, "ms": 1000, "us": 1, "\u03bcs": 1, "ns": 0.001}
 
 
 def of_file(file: File) -> Parts:
-    lines = file.head.split("\n")[:20] if file.path else []
-    if 2 * sum(bool(re.match(_READING, line)) and not re.search("[;,]\\D", line) for line in lines) > len(lines) / 2:
+    if file.path and _has_one_reading_a_line(file.head):
         cells = pl.scan_lines(file.text()).with_row_index(LINE, 1).filter(pl.col("line").str.contains(r"\S"))
         rows = cells.select(LINE, pl.col("line").str.extract_groups(_READING).struct.unnest(), "line").collect()
         rows = file.without(rows, pl.col("time").is_null(), "not a date, a time, a channel and a number")
@@ -44,12 +47,17 @@ def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.nd
     table = table.with_roles(["time"], ["activity"])
     person = next((name for name in table.names if _PERSON.fullmatch(columns.key(name))), None)
     table = replace(table, rows=table.rows.collect().lazy())
-    numeric = _numeric(table)
+    numeric = numeric_columns(table)
     channels = [n for n in numeric if n not in ("activity", person) and not _COUNTERS.fullmatch(columns.key(n))]
     if not channels:
         raise InputError("holds no column of numbers beside its time", table.file.name)
-    if "time" in numeric and _is_elapsed(table):
-        frame, zone = _elapsed(table, channels, 1000 if re.search(r"(?i)\bms\b|_ms$", header) else SECOND), None
+    unit = _UNITS.get(re.sub(r".*[\W_]", "", header.rstrip(")] ").casefold()))
+    names = columns.distinct([_named(name, prefix) for name in channels])
+    if "time" in numeric and _is_elapsed(table, unit or SECOND):
+        frame, zone = _elapsed(table, channels, unit or SECOND), None
+        if not unit and triads(names) and period_of(np.unique(frame["time"])) > SECOND:
+            cause = f"'{header}' rises too fast for seconds; give its unit in the header, as in 'time (ms)'"
+            raise InputError(f"{cause} or 'time (s)'", table.file.name, table.header_line)
         frame = frame.with_columns(time=place(frame["time"].to_numpy())) if place else frame
     else:
         frame, zone = table.frame(["time"], channels)
@@ -59,7 +67,6 @@ def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.nd
     if len(channels) == 1 and (sensor := table.find("sensor").get("sensor")):
         groups = frame.drop_nulls(sensor).partition_by(sensor, as_dict=True)
         return [rows.select(*shared, _channel(channels[0], str(name))) for (name,), rows in groups.items()], zone
-    names = columns.distinct([_named(name, prefix) for name in channels])
     return [frame.select(*shared, *(_channel(n, n).alias(a) for n, a in zip(channels, names, strict=True)))], zone
 
 
@@ -74,24 +81,35 @@ def merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
     return frame.select("time", *channels, "activity").filter(pl.any_horizontal(pl.col(channels).is_not_null()))
 
 
-def _numeric(table: Table) -> list[str]:
+def numeric_columns(table: Table) -> list[str]:
     """The columns in which most of the first filled cells are numbers."""
-    cells = pl.col(table.names).drop_nulls().head(100).cast(pl.String)
-    shares = table.rows.select(cells.str.contains(_NUMBER).mean().fill_null(0)).collect()
+    cells = pl.col(table.names).drop_nulls().head(_SAMPLE).cast(pl.String).str.strip_chars()
+    filled = cells.filter(~cells.str.contains(_UNREAD))
+    shares = table.rows.select(filled.str.contains(_NUMBER).mean().fill_null(0)).collect()
     return [column.name for column in shares if column.item() > 0.5]
 
 
-def _is_elapsed(table: Table) -> bool:
+def _has_one_reading_a_line(head: str) -> bool:
+    """The rows of a table with tabs can look the same, but it has a header."""
+    lines = [line for line in head.split("\n")[:20] if line.strip()]
+    others = [line for line in lines if not re.match(_READING, line) or re.search(r"[;,]\D", line)]
+    headed = any("\t" in line and columns.match(line.split("\t"), ["time"], {}) for line in others)
+    return len(others) < 0.75 * len(lines) and not headed
+
+
+def _is_elapsed(table: Table, unit: float) -> bool:
     """Small numbers count from the start of the recording, rather than from 1970."""
     first = table.rows.select(pl.col("time").drop_nulls().head(20).cast(pl.String)).collect().to_series()
-    return bool((plain_numbers(first, table.semicolons).cast(pl.Float64, strict=False) < _LONGEST_ELAPSED).any())
+    seconds = plain_numbers(first, table.semicolons).cast(pl.Float64, strict=False) * unit / SECOND
+    return bool((seconds < _LONGEST_ELAPSED).any())
 
 
-def _elapsed(table: Table, channels: list[str], unit: int) -> pl.DataFrame:
+def _elapsed(table: Table, channels: list[str], unit: float) -> pl.DataFrame:
     frame = table.parsed(numbers=["time", *channels])[0]
-    frame = table.file.without(frame, ~(pl.col("time").abs() < 10 * _LONGEST_ELAPSED).fill_null(False), "no time")
+    time = pl.col("time") * unit
+    frame = table.file.without(frame, ~(time.abs() < 10 * _LONGEST_ELAPSED * SECOND).fill_null(False), "no time")
     table.file.settle(len(frame))
-    return frame.with_columns((pl.col("time") * unit).round().cast(pl.Int64))
+    return frame.with_columns(time.round().cast(pl.Int64))
 
 
 def _channel(column: str, header: str) -> pl.Expr:
