@@ -37,6 +37,22 @@ def test_bad_input_gets_one_line(cli, steps, tmp_path, options, cause):
     assert done.status == 2 and cause in done.err and done.err.count("\n") == 1
 
 
+def test_the_g_mean_counts_the_rare_class_however_few_are_tested(steps):
+    noise = steps.with_columns(pl.col("seconds").shuffle(1)).slice(1, 150)
+    scores = doings.compare_imbalance(noise, "prompt=yes", classifiers=["svm"], remedies=["none"], enough=1).scores
+    assert scores.select("rare_tested", "tp_rate", "g_mean").row(0) == (3, 0, 0)
+
+
+def test_a_table_as_a_spreadsheet_saves_it(steps, tmp_path):
+    saved = steps.with_columns(note=pl.format("step {}", pl.row_index())).rename({"prompt": "Prompt"})
+    (tmp_path / "a.csv").write_text(saved.write_csv(separator=";", decimal_comma=True) + "#DIV/0!;hall;no;last\n")
+    options = {"classifiers": ["logistic"], "remedies": ["threshold"]}
+    with pytest.warns(doings.DoingsWarning) as warned:
+        found = doings.compare_imbalance(tmp_path / "a.csv", "prompt=yes", **options).scores
+    assert found.drop("table").equals(doings.compare_imbalance(steps, "prompt=yes", **options).scores.drop("table"))
+    assert "line 302" in str(warned[0].message) and "note" in str(warned[1].message)
+
+
 def test_pruning_forgets_noise_and_keeps_a_real_split():
     X = np.arange(200.0)[:, None]
     y = (X[:, 0] >= 100) ^ (np.arange(200) % 20 == 10)

@@ -66,7 +66,7 @@ def compare_imbalance(
     many are run as it takes to test `enough` rare rows.
     """
     classifiers, remedies = _chosen(classifiers, list(CLASSIFIERS)), _chosen(remedies, REMEDIES)
-    if isinstance(source, str | Path) and Path(source).is_dir():
+    if rare is None and isinstance(source, str | Path) and Path(source).is_dir():
         tables = published_in(Path(source), seed)
     else:
         tables = [own(source, rare, **options)]
@@ -118,7 +118,7 @@ def _scores(truth: Sequence[np.ndarray], said: Sequence[np.ndarray], curves: Seq
     return {
         "tp_rate": confusion.recall[1],
         "tn_rate": confusion.recall[0],
-        "g_mean": confusion.g_mean,
+        "g_mean": np.sqrt(confusion.recall.prod()),  # the rare class counts, however few its rows
         "auc": np.mean([metrics.auc(*curve) for curve in curves]),
         "rare_tested": confusion.actual[1],
         "curve": np.mean([np.interp(FALSE_RATES, *curve) for curve in curves], 0).tolist(),

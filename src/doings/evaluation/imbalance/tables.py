@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import polars as pl
 
-from doings.core.errors import InputError
+from doings.core.errors import InputError, warn
 from doings.formats import delimited, tables
-from doings.formats.cells import plain_numbers
 from doings.formats.files import LINE, File
+from doings.formats.motion.parts import numeric_columns
 from doings.formats.options import ReadOptions
 from doings.imbalance.table import Coding
 
@@ -28,7 +28,7 @@ PUBLISHED = {
     "car": Published(-1, ("good",)),
     "nursery": Published(-1, ("very_recom", "recommend")),
     "letter-recognition": Published(0, ("R",)),
-    "connect-4": Published(-1, ("draw",), (4500, 500)),
+    "connect-4": Published(-1, ("loss",), (4500, 500)),  # any class fits a sample; this one fits the paper's scores
 }
 
 
@@ -58,14 +58,21 @@ def published_in(folder: Path, seed: int) -> list[Table]:
 
 def own(source: Any, rare: str | None, **options: Unpack[ReadOptions]) -> Table:
     """A file or frame with a header, in which `rare` is COLUMN=VALUE."""
-    column, _, value = (rare or "").partition("=")
-    table = tables.Table.open(File.of(source, options), [column])
-    if column not in table.names or len(table.names) < 2:
+    asked, _, value = map(str.strip, (rare or "").partition("="))
+    table = tables.Table.open(File.of(source, options), [asked])
+    column = asked if asked in table.names else table.find(asked).get(asked)
+    if not column or not value or len(table.names) < 2:
         cause = f"give the rare class as --rare COLUMN=VALUE; the columns are {', '.join(table.names[:20])}"
         raise InputError(cause, table.file.name)
-    frame = table.frame()[0].select(table.names).drop_nulls(column)
+    numbers = [name for name in numeric_columns(table) if name != column]
+    frame = table.frame(numbers=numbers)[0].select(table.names).drop_nulls(column)
     is_rare = frame[column].cast(pl.String).str.to_lowercase() == value.lower()
-    return Table.of(Path(table.file.name).name, _typed(frame.drop(column), table.semicolons), is_rare.to_numpy())
+    frame = frame.drop(column)
+    if labels := [text.name for text in frame.select(pl.selectors.string()) if text.n_unique() > len(text) / 2]:
+        if len(labels) == frame.width:
+            raise InputError("no column holds numbers or categories", table.file.name)
+        warn(f"left out, as text that differs in most rows: {', '.join(labels)}")
+    return Table.of(Path(table.file.name).name, frame.drop(labels), is_rare.to_numpy())
 
 
 def _published(name: str, path: Path, seed: int) -> Table:
@@ -81,11 +88,6 @@ def _published(name: str, path: Path, seed: int) -> Table:
         order = np.random.default_rng(seed).permutation(len(rare))
         rows = np.concatenate([order[rare[order] == side][:count] for side, count in enumerate(sample)])
         frame, rare = frame[rows], rare[rows]
-    return Table.of(name, _typed(frame.drop(classes.name)), rare)
-
-
-def _typed(frame: pl.DataFrame, semicolons: bool = False) -> pl.DataFrame:
-    """Columns of text that hold only numbers become numbers."""
-    texts = frame.select(pl.selectors.string().replace(["?", "NA"], None))
-    numbers = [plain_numbers(column, semicolons).cast(pl.Float64, strict=False) for column in texts]
-    return frame.with_columns(column for column in numbers if column.null_count() == texts[column.name].null_count())
+    numbers = (cells.cast(pl.Float64, strict=False) for cells in frame)
+    frame = frame.with_columns(cells for cells in numbers if not cells.has_nulls())
+    return Table.of(name, frame.drop(classes.name), rare)
