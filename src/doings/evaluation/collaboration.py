@@ -88,7 +88,7 @@ def evaluate_collaboration(
             by_entropy += [_run(trial, each, policy, exchange)[-1] | {"entropy": each} for each in ENTROPIES]
             by_support += [_support(trial, entropy, policy, each, exchange) for each in SUPPORTS]
     scores = _means([row for run in runs for row in run], "activity")
-    sweeps = (_means(by_entropy, "entropy").drop("activity"), _means(by_support, "support")) if sweep else ()
+    sweeps = (_means(by_entropy, "entropy"), _means(by_support, "support")) if sweep else ()
     return Collaboration(scores.drop("questions"), scores["questions"][0], *sweeps)
 
 
@@ -122,4 +122,4 @@ def _support(trial: Trial, entropy: float, policy: Policy, support: float, excha
 
 
 def _means(rows: list[dict], key: str) -> pl.DataFrame:
-    return pl.DataFrame(rows).group_by(key, maintain_order=True).mean()
+    return pl.DataFrame(rows).group_by(key, maintain_order=True).agg(pl.selectors.numeric().exclude(key).mean())

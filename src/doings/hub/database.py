@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from doings.core.errors import DoingsError, InputError
 from doings.hub.engines import engine_for, migrate
-from doings.hub.tables import homes, invitations, words
+from doings.hub.tables import columns, homes, invitations, words
 from doings.methods.knowledge.feedback import Feedback, Policy, Profile, Update, Words, nearest, personalise
 
 HOUR_SECONDS = 3600
@@ -62,13 +62,8 @@ class Database:
         """Replace all that a home sent before, so that sending twice counts once. False if the home has left."""
         if strange := (feedback.words() - self.vocabulary()).listed():
             raise InputError(f"'{strange[0][1]}' is not among the shared {strange[0][0]}")
-        row = {
-            "profile": feedback.profile.model_dump_json(),
-            "feedback": feedback.model_dump_json(),
-            "item_count": sum(map(len, feedback.items.values())),
-        }
         with self._transaction() as db:
-            return db.execute(update(homes).where(homes.c.id == home).values(row)).rowcount > 0
+            return db.execute(update(homes).where(homes.c.id == home).values(columns(feedback))).rowcount > 0
 
     def feedback(self, home: int) -> Feedback | None:
         with self._transaction() as db:

@@ -5,19 +5,27 @@ import time
 from importlib.resources import files
 from typing import Annotated
 
-from fastapi import Body, Depends, FastAPI, HTTPException, Request
+from fastapi import Body, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware.base import RequestResponseEndpoint
 
 from doings.hub.database import HOUR_SECONDS, Database, DatabaseError
 from doings.hub.protocol import MAX_BODY, Enrolment
 from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words
-from doings.service.app import create_app
+from doings.service.app import create_app, listen, server
 from doings.service.tokens import unauthorized
 
 log = logging.getLogger(__name__)
+
+
+def serve(app: FastAPI, host: str = "127.0.0.1", port: int = 8098) -> None:
+    """Run an `application` until interrupted."""
+    with listen(host, port) as listener:
+        log.info("the hub is at http://%s:%d/", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
+        server(app).run([listener])
 
 
 def application(
@@ -71,6 +79,12 @@ def application(
     def withdraw(home: Annotated[int, Depends(known)]) -> None:
         """Delete all that this home sent, and its token, so that no upload still on its way can bring it back."""
         database.remove(home)
+
+    @app.middleware("http")
+    async def name_the_limit(request: Request, call_next: RequestResponseEndpoint) -> Response:
+        reply = await call_next(request)
+        too_large = {"detail": f"over the limit of {MAX_BODY // 1024} KB for a request"}
+        return JSONResponse(too_large, 413) if reply.status_code == 413 else reply
 
     @app.exception_handler(DatabaseError)
     async def unavailable(_: Request, error: DatabaseError) -> JSONResponse:

@@ -2,6 +2,8 @@
 
 from sqlalchemy import BigInteger, Column, Integer, MetaData, String, Table, Text
 
+from doings.methods.knowledge.feedback import Feedback
+
 metadata = MetaData()
 
 homes = Table(
@@ -25,3 +27,12 @@ invitations = Table(
 words = Table(
     "words", metadata, Column("kind", String(16), primary_key=True), Column("word", String(64), primary_key=True)
 )
+
+
+def columns(feedback: Feedback) -> dict[str, object]:
+    """Its part of a row of `homes`. The profile stands apart too, since an update reads every home's."""
+    return {
+        "item_count": sum(map(len, feedback.items.values())),
+        "profile": feedback.profile.model_dump_json(),
+        "feedback": feedback.model_dump_json(),
+    }

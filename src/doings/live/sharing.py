@@ -2,16 +2,19 @@
 
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from doings.api.collaboration import with_update
 from doings.core.errors import InputError
-from doings.hub.membership import Membership
+from doings.live.engine import Engine
 from doings.live.history import History
 from doings.live.models import Models, unpacked
-from doings.live.service import Service
 from doings.live.store import Store
 from doings.methods.knowledge.feedback import Update, Words
 from doings.pipeline.model import Model
+
+if TYPE_CHECKING:
+    from doings.hub.membership import Membership
 
 RETRY_SECONDS = 3600
 _UPDATE, _DUE = "hub_update", "hub_due"
@@ -20,8 +23,8 @@ _UPDATE, _DUE = "hub_update", "hub_due"
 class Sharer:
     """It calls by the clock, never because of an answer, so that the hub cannot tell when someone did a thing."""
 
-    def __init__(self, service: Service) -> None:
-        self.engine, self.store, self.membership = service.engine, service.store, Membership(service.store.folder)
+    def __init__(self, engine: Engine, membership: "Membership") -> None:
+        self.engine, self.store, self.membership = engine, engine.store, membership
 
     async def poll(self) -> None:
         model, period = self.engine.models.activity, self.engine.home.sharing.every_hours * 3600

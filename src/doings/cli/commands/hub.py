@@ -1,10 +1,11 @@
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option, Typer
 
 from doings.cli.options import load_home
-from doings.cli.output import deliver, tell
+from doings.cli.output import deliver
 from doings.core.errors import InputError, needing_extra
 
 if TYPE_CHECKING:
@@ -44,15 +45,14 @@ def serve(
     if context.invoked_subcommand:
         return
     with needing_extra("hub"):
-        from doings.hub.server import application
+        from doings.hub import server
         from doings.methods.knowledge.feedback import Policy
-        from doings.service.app import listen, server
 
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("doings").setLevel(logging.INFO)
     policy = Policy.of(support=support, homes=homes, cap=cap, neighbours=neighbours)
-    with _opened(context, database) as opened, listen(host, port) as listener:
-        served = application(opened, policy, home_rate, address_rate)
-        tell(f"the hub is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        server(served).run([listener])
+    with _opened(context, database) as opened:
+        server.serve(server.application(opened, policy, home_rate, address_rate), host, port)
 
 
 @hub.command()

@@ -32,7 +32,7 @@ def own_words(beliefs: Beliefs) -> Words:
 
 
 def feedback(beliefs: Beliefs, answered: Rows, words: Words) -> Feedback:
-    """A home's answers in the shared `words`, less what its settings keep back. It is sorted, so order tells nothing."""
+    """A home's answers in the shared `words`, less what its settings keep back. Sorted, so order tells nothing."""
     home, never = beliefs.home, _never(beliefs)
     kept_back = {kind.key for kind in beliefs.kinds.values() if never.intersection(kind.room + kind.object)}
     told = {key: name for key, name in _shared_names(beliefs, words).items() if key not in kept_back}
