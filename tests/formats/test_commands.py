@@ -23,6 +23,11 @@ def test_init_marks_what_it_could_not_tell(saved, cli):
     assert "outside_door" not in draft and "could not tell the time zone" in draft
 
 
+def test_init_reads_the_room_and_object_in_a_run_together_name(saved):
+    stove = doings.draft_home(saved("2012-07-20,10:00:00,KitchenAStove,ON\n")).home.sensors["KitchenAStove"]
+    assert (stove.room, stove.object) == ("kitchen", "stove")
+
+
 def test_convert_writes_labels_and_never_over_its_input(saved, cli, tmp_path):
     log, labels = saved(DIALECTS["tabs"].format(d="2012-07-20")), tmp_path / "labels.csv"
     assert cli("convert", log, "--labels-out", labels, "--label-map", "sleep=sleeping").out.count("M01") == 2
@@ -49,6 +54,10 @@ def test_a_motion_sensor_left_on_is_stuck_but_a_night_of_presence_is_not():
     assert problems(*flips("hall", 80 * HOUR, 3, 14 * HOUR), *flips("bedroom", 85 * HOUR, 3, 9 * HOUR)) == [
         ("hall", "stuck")
     ]
+
+
+def test_a_sensor_that_was_on_when_recording_paused_is_not_stuck():
+    assert problems(*flips("hall", 119 * HOUR, 2, MINUTE), (START + 200 * HOUR, "hall", "OFF")) == []
 
 
 def test_a_sensor_that_stops_or_stays_unavailable_is_silent():

@@ -11,7 +11,7 @@ from doings.core.clock import DAY
 from tests.formats.samples import PLAIN
 from tests.formats.test_research import DIALECTS
 
-NAMES = st.sampled_from(["hall", "=1+1", "'=x", "@home", "-", "a,b", 'say "hi"', "Tür 1", "007", "a;b", "start"])
+NAMES = st.sampled_from(["hall", "=1+1", "'tis", "@home", "-", "a,b", 'say "hi"', "Tür 1", "007", "a;b", "start"])
 VALUES = st.sampled_from(["ON", "off", "-1.5", "1900.25", "unavailable", "0"])
 TIMES = st.integers(20_000 * DAY, 20_400 * DAY)
 ZONES = st.sampled_from([None, "Europe/Berlin", "America/St_Johns"])

@@ -7,15 +7,20 @@ from itertools import pairwise
 import pytest
 
 import doings
+from doings.core.cleaning import clean
+from tests import support
 from tests.formats.samples import rows
 
 DAY = "2012-07-20"
 DIALECTS = {
     "tabs": "{d}\t10:00:00.5\tM01\tON\tSleep begin\n{d}\t10:05:00\tM01\tOFF\tSleep end\n",
     "spaces": " {d}  10:00:00.5 M01   ON Sleep begin\n{d} 10:05:00 \tM01 OFF  Sleep  end \n",
-    "places": "{d} 10:00:00.5 M01 Hall Ignore ON Control4-Motion Sleep\n{d} 10:05:00 M01 Hall Ignore OFF Control4-Motion Sleep",
+    "places": "{d} 10:00:00.5 M01 Hall Ignore ON Control4-Motion Sleep\n"
+    "{d} 10:05:00 M01 Hall Ignore OFF Control4-Motion Sleep",
+    "one place": "{d} 10:00:00.5 M01 Bed ON Sleep\n{d} 10:05:00 M01 Bed OFF Sleep\n",
     "typed": "{d} 10:00:00.5,M01,ON,Control4-Motion,Sleep\n{d} 10:05:00,M01,OFF,Control4-Motion,Sleep\n",
     "2025": '{d},10:00:00.5,M01,ON,Sleep="begin"\n{d},10:05:00,M01,OFF,Sleep="end"\n',
+    "2025 by Excel": "7/20/2012;10:00:00.5;M01;ON;Sleep begin\n7/20/2012;10:05:00;M01;OFF;Sleep end\n",
     "2025 resaved": '{d},10:00:00.5,M01,ON,"Sleep=""begin"""\n{d},10:05:00,M01,OFF,"Sleep=""end"""\n',
 }
 DIRTY = """2008-02-27\t12:00:00.5\tM01\tON\tEat begin
@@ -44,6 +49,29 @@ def test_bare_lines_spaced_names_and_two_residents(saved):
     assert spans == [("00", "02", "7", "1"), ("01", "02", "8", "2")]
 
 
+def test_bare_labels_count_only_outside_their_marks(saved):
+    said = ['Sleep="begin"', "Sleep", 'Sleep="end"', "Toilet", "", "Sleep"]
+    log = saved("".join(f"{DAY},10:00:0{nth},Bedroom,ON,{label}\n" for nth, label in enumerate(said)))
+    spans = [(start[-1], end[-1], name) for start, end, name in rows(doings.read_labels(log, strict=True))]
+    assert spans == [("0", "2", "Sleep"), ("3", "3", "Toilet"), ("5", "5", "Sleep")]
+
+
+def test_interleaved_tasks_are_no_residents(saved):
+    said = ["1", "1", "1 2", "2", "2 3", "2"]
+    log = saved("".join(f"{DAY} 10:00:0{nth} M01 ON {tasks}\n" for nth, tasks in enumerate(said)))
+    assert list(doings.read_labels(log).label) == ["1", "2"]
+
+
+def test_a_log_cut_off_inside_its_only_label_still_loads(saved):
+    found = doings.inspect(saved(f"{DAY} 10:00:00 M01 ON Sleep begin\n{DAY} 10:00:01 M01 OFF\n"))
+    assert (len(found.events), len(found.labels), found.notes["line"].to_list()) == (2, 0, [1])
+
+
+def test_a_radio_heartbeat_is_no_sign_of_life_and_an_item_that_is_gone_is_in_use():
+    events = support.log("09:00 ZB1 OK\n09:20 ZB1 OK\n09:21 C12 Present\n09:22 C12 No_present")
+    assert clean(events, doings.Home()).used_sensors() == ("C12",)
+
+
 def test_a_dirty_log_loads_and_lists_each_repair_by_line(saved, cli):
     found = doings.inspect(log := saved(DIRTY))
     assert [row[2] for row in rows(found.events)] == ["ON", "OFF", "ON", "OFF", "ON"]
@@ -69,8 +97,10 @@ def test_kasteren_and_ordonez_find_their_labels_beside_them(saved):
         assert doings.draft_home(log).home.sensors[name].object == "fridge"
 
 
-def test_tapia_runs_past_midnight(saved):
-    log = saved("Bathing,4/1/2003,23:50:0,0:10:0\n5,6\nTap,Door\n23:55:0,0:5:0\n0:1:0,0:6:0\n")
+@pytest.mark.parametrize(("title", "separator"), [("", ","), ("", ", "), ("Subject 1\n\n", ";")])
+def test_tapia_runs_past_midnight(title, separator, saved):
+    text = "Bathing,4/1/2003,23:50:0,0:10:0\n5,6\nTap,Door\n23:55:0,0:5:0\n0:1:0,0:6:0\n"
+    log = saved(title + text.replace(",", separator))
     assert [row[0][8:16] for row in rows(doings.read_events(log))] == ["01 23:55", "02 00:01", "02 00:05", "02 00:06"]
     assert rows(doings.read_labels(log)) == [("2003-04-01 23:50:00", "2003-04-02 00:10:00", "Bathing")]
 
@@ -83,6 +113,13 @@ def test_aras_carries_states_from_one_day_to_the_next(saved, tmp_path):
         ("2000-01-02 00:00:00", "1", "OFF"),
     ]
     assert ("2000-01-01 00:00:02", "2000-01-01 00:00:04", "Sleeping", "1") in rows(doings.read_labels(tmp_path))
+
+
+def test_an_aras_night_is_one_label(saved, tmp_path):
+    awake, asleep = "0 " * 20 + "1 1\n", "1 " * 20 + "11 1\n"
+    saved(asleep + awake * 86_398 + asleep, "DAY_1.txt"), saved(asleep * 2, "DAY_2.txt")
+    spans = [row[:2] for row in rows(doings.read_labels(tmp_path))]
+    assert spans == [("2000-01-01 00:00:00",) * 2, ("2000-01-01 23:59:59", "2000-01-02 00:00:01")]
 
 
 def text_of(path):

@@ -130,6 +130,30 @@ def test_sensors_take_the_letter_case_of_the_home(saved):
     assert doings.read_events(saved(PLAIN), home).sensors == ("Hall", "kettle")
 
 
+@pytest.mark.parametrize("typed", ["WASHING_UP", "washing_up.", "Washing up", "\uff57ashing_up"])
+def test_a_label_typed_another_way_is_the_same_activity(typed, saved):
+    text = LABELS.replace("cooking", typed) + "2025-01-21 08:00:00,2025-01-21 08:30:00,washing_up\n"
+    assert list(doings.read_labels(saved(text)).label) == ["washing_up"] * 2
+
+
+def test_a_doubtful_date_among_plain_ones_names_the_option(saved):
+    log = saved(PLAIN + "01/02/2025 08:00,hall,ON\n")
+    with pytest.warns(doings.DoingsWarning, match="line 5.*--date-order"):
+        assert len(doings.read_events(log)) == 3
+    assert rows(doings.read_events(log, date_order="dmy"))[3][0] == "2025-02-01 08:00:00"
+
+
+def test_a_named_column_that_is_not_there_is_not_passed_over_in_silence(saved):
+    with pytest.warns(doings.DoingsWarning, match="no column 'Watts'"):
+        doings.read_events(saved(PLAIN), columns={"value": "Watts"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_a_home_file_beside_a_log_in_another_encoding(encoding, saved):
+    home = saved('[Sensors]\r\n"Tür" =\xa0{ Kind = "Contact" }\r\n'.encode(encoding), "home.toml")
+    assert doings.Home.load(home, "cp1252").sensors["Tür"].kind == "contact"
+
+
 def test_numbers_in_local_spellings(saved):
     table = read_table(saved("Day;x;y\n2025-01-20;1.234,5;1.5\n2025-01-21;2,25;n/a\n"), ["time"])
     assert table.frame(["time"], ["x", "y"])[0].select("x", "y").rows() == [(1234.5, 1.5), (2.25, None)]

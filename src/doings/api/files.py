@@ -7,14 +7,16 @@ from typing import Unpack
 import polars as pl
 
 from doings.core.cleaning import clean
-from doings.core.events import Events
+from doings.core.events import WHOLE_HOME, Events
 from doings.core.health import health
 from doings.core.home import Home
 from doings.core.outages import outages
 from doings.core.spans import Labels, Timeline
 from doings.core.words import Word, meaning
+from doings.formats.clues import Clue
 from doings.formats.drafting import Draft, draft
 from doings.formats.files import WrongKind
+from doings.formats.homeassistant import senses
 from doings.formats.reading import Reading, ReadOptions, Source
 from doings.formats.registries import Registries
 
@@ -81,7 +83,8 @@ def _draft(reading: Reading, events: Events, folder: str | Path | None = None, t
     registries = Registries.find(folder, reading.files[0].path)
     states = [{"entity_id": name} for name in events.sensors if "." in name]
     states += [state for found in reading.extras("states") for state in found]
-    clues = registries.describe(states)
+    clues = {name: Clue(kind="ignored") for name in events.sensors if not senses(name) and "." in name}
+    clues |= registries.describe(states)
     for found in reading.extras("sensors"):
         clues |= found
     return draft(clues, events, timezone or registries.timezone)
@@ -93,6 +96,7 @@ def _sensors(events: Events) -> pl.DataFrame:
     value = pl.col("value")
     return (
         events.to_polars()
+        .remove(sensor=WHOLE_HOME)
         .group_by("sensor")
         .agg(
             events=pl.len(),

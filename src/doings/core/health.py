@@ -15,6 +15,7 @@ FLIPS, FLIP_WINDOW = 100, 10 * MINUTE  # this many, with hardly another sensor f
 LONGEST_PAUSE = 30 * MINUTE  # of someone who stays by one sensor
 DROPS, DROP_WINDOW = 5, HOUR
 SHORTEST_SILENCE = 36  # in hours during which other sensors fired, so that a trip or an outage silences nobody
+SHORTEST_STUCK = 8  # likewise
 _SCHEMA = {"sensor": pl.String, "problem": pl.String, "start": pl.Int64, "end": pl.Int64, "detail": pl.String}
 
 Finding = tuple[str, int, int, str]
@@ -33,11 +34,11 @@ def health(operations: Operations, home: Home) -> pl.DataFrame:
         places = order[bounds[code] : bounds[code + 1]]
         own = operations[places]
         findings = (
-            *_stuck(own, LONGEST_ON.get(home.sensor(name).kind or "", clock.NEVER)),
+            *_stuck(own, LONGEST_ON.get(home.sensor(name).kind or "", clock.NEVER), busy_hours),
             *_silent(own, busy_hours),
             *_flapping(own, signs_so_far[places], sign_times),
         )
-        rows += [(name, *finding) for finding in findings if home.sensor(name).kind != "ignored"]
+        rows += [(name, *finding) for finding in findings if not home.sensor(name).is_ignored]
     found = pl.DataFrame(rows, _SCHEMA, orient="row").sort("end", "start", maintain_order=True)
     latest = (
         found.group_by("sensor", "problem")
@@ -50,7 +51,7 @@ def health(operations: Operations, home: Home) -> pl.DataFrame:
     )
 
 
-def _stuck(own: Operations, longest: int) -> Iterator[Finding]:
+def _stuck(own: Operations, longest: int, busy_hours: np.ndarray) -> Iterator[Finding]:
     own = own[(own.op != Op.LEVEL) & (own.op != Op.AMBIENT)]
     flagged = own.op == Op.STUCK
     until = np.append(own.time[1:], own.now)
@@ -59,7 +60,9 @@ def _stuck(own: Operations, longest: int) -> Iterator[Finding]:
         yield "stuck", start, until[row], f"on for {_spoken(until[row] - start)} while other rooms were in use"
     on = (own.op == Op.ON) | ((own.op == Op.STATE) & (own.level == 1))
     if (own.op == Op.OFF).any():  # some sensors never say that they are off
-        for row in np.flatnonzero(on & ~np.append(flagged[1:], False) & (until - own.time > longest)):
+        seen = np.searchsorted(busy_hours, until // HOUR) - np.searchsorted(busy_hours, own.time // HOUR)
+        too_long = (until - own.time > longest) & (seen >= SHORTEST_STUCK)
+        for row in np.flatnonzero(on & ~np.append(flagged[1:], False) & too_long):
             yield "stuck", own.time[row], until[row], f"on for {_spoken(until[row] - own.time[row])}"
 
 

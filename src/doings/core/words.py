@@ -17,11 +17,12 @@ class Word(IntEnum):
 
 
 _SPELLINGS = {
-    Word.OFF: "off close closed false no clear cleared inactive idle standby stop stopped end not_home away vacant "
-    "unoccupied not_detected no_motion no_movement no_pressure no_presence no_present locked dry paused docked",
-    Word.ON: "on open opened true yes detected active start started home occupied motion movement pressure presence "
-    "unlocked wet playing running available",
-    Word.ABSENT: "absent",
+    Word.OFF: "off close closed closing false no clear cleared inactive idle standby stop stopped end not_home away "
+    "vacant unoccupied not_occupied not_detected no_motion no_movement no_pressure no_presence locked locking dry "
+    "paused docked still release released not_running ok",  # ok is a radio's heartbeat, or no problem
+    Word.ON: "on open opened opening true yes detected active start started home occupied motion movement pressure "
+    "presence unlocked unlocking wet playing running available moved depress pressed",
+    Word.ABSENT: "absent no_present not_present",
     Word.PRESENT: "present",
     Word.LOST: "unavailable unknown offline none null nan n/a na #n/a",
 }

@@ -1,18 +1,19 @@
 """From a reader's rows to Events and Labels: the repairs and checks that every format shares."""
 
+import re
 from collections.abc import Iterable
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
 
 from doings.core.errors import InputError
-from doings.core.events import Events
+from doings.core.events import MAX_SENSORS, Events
 from doings.core.spans import Labels
 from doings.formats import values
 from doings.formats.cells import tidy
 from doings.formats.files import LINE, File, quoted
-from doings.formats.options import MAX_NAME, MAX_SENSORS
+from doings.formats.options import MAX_NAME
 
 
 def coded(*names: str) -> pl.Expr:
@@ -27,17 +28,15 @@ def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bo
         line = rows[LINE][int(np.argmax(sensor == MAX_SENSORS))]
         raise InputError(f"more than the limit of {MAX_SENSORS:,} sensors; is the right column read?", file.name, line)
     known = [name for key, entry in file.home.sensors.items() for name in (key, *entry.aliases)] if file.home else []
-    names = _in_one_case(names, sensor, known)
+    names = _in_one_spelling(names, sensor, known)
     words = values.mended(words, file, semicolons)
     keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
     keep &= values.fitting(words, value, sensor, rows, file)
-    time = rows["time"].to_numpy()
+    time, names, words = rows["time"].to_numpy(), names["word"], words["word"].fill_null("")
     if not keep.all():
         time, sensor, value = time[keep], sensor[keep], value[keep]
-    (sensor, sensors), (value, spelled) = (
-        _recoded(sensor, names["word"], keep.all()),
-        _recoded(value, words["word"].fill_null(""), keep.all()),
-    )
+        names, words = _in_use(names, sensor), _in_use(words, value)
+    (sensor, sensors), (value, spelled) = _recoded(sensor, names), _recoded(value, words)
     return Events(time, sensor, value, sensors, spelled, zone, file.name).sorted()
 
 
@@ -61,7 +60,7 @@ def labels_from(spans: pl.DataFrame, zone: str | None, file: File, column: str =
     """`spans` has `LINE`, `start` and `end` as instants, the label in `column`, and anything else."""
     spans = forwards(spans, file)
     codes, names = _distinct(spans[column])
-    names = _checked(_in_one_case(names, codes, file.home.activities if file.home else ()), column)
+    names = _checked(_in_one_spelling(names, codes, file.home.activities if file.home else (), gaps=" _-"), column)
     spans = spans.with_columns(names["word"].gather(codes).alias(column)).filter(_sound(names, codes, spans, file))
     frame = spans.select("start", "end", column, pl.exclude("start", "end", column, LINE))
     return Labels(frame.sort("start", maintain_order=True), zone, file.name)
@@ -79,36 +78,48 @@ def runs(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _distinct(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:
-    """A code for each row, and for each code the cell as `written` and the `word` that it means."""
+    """A code for each row, and for each code the `word` that the cell means."""
     column = column if column.dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
     written = column.unique(maintain_order=True)
     blank = int(written.to_physical().max() or 0) + 1  # type: ignore[arg-type]
     keys, wanted = (cells.to_physical().fill_null(blank).to_numpy() for cells in (column, written))
     codes = np.zeros(blank + 1, np.int32)
     codes[wanted] = np.arange(len(wanted))
-    return codes.take(keys), pl.DataFrame({"written": written.cast(pl.String)}).with_columns(
-        word=tidy(pl.col("written"))
-    )
+    return codes.take(keys), pl.select(word=tidy(pl.lit(written)))
 
 
-def _recoded(codes: np.ndarray, words: pl.Series, all_used: bool | np.bool_) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Codes into the words that are in use, each of them once."""
-    used = words if all_used else words.filter(np.bincount(codes, minlength=len(words)) > 0)
-    kept = used.unique(maintain_order=True)
+def _in_use(words: pl.Series, codes: np.ndarray) -> pl.Series:
+    """The words, null where no row has one."""
+    return words.set(pl.Series(np.bincount(codes, minlength=len(words)) == 0), None)
+
+
+def _recoded(codes: np.ndarray, words: pl.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Codes into the words, each of them once."""
+    kept = words.drop_nulls().unique(maintain_order=True)
     if len(kept) < len(words):
         codes = words.cast(pl.Enum(kept), strict=False).to_physical().fill_null(0).to_numpy().astype(np.int32)[codes]
     return codes, tuple(kept)
 
 
-def _in_one_case(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str]) -> pl.DataFrame:
-    """Names that differ only in letter case are one: spelled as the home has it, else as most rows do."""
+def _in_one_spelling(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str], gaps: str = " ") -> pl.DataFrame:
+    """Names that differ only in letter case, a last full stop or the `gaps` between their words are one: spelled as
+    the home has it, else as most rows do, else most plainly."""
+
+    def key(word: str) -> str:
+        return re.sub(rf"[\s{gaps}]+", " ", normalize("NFKC", word).casefold().rstrip(".")) or word
+
     words, known = names["word"].to_list(), set(known)
-    spelling = {word.casefold(): word for word in words if word}
+    spelling = {key(word): word for word in words if word}
     if len(spelling) < len(set(filter(None, words))):
-        by_count = np.argsort(-np.bincount(codes, minlength=len(words)), kind="stable")[::-1]
-        spelling = {words[code].casefold(): words[code] for code in by_count if words[code]}
-    spelling |= {normalize("NFC", word).casefold(): word for word in sorted(known)}
-    spelled = [word if not word or word in known else spelling[word.casefold()] for word in words]
+        counts = np.bincount(codes, minlength=len(words)).tolist()
+        ranked = sorted(
+            (count, is_normalized("NFKC", word), -len(word), word)
+            for count, word in zip(counts, words, strict=True)
+            if word
+        )
+        spelling = {key(word): word for *_, word in ranked}
+    spelling |= {key(word): word for word in sorted(known)}
+    spelled = [word if not word or word in known else spelling[key(word)] for word in words]
     return names.with_columns(word=pl.Series(spelled, dtype=pl.String))
 
 

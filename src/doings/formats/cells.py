@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-_FORMULA = r"'*[=+\-@\t\r]"
+_FORMULA = r"[=+\-@\t\r]"
 _MINUS, _GAP = "\u2212", "['\u2019 \xa0\u202f]"
 _GROUPS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 

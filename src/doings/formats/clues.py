@@ -8,3 +8,4 @@ class Clue(NamedTuple):
     """Any description: 'Kitchen Fridge Magnetic'."""
     kind: str | None = None
     room: str | None = None
+    threshold: float | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 _USUAL = {
     "time": "time timestamp datetime dateandtime datetimestamp eventtime lastchanged lastupdated ts stamp when t "
-    "timeutc timestamputc localtime createdat recordedat epoch unixtime timems timestampms date",
+    "timeutc timestamputc localtime createdat recordedat epoch unixtime timems timestampms date day",
     "date": "date day",
     "start_date": "startdate datestart datebegin",
     "end_date": "enddate dateend",

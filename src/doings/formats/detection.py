@@ -11,23 +11,23 @@ from doings.formats.options import Format
 
 _SIGNS: dict[Format, str] = {
     "recorder": r"\ASQLite format 3",
-    "history": r'\A\s*(\[\s*\[|\{\s*"\w+\.\w+"\s*:\s*\[|\[\s*\{[^\]]*"entity_id")',
+    "history": r"\A((//|```).*)?\s*(\[\s*\[|\{\s*\w+\.\w+\s*:\s*\[|\[\s*\{[^\]]*entity_id[^\]]*last_(changed|updated))",
     "kasteren": r"(?im)^Start\stime\s+End\stime\s+ID\b",
     "ordonez": r"(?im)^Start\stime\s+End\stime\s+(Location|Activity)\b.*\n\s*---",
     "aras": r"\A\s*([01][ \t]+){20}\d+[ \t]+\d+\s",
-    "tapia": r"\A\s*[^,\n]+,\d+/\d+/\d{4},\d+:\d+:\d+,\d+:\d+:\d+,*\s*\n[\d, ]*\n",
+    "tapia": r"(?m)^[^,;\t\n]+[,;\t] *\d+/\d+/\d{4}( *[,;\t] *\d+:\d+:\d+){2}[,;\t ]*\n *\d+[\d,;\t ]*\n",
 }
-_STAMP = r"\d{2,4}[-/.]\d\d[-/.]\d{2,4}[,; \tT]+\d\d?:\d\d:\d\d[\d:.+Z-]*"
+_STAMP = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[,; \tT]+\d\d?:\d\d:\d\d[\d:.+Z-]*"
 _CASAS_LINE = rf"[ \t]*{_STAMP}[,; \t]+(?!\d+[-/.]\d+[-/.]\d|[AP]M\b)[^\s,;]"
 
 
 def format_of(file: File) -> Format:
     if file.path is None:
         return "table"
-    head = file.head[:8000]
+    head = file.head[:8000].replace('"', "")
     if found := next((name for name, sign in _SIGNS.items() if re.search(sign, head)), None):
         return found
-    lines = [line for line in head.replace('"', "").split("\n")[:40] if line.strip()]
+    lines = [line for line in head.split("\n")[:40] if line.strip()]
     first = next((nth for nth, line in enumerate(lines) if re.match(_CASAS_LINE, line)), None)
     if first is None:
         return "table"

@@ -13,13 +13,14 @@ from doings.core.settings import as_term
 from doings.core.settings.sensors import AMBIENT_KINDS
 from doings.core.words import Word, meaning
 from doings.formats.clues import Clue
-from doings.formats.homeassistant import IGNORED
 from doings.formats.writing import home_text, write_text
 from doings.methods.knowledge.vocabulary import Vocabulary
 
+_NO_OBJECT = (*AMBIENT_KINDS, "ignored", "person")
+_ENTITY = re.compile(r"^(binary_sensor|sensor|switch|cover|event|input_[a-z]+)\.")
 _BY_WORD = {  # the first that fits
     "battery": "battery|batt?[pv]?",
-    IGNORED + " ": "radio|zb|linkquality|rssi|voltage|energy|uptime",
+    "ignored": "radio|zb|lqi|signal|linkquality|rssi|voltage|energy|uptime",
     "temperature": "temperature|temp|humidity",
     "light": "illuminance|lux|light_sensor|light_level",
     "motion": "motion|pir|movement",
@@ -32,7 +33,7 @@ _BY_WORD = {  # the first that fits
     "person": "person|device_tracker",
 }
 _BY_VALUE = {
-    "contact": "open",
+    "contact": "open|close",
     "item": "absent|no present",
     "motion": "movement|motion",
     "pressure": "pressure",
@@ -81,57 +82,58 @@ def draft(clues: Mapping[str, Clue], events: Events | None = None, timezone: str
     values = _values(events) if events is not None else {name: [] for name in clues}
     for name in sorted(values.keys() - {WHOLE_HOME}, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name)):
         clue = clues.get(name, Clue())
-        sensors[name], guessed = _describe(name, clue, values[name], vocabulary)
-        needed = ("kind",) if sensors[name]["kind"] in (*AMBIENT_KINDS, IGNORED, "person") else ("kind", "room")
-        needed += ("object",) * (len(needed) > 1 and sensors[name]["kind"] not in ("motion", "presence"))
-        unknown = [field for field in needed if not sensors[name][field]]
-        doubts = [
-            f"{what} {', '.join(fields)}"
-            for what, fields in (("could not tell", unknown), ("guessed", guessed))
-            if fields
-        ]
-        if doubts:
-            remarks[name] = f"check: {'; '.join(doubts)}" + (
-                f" ({' '.join(clue.words.split())})" if clue.words.strip() else ""
-            )
+        entry, guessed = _describe(name, clue, values[name], vocabulary)
+        doubts = {"could not tell": [field for field in _needed(entry["kind"]) if not entry[field]], "guessed": guessed}
+        if not entry["kind"] and _ENTITY.match(name):  # most of Home Assistant's entities change with nobody home
+            entry["kind"], doubts = "ignored", {"could not tell": ["kind"]}
+        if remark := "; ".join(f"{what} {', '.join(fields)}" for what, fields in doubts.items() if fields):
+            said = " ".join(clue.words.split())
+            remarks[name] = f"check: {remark}" + f" ({said})" * bool(said)
+        sensors[name] = entry | {"threshold": clue.threshold}
     return Draft(Home.from_data({"timezone": timezone, "sensors": sensors}), remarks)
+
+
+def _needed(kind: str | None) -> tuple[str, ...]:
+    if kind in _NO_OBJECT:
+        return ()
+    return ("room",) if kind in ("motion", "presence") else ("kind", "room", "object")
 
 
 def _describe(
     name: str, clue: Clue, values: list[str], vocabulary: Vocabulary
 ) -> tuple[dict[str, str | None], list[str]]:
     """A sensor's kind, room and object, and which of them are guesses."""
-    words = _words(re.sub(r"^(binary_sensor|sensor|switch|input_\w+)\.", "", name) + " " + clue.words)
+    words = _words(f"{_ENTITY.sub('', name)} {clue.words}")
     thing = _term(words, "object", vocabulary)
     kinds = vocabulary.kinds(thing)
     room = _room(words, thing, vocabulary) if not clue.room else _term(_words(clue.room), "room", vocabulary)
     room = room or as_term(clue.room)
-    numeric = sum(meaning(value)[0] == Word.NUMBER and value not in ("0", "1") for value in values) > len(values) / 3
     kind, guessed = clue.kind or _stated_kind(name, words, values), []
-    if not kind:
-        usual = next(
-            (kind for kind, things in _BY_THING.items() if set(things) & set(kinds)), "motion" if room else None
-        )
-        kind = ("power" if usual == "switch" else "analog") if numeric else usual
-        guessed += ["kind"] * bool(kind)
-    if kind == "presence" and {"bed", "easy_seat", "chair"} & set(kinds):
+    if not kind and (kind := _likely_kind(name, kinds, room, values)):
+        guessed.append("kind")
+    if kind in _NO_OBJECT:  # a door's battery is not the door
+        return {"kind": kind, "room": room if kind in AMBIENT_KINDS else None, "object": None}, guessed
+    if kind == "presence" and set(_BY_THING["pressure"]) & set(kinds):
         kind = "pressure"
-    if kind in ("motion", "presence") and not room:
+    sees_a_room = kind in ("motion", "presence")
+    if sees_a_room and not room:
         room = _term(words, "room", vocabulary)
-    if thing == "door" and room in ("entrance", "outdoors"):
+    if thing == "door" and (room in ("entrance", "outdoors") or "house_door" in words):
         thing, room, guessed = "outside_door", "entrance", [*guessed, "object"]
-    if (
-        not room
-        and kind not in (*AMBIENT_KINDS, IGNORED)
-        and (room := vocabulary.room_of(kinds))
-        and thing != "outside_door"
-    ):
+    if not room and (room := vocabulary.room_of(kinds)) and thing != "outside_door":
         guessed.append("room")
-    if kind in (*AMBIENT_KINDS, IGNORED, "person") or (
-        kind in ("motion", "presence") and {"door", "fixture"} & set(kinds)
-    ):
-        thing = None  # a door's battery is not the door
-    return {"kind": kind, "room": None if kind == "person" else room, "object": thing}, guessed
+    if sees_a_room and {"door", "fixture"} & set(kinds):
+        thing = None
+    return {"kind": kind, "room": room, "object": thing}, guessed
+
+
+def _likely_kind(name: str, kinds: tuple[str, ...], room: str | None, values: list[str]) -> str | None:
+    """The kind that is usual on such an object, or in a room with no object named."""
+    usual = next((kind for kind, things in _BY_THING.items() if set(things) & set(kinds)), "motion" if room else None)
+    if name.startswith("sensor."):  # a level or a text with no unit: a programme, a count, a channel
+        return None
+    numbers = sum(meaning(value)[0] == Word.NUMBER and value not in ("0", "1") for value in values)
+    return usual if numbers <= len(values) / 3 else "power" if usual == "switch" else "analog"
 
 
 def _room(words: str, thing: str | None, vocabulary: Vocabulary) -> str | None:
@@ -148,14 +150,15 @@ def _room(words: str, thing: str | None, vocabulary: Vocabulary) -> str | None:
 
 def _stated_kind(name: str, words: str, values: list[str]) -> str | None:
     said = [kind for kind, signs in _BY_VALUE.items() if any(re.fullmatch(signs, value.lower()) for value in values)]
-    said += [kind.strip() for kind, signs in _BY_WORD.items() if re.search(f"(^|_)({signs})(_|$)", words)]
+    said += [kind for kind, signs in _BY_WORD.items() if re.search(f"(^|_)({signs})(_|$)", words)]
     code = re.fullmatch(r"([A-Z]+)\d+(-[A-Z])?", name)
     return said[0] if said else _BY_CODE.get(code[1]) if code else None
 
 
 def _words(text: str) -> str:
-    """FrontDoor2 is front_door."""
-    return "_".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()))
+    """FrontDoor2 is front_door, and KitchenAStove is kitchen_a_stove."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text).lower()
+    return "_".join(re.findall(r"[^\W\d_]+", spaced.replace("water closet", "toilet")))
 
 
 def _term(words: str, root: str, vocabulary: Vocabulary) -> str | None:

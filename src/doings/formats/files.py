@@ -2,8 +2,10 @@
 
 import codecs
 import gzip
+import re
 import sys
 import zlib
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from io import BytesIO
@@ -51,6 +53,8 @@ class File:
     """A pandas or Polars frame that stands in for a file."""
     companions: tuple[Path, ...] = ()
     """All the files that are being read as one log."""
+    sound_lines: int = 0
+    """Set where few of the lines carry labels, so that a few faults do not outweigh those."""
     _notes: list[pl.DataFrame] = field(default_factory=list)
 
     @classmethod
@@ -98,7 +102,7 @@ class File:
             stream.seek(0)
             try:
                 if most or size <= MAX_BYTES:
-                    data = gzip.open(stream).read(most or MAX_BYTES + 1) if zipped else stream.read(most or size)  # noqa: SIM115
+                    data = _up_to(gzip.GzipFile(fileobj=stream), most) if zipped else stream.read(most or size)
                     size = len(data)
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise InputError("the gzip file is damaged or cut short") from error
@@ -119,7 +123,7 @@ class File:
                 cause = f"not {self.encoding.removesuffix('-sig')} text; name its encoding with --encoding"
                 raise InputError(cause, self.name, line) from error
         if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data = re.sub(rb"\r(?!\n)", b"\n", data).replace(b"\r", b"")
         start = 0
         while len(data) - start > longest_line:
             if (end := data.rfind(b"\n", start, start + longest_line + 1)) < 0:
@@ -151,7 +155,7 @@ class File:
         """Refuse the file if it is mostly unreadable, or is faulty under `strict`; else warn of its faults."""
         if not self._notes or (faults := self.notes.filter(pl.col("action") != "ignored")).is_empty():
             return
-        skipped = faults.filter(action="skipped")
+        skipped, kept = faults.filter(action="skipped"), max(kept, self.sound_lines)
         if skipped["line"].n_unique() > (max(kept, 10) if kept else 0):
             name, line, _, why = skipped.row(0)
             raise InputError(f"{why}; {'most lines cannot' if kept else 'no line can'} be read", name, line)
@@ -180,7 +184,13 @@ def _opened(path: Path) -> IO[bytes]:
 @lru_cache(maxsize=8)
 def _drained(pipe: Path | IO[bytes], _identity: int = 0) -> bytes:
     """A pipe can be read only once, and a log is read for its events and again for its labels."""
-    if isinstance(pipe, Path):
-        with pipe.open("rb") as stream:
-            return stream.read(MAX_BYTES + 1)
-    return pipe.read(MAX_BYTES + 1)
+    with pipe.open("rb") if isinstance(pipe, Path) else nullcontext(pipe) as stream:
+        return _up_to(stream)
+
+
+def _up_to(stream: IO[bytes] | gzip.GzipFile, most: int | None = None) -> bytes:
+    """A stream of unknown length, to just past the limit. One call to `read` would reserve all that memory."""
+    data = BytesIO()
+    while data.tell() < (most or MAX_BYTES + 1) and data.write(stream.read(most or 2**20)):
+        pass
+    return data.getvalue()

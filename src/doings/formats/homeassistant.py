@@ -7,7 +7,6 @@ import polars as pl
 
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.formats.assembly import coded, events_from
 from doings.formats.clues import Clue
 from doings.formats.files import LINE, File
@@ -15,16 +14,17 @@ from doings.formats.times import with_times
 
 Entries = Iterable[Mapping[str, Any]]
 
-IGNORED = "battery"
+_STANDBY_KILOWATTS = 0.015
 _NO_SENSORS = (
     "ai_task assist_satellite automation button calendar camera conversation counter date datetime group image "
     "input_button input_datetime input_number input_text notify number persistent_notification scene schedule script "
     "select stt sun tag text time timer todo tts update wake_word weather zone"
 )
+_RUN_BY_THEMSELVES = "alarm_control_panel climate humidifier lawn_mower remote siren vacuum valve water_heater"
 _KINDS = {  # by device class, or by domain
     "motion": "motion",
     "presence": "occupancy presence",
-    "contact": "door garage_door opening window lock",
+    "contact": "door garage_door garage opening window lock",
     "item": "vibration moving",
     "switch": "running plug outlet switch media_player fan",
     "power": "power apparent_power",
@@ -43,19 +43,13 @@ def senses(entity: str) -> bool:
     return domain not in _NO_SENSORS.split() and not name.startswith("doings_")
 
 
-def only_sensors(rows: pl.DataFrame, file: File) -> pl.DataFrame:
-    """The rows of the entities that sense something, or that the home lists."""
+def no_sensors(entities: Iterable[str], file: File) -> set[str]:
+    """The entities to leave out of a file's events: those that sense nothing, unless the home lists them."""
     listed = file.home.sensors if file.home else {}
-    others = [name for name in rows["sensor"].drop_nulls().unique() if not (name in listed or senses(name))]
+    others = {name for name in entities if name and not (name in listed or senses(name))}
     if others:
         file.note("ignored", None, f"entities that are no sensors: {', '.join(sorted(others))}")
-    return rows.remove(pl.col("sensor").is_in(others)) if others else rows
-
-
-def events_from_states(reply: Any, zone: str | None = None) -> Events:
-    """The events in a history, from REST or the websocket, or in a list of states. Every entity is kept."""
-    file = File(None, {}, Home(timezone=zone))
-    return events_in(rows_of(reply), file)
+    return others
 
 
 def events_in(rows: pl.DataFrame, file: File) -> Events:
@@ -96,6 +90,8 @@ def describe(
     registered = {entry["entity_id"]: entry for entry in entities if not entry.get("disabled_by")}
     by_id = {device["id"]: device for device in devices}
     rooms = {area.get("area_id") or area["id"]: area["name"] for area in areas}
+    # A person stands for the phones that track them.
+    trackers = {name for said in attributes.values() for name in said.get("device_trackers") or ()}
     clues = {}
     for entity in filter(senses, attributes | registered):
         entry, said = registered.get(entity, {}), attributes.get(entity, {})
@@ -108,20 +104,29 @@ def describe(
         name = said.get("friendly_name") or entry.get("name") or entry.get("original_name")
         words = " ".join(filter(None, (device.get("name_by_user") or device.get("name"), name)))
         device_class = entry.get("device_class") or said.get("device_class") or entry.get("original_device_class")
-        kind = _kind(entity, device_class, said.get("unit_of_measurement"), entry.get("entity_category"))
-        clues[entity] = Clue(words, kind, rooms.get(area))
+        unit = said.get("unit_of_measurement") or entry.get("unit_of_measurement")
+        kind = _kind(entity, device_class, unit)
+        on_a_phone = entry.get("platform") == "mobile_app" and kind != "person"
+        on_the_network = said.get("source_type") in ("router", "bluetooth", "bluetooth_le")  # printers too
+        if on_a_phone or on_the_network or entity in trackers or (entry.get("entity_category") and kind != "person"):
+            kind = "ignored"
+        clues[entity] = Clue(
+            words, kind, rooms.get(area), _STANDBY_KILOWATTS if (kind, unit) == ("power", "kW") else None
+        )
     return clues
 
 
-def _kind(entity: str, device_class: str | None, unit: str | None, category: str | None) -> str | None:
+def _kind(entity: str, device_class: str | None, unit: str | None) -> str | None:
     domain = entity.partition(".")[0]
-    if category or domain in ("climate", "humidifier", "water_heater", "cover", "vacuum"):
-        return IGNORED  # settings, diagnostics, and what runs by itself
-    if domain not in ("sensor", "binary_sensor"):
+    if domain in _RUN_BY_THEMSELVES.split() or (domain == "cover" and device_class not in ("door", "garage")):
+        return "ignored"
+    if domain not in ("sensor", "binary_sensor", "cover"):
         return "switch" if domain == "light" else _KIND_OF.get(domain)
+    if (domain, device_class) == ("binary_sensor", "power"):
+        return "switch"
     if device_class:
-        return "switch" if (domain, device_class) == ("binary_sensor", "power") else _KIND_OF.get(device_class, IGNORED)
-    return "power" if unit == "W" else IGNORED if unit else None
+        return _KIND_OF.get(device_class, "ignored")
+    return "power" if unit in ("W", "kW") else "ignored" if unit else None
 
 
 def _histories(reply: Any) -> Iterator[tuple[str, list]]:

@@ -10,7 +10,6 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 MAX_BYTES = 2 * 2**30
 MAX_LINE = 2**20
 MAX_NAME = 255
-MAX_SENSORS = 5_000
 MAX_YEARS = 25
 
 

@@ -10,14 +10,14 @@ from typing import Any, Literal, Unpack
 import polars as pl
 
 from doings.core.errors import InputError, blaming
-from doings.core.events import Events
+from doings.core.events import MAX_SENSORS, Events
 from doings.core.home import Home
 from doings.core.progress import track
 from doings.core.spans import Labels
 from doings.formats import detection
 from doings.formats.columns import STAMP
 from doings.formats.files import File, OtherKind, WrongKind
-from doings.formats.options import MAX_SENSORS, MAX_YEARS, ReadOptions
+from doings.formats.options import MAX_YEARS, ReadOptions
 from doings.formats.tables import read_table
 from doings.formats.times import YEAR
 
@@ -83,7 +83,10 @@ class Reading:
         if len(parts) > 1:
             zone = next((part.zone for part in parts if part.zone), None)
             frame = pl.concat([part.in_zone(zone).frame for part in parts], how="diagonal_relaxed")
-            labels = Labels(frame.unique(maintain_order=True).sort("start", maintain_order=True), zone, labels.source)
+            frame = frame.unique(maintain_order=True).sort("start", maintain_order=True)
+            for reader in map(detection.reader, set(self.formats)):
+                frame = reader.rejoined(frame) if hasattr(reader, "rejoined") else frame
+            labels = Labels(frame, zone, labels.source)
         return _renamed(labels, self.options) if "label_map" in self.options else labels
 
     def extras(self, what: Literal["sensors", "states"]) -> list:
@@ -144,10 +147,12 @@ def _listing(folder: Path) -> list[Path]:
 
 
 def _seems_a_log(file: File) -> bool:
-    """Whether several lines have a date, or it is a kind of table whose lines cannot be seen."""
+    """Whether it is in a format of its own, is a table whose lines cannot be seen, or has dates on several lines."""
+    if file.magic.startswith((b"PAR1", b"PK")) or detection.format_of(file) not in ("table", "casas"):
+        return True
     lines = file.head.replace("\0", "").split("\n")[:100]
     dated = sum(bool(STAMP.search(line[:1000])) for line in lines)
-    return file.magic.startswith((b"PAR1", b"PK")) or dated >= max(1, sum(map(bool, lines)) / 3)
+    return dated >= max(1, sum(map(bool, lines)) / 3)
 
 
 def _within_limits(events: Events) -> Events:

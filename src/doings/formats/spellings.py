@@ -44,11 +44,15 @@ def fill_in(frame: pl.DataFrame, rows: pl.LazyFrame, names: tuple[str, ...], fil
         )
         unread = texts.filter(part["written"].is_null())
         file.note("ignored", unread.filter(blank), "a blank line")
-        cause = pl.format("{} is not a date and time", quoted(name))
-        file.note(
-            "skipped", unread.remove(blank), pl.when(pl.col(name).is_null()).then(pl.lit(f"no {name}")).otherwise(cause)
-        )
+        file.note("skipped", unread.remove(blank), _why_unread(name))
     return frame.drop_nulls(names)
+
+
+def _why_unread(name: str) -> pl.Expr:
+    doubtful = pl.col(name).str.contains(r"^\s*(0?[1-9]|1[0-2])[-/.](0?[1-9]|1[0-2])[-/.]\d{2,4} +\d\d?:[0-5]\d")
+    advice = pl.when(doubtful).then(pl.lit(" without --date-order")).otherwise(pl.lit(""))
+    cause = pl.format("{} is not a date and time{}", quoted(name), advice)
+    return pl.when(pl.col(name).is_null()).then(pl.lit(f"no {name}")).otherwise(cause)
 
 
 def _read(cells: pl.DataFrame, file: File, settled: bool) -> pl.DataFrame:

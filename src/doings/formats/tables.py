@@ -1,5 +1,6 @@
 """Any table, as people save it: CSV and its kin, Parquet, xlsx, JSON Lines, or a pandas or Polars frame."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -64,6 +65,9 @@ class Table:
             among = ", ".join(name[:30] for name in self.names[:8])
             cause = f"no {missing[0]} column among {among}; name it with --column {missing[0]}=NAME"
             raise WrongKind(cause, self.file.name, self.header_line)
+        for role, name in self.file.options.get("columns", {}).items():
+            if role in found and not self.headless and columns.key(name) != columns.key(found[role]):
+                self.file.note("repaired", self.header_line, f"no column {name!r}, so {found[role]!r} is the {role}")
         displaced = {role: f"{role}_" for role in found if role in self.names}
         renamed = displaced | {name: role for role, name in found.items()}
         names = tuple(renamed.get(name, name) for name in self.names)
@@ -146,4 +150,5 @@ def read_table(
 
 
 def _is_json(file: File) -> bool:
-    return file.head.lstrip(" \t\n[").startswith("{")
+    """JSON Lines may begin with a line or two that are not JSON."""
+    return bool(re.match(r'[\s\[]*\{|(.*\n){1,3}\{".*\}\n', file.head))

@@ -24,20 +24,17 @@ def load(file: File, roles: Sequence[str]) -> pl.DataFrame | bytes:
             raise InputError("the Parquet file is damaged") from error
     if file.magic.startswith((b"PK", b"\xd0\xcf")):
         return _from_workbook(file, roles)
-    return (
-        _from_records(list(enumerate(parse_json(file), 1)), file)
-        if file.head.lstrip()[0] == "["
-        else _from_json_lines(file)
-    )
+    if file.head.lstrip().startswith("["):
+        return _from_records(list(enumerate(parse_json(file), 1)), file)
+    return _from_json_lines(file)
 
 
 def parse_json(file: File) -> Any:
     try:
         return json.loads(file.text(MAX_BYTES))
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"not valid JSON: {getattr(error, 'msg', 'too deep')}", file.name, getattr(error, "lineno", None)
-        ) from error
+        cause = f"not valid JSON: {getattr(error, 'msg', 'too deep')}"
+        raise InputError(cause, file.name, getattr(error, "lineno", None)) from error
 
 
 def _numbered(frame: pl.DataFrame) -> pl.DataFrame:
@@ -113,7 +110,7 @@ def _from_json_lines(file: File) -> pl.DataFrame:
 
 def _record(line: bytes) -> Any:
     try:
-        return json.loads(line)
+        return json.loads(line.rstrip(b" ,"))
     except (ValueError, RecursionError):
         return None
 

@@ -10,7 +10,7 @@ from doings.formats.files import File, quoted
 
 _SLIPS = {  # a dropped letter, a stray one, the next sensor's name run on, a full stop, a unit
     r"^(OF|O[a-z0-9]FF|OF[a-z0-9]F)$": "OFF",
-    r"^(ON|OFF|OPEN|CLOSE|PRESENT|ABSENT)(?:[FNc0-9]{1,3}|[A-Z]{1,2}[0-9]{2,3})$": "$1",
+    r"^(ON|OFF|OPEN|CLOSE|PRESENT|ABSENT)(?:[FNcf`0-9]{1,4}|[A-Z]{1,2}[0-9]{2,3})$": "$1",
     r"^((?i)on|off|open|closed?)[.,;!]$": "$1",
     r"^(-?[0-9]+(?:\.[0-9]+)?) ?(?:[cCFW%]|°[CF]?|lx|lux)$": "$1",
 }

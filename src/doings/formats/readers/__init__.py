@@ -1,1 +1,7 @@
-"""One reader for each format: `events(file)`, and where it has them `labels(file)` and `sensors(file)`."""
+"""One reader for each format, with `events(file)`, and those of these that the format calls for:
+
+labels(file)       the labels that it carries
+sensors(file)      a Clue for each sensor that it describes
+states(file)       Home Assistant's attributes for each entity
+rejoined(frame)    the labels of several files, whole where the end of a file cut them
+"""

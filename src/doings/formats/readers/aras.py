@@ -53,11 +53,21 @@ def labels(file: File) -> Labels:
         )
         for nth in range(2)
     ]
+    file.sound_lines = len(seconds)
     return labels_from(runs(pl.concat(people)), file.zone, file)
 
 
+def rejoined(labels: pl.DataFrame) -> pl.DataFrame:
+    """A night's sleep is one label, though it lies in two days' files."""
+    same = [name for name in labels.columns if name not in ("start", "end")]
+    begins = (pl.col("start") - pl.col("end").shift()).ne_missing(clock.SECOND)
+    spans = labels.with_columns(begins.cum_sum().over(same).alias("#run"))
+    whole = spans.group_by(*same, "#run", maintain_order=True).agg(pl.col("start").first(), pl.col("end").last())
+    return whole.select(labels.columns)
+
+
 def sensors(file: File) -> dict[str, Clue]:
-    readme = file.beside("README.txt")
+    readme = file.beside("README.txt") or file.beside("README")
     listed = dict(re.findall(r"(?m)^\d+[ \t]+([A-Za-z]{2}\d+)[ \t]+(.*)", readme.head if readme else ""))
     if len(listed) == _SENSORS:
         return {name: Clue(words) for name, words in listed.items()}

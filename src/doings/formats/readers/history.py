@@ -11,7 +11,8 @@ from doings.formats.typed import parse_json
 
 def events(file: File) -> Events:
     rows = homeassistant.rows_of(parse_json(file))
-    return homeassistant.events_in(homeassistant.only_sensors(rows, file), file)
+    others = homeassistant.no_sensors(rows["sensor"].drop_nulls().unique(), file)
+    return homeassistant.events_in(rows.remove(rows["sensor"].is_in(others)), file)
 
 
 def states(file: File) -> list[dict]:

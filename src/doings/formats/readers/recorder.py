@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import polars as pl
@@ -12,16 +13,16 @@ from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.core.events import WHOLE_HOME, Events
 from doings.formats import homeassistant
-from doings.formats.assembly import coded
-from doings.formats.files import LINE, File
+from doings.formats.files import LINE, File, WrongKind
 
 OLDEST_SCHEMA = 38
 _ROW = pl.Schema({LINE: pl.Int64(), "entity": pl.Int64(), "seconds": pl.Float64(), "value": pl.String()})
+_MARK = pl.Schema({"seconds": pl.Float64(), "sensor": pl.Categorical(), "value": pl.String()})
 # A state that changed before it was updated is a change of attributes only, and no state is an entity's removal.
 _STATES = """SELECT state_id, metadata_id, last_updated_ts, coalesce(nullif(state, ''), 'unavailable') FROM states
-    WHERE (last_changed_ts IS NULL OR last_changed_ts = last_updated_ts) AND metadata_id IS NOT NULL"""
-_RUNS = """SELECT (julianday(start) - 2440587.5) * 86400, (julianday("end") - 2440587.5) * 86400, closed_incorrect
-    FROM recorder_runs ORDER BY start"""
+    WHERE (last_changed_ts IS NULL OR last_changed_ts = last_updated_ts) AND coalesce(metadata_id, -1) NOT IN ({})"""
+_RUNS = 'SELECT start, "end", closed_incorrect FROM recorder_runs ORDER BY start'
+_LAST_STATE = "SELECT max(last_updated_ts) FROM states WHERE last_updated_ts < ?"
 _ATTRIBUTES = """SELECT m.entity_id, (
         SELECT shared_attrs FROM states s JOIN state_attributes USING (attributes_id)
         WHERE s.metadata_id = m.metadata_id AND s.state != 'unavailable' ORDER BY last_updated_ts DESC LIMIT 1
@@ -32,16 +33,18 @@ def events(file: File) -> Events:
     """Notes give a row's `state_id` for its line."""
     with _database(file) as database:
         names = dict(database.execute("SELECT metadata_id, entity_id FROM states_meta"))
-        runs = database.execute(_RUNS).fetchall()
-        cursor, parts = database.execute(_STATES), [_ROW.to_frame()]
+        others = homeassistant.no_sensors(names.values(), file)
+        cursor = database.execute(_STATES.format(",".join(str(int(key)) for key in names if names[key] in others)))
+        parts = [_ROW.to_frame()]
         while batch := cursor.fetchmany(50_000):
             parts.append(pl.DataFrame(batch, _ROW, orient="row"))
+        downtime = pl.DataFrame(list(_downtime(database)), _MARK, orient="row")
     rows = pl.concat(parts).sort("seconds", LINE)
-    repeated = pl.col("value").eq_missing(pl.col("value").shift().over("entity"))
-    file.note("ignored", rows.filter(repeated), "a state written again at a restart")
-    sensor = pl.col("entity").replace_strict(names, default=None, return_dtype=pl.Categorical)
-    changes = homeassistant.only_sensors(rows.remove(repeated).with_columns(sensor=sensor), file)
-    both = pl.concat([_downtime(runs, rows["seconds"]).with_columns(coded("sensor")), changes], how="diagonal")
+    rows = rows.with_columns(sensor=pl.col("entity").replace_strict(names, default=None, return_dtype=pl.Categorical))
+    repeated = (pl.col("value") == pl.col("value").shift().over("sensor")) & pl.col("sensor").is_not_null()
+    rows = rows.with_columns(repeated=repeated)
+    file.note("ignored", rows.filter("repeated"), "a state written again at a restart")
+    both = pl.concat([downtime, rows.remove("repeated")], how="diagonal")
     time = (pl.col("seconds") * SECOND).round().cast(pl.Datetime("us", "UTC"), strict=False)
     return homeassistant.events_in(both.select(LINE, "sensor", "value", time=time), file)
 
@@ -54,16 +57,19 @@ def states(file: File) -> list[dict]:
         ]
 
 
-def _downtime(runs: list[tuple], seconds: pl.Series) -> pl.DataFrame:
+def _downtime(database: sqlite3.Connection) -> Iterator[tuple[float, str, str]]:
     """Between two runs the whole home is unavailable. A run that crashed ended with the last state it wrote."""
-    marks = []
-    for (_, ended, crashed), (restarted, *_) in pairwise(runs):
-        if before := seconds.search_sorted(restarted):
-            stopped = max(seconds[before - 1] + 0.001, 0 if crashed else ended or 0)
-            marks += [(stopped, WHOLE_HOME, "unavailable"), (restarted, WHOLE_HOME, "available")] * (
-                stopped < restarted
-            )
-    return pl.DataFrame(marks, {"seconds": pl.Float64, "sensor": pl.String, "value": pl.String}, orient="row")
+    for (_, ended, crashed), (started, *_) in pairwise(database.execute(_RUNS).fetchall()):
+        restarted = _seconds(started)
+        if last := database.execute(_LAST_STATE, [restarted]).fetchone()[0]:
+            stopped = max(last + 0.001, _seconds(ended) if ended and not crashed else 0)
+            if stopped < restarted:
+                yield stopped, WHOLE_HOME, "unavailable"
+                yield restarted, WHOLE_HOME, "available"
+
+
+def _seconds(stamp: str) -> float:
+    return datetime.fromisoformat(stamp).replace(tzinfo=UTC).timestamp()
 
 
 @contextmanager
@@ -75,9 +81,9 @@ def _database(file: File) -> Iterator[sqlite3.Connection]:
             if found < OLDEST_SCHEMA:
                 raise InputError(f"recorder schema {found} is too old; Home Assistant 2023.4 or later will upgrade it")
             yield database
-    except (sqlite3.Error, json.JSONDecodeError) as error:
+    except (sqlite3.Error, ValueError) as error:
         advice = "a copy from a running Home Assistant needs its -wal file beside it"
-        raise InputError(f"not a recorder database that can be read ({error}); {advice}") from error
+        raise WrongKind(f"not a recorder database that can be read ({error}); {advice}") from error
 
 
 def _connect(file: File) -> sqlite3.Connection:

@@ -45,6 +45,7 @@ def labels(file: File) -> Labels:
     if shape == "events" and found.keys() >= {"time", "activity"}:
         table = table.with_roles(("time", "activity"), ["resident"])
         rows, zone = with_times(table.narrowed(*table.find("time", "activity", "resident")), ("time",), file)
+        file.sound_lines = len(rows)
         return labels_from(runs(table.without_surplus(rows)), zone, file)
     if shape != "labels" and ("sensor" in found or table.headless):
         raise OtherKind.no_labels(file)

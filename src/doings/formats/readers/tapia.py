@@ -1,6 +1,8 @@
 """Munguia Tapia's activities_data.csv (MIT). Five lines tell of each activity: its name, date, start and end; then
 the numbers of the sensors that fired, their objects, the times they went on, and the times they went off."""
 
+import re
+
 import polars as pl
 
 from doings.core.clock import DAY, HOUR
@@ -32,7 +34,7 @@ def labels(file: File) -> Labels:
 def sensors(file: File) -> dict[str, Clue]:
     clues = {number: Clue(thing) for number, thing in _firings(file).select("sensor", "object").unique().iter_rows()}
     if listing := file.beside("sensors.csv"):
-        rows = (line.split(",") for line in listing.head.splitlines())
+        rows = (re.split("[,;\t]", line) for line in listing.head.splitlines())
         clues |= {row[0].strip(): Clue(row[2].strip(), room=row[1]) for row in rows if len(row) > 2}
     return clues
 
@@ -40,11 +42,13 @@ def sensors(file: File) -> dict[str, Clue]:
 def _records(file: File) -> pl.DataFrame:
     lines = pl.read_lines(file.text(), row_index_name=LINE, row_index_offset=1)
     line = pl.col("line")
-    lines = lines.with_columns(line.str.strip_chars(" \t,")).filter(line != "")
+    plain = line.str.replace_all('"', "", literal=True).str.replace_all(r" +[,;\t] *|[,;\t] +|[;\t]", ",")
+    lines = lines.with_columns(plain.str.strip_chars(" ,")).filter(line != "")
     lines = lines.with_columns(line.str.extract_groups(_HEADING).struct.unnest())
     record = pl.col("activity").is_not_null().cum_sum()
-    stray = (record == 0) | (pl.int_range(pl.len()).over(record) > len(_LISTS))
-    lines = file.without(lines, stray, "not part of an activity's five lines")
+    file.note("ignored", lines.filter(record == 0), "above the first activity")
+    stray = pl.int_range(pl.len()).over(record) > len(_LISTS)
+    lines = file.without(lines.filter(record > 0), stray, "not part of an activity's five lines")
     lists = {
         name: pl.when(record.shift(-nth) == record).then(line.shift(-nth).str.split(","))
         for nth, name in enumerate(_LISTS, 1)
