@@ -34,11 +34,14 @@ def rows(*advice, answered=None, similarity=1.0):
 
 
 def test_similarity_covers_homes_and_residents():
-    one = Profile(event_types=(STOVE, SOFA), age="65_and_over")
-    assert similarity(one, Profile(event_types=(STOVE, SOFA))) == 1  # an age that is not given does not differ
-    assert similarity(one, Profile(event_types=(STOVE, PILLS))) == pytest.approx(1 / 3)
-    assert similarity(one, Profile(event_types=(STOVE, SOFA), age="under_40", residents=2)) == pytest.approx(0.8)
-    assert similarity(Profile(event_types=()), Profile(event_types=())) == 0
+    def to(*types, **traits):
+        one = Profile(event_types=(STOVE, SOFA), age="65_and_over")
+        return similarity(one.outline(), Profile(event_types=types, **traits).outline())
+
+    assert to(STOVE, SOFA) == 1  # an age that is not given does not differ
+    assert to(STOVE, PILLS) == pytest.approx(1 / 3)
+    assert to(STOVE, SOFA, age="under_40", residents=2) == pytest.approx(0.8)
+    assert to() == 0
 
 
 def test_a_worked_update():

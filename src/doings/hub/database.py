@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
+from pydantic_core import from_json
 from sqlalchemy import Connection, case, delete, insert, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from doings.core.errors import DoingsError, InputError
 from doings.hub.engines import engine_for, migrate
 from doings.hub.tables import columns, homes, invitations, words
-from doings.methods.knowledge.feedback import Feedback, Policy, Profile, Update, Words, nearest, personalise
+from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words, nearest, personalise
 
 HOUR_SECONDS = 3600
 
@@ -74,10 +75,10 @@ class Database:
         """Every profile is compared, but only the nearest homes' items are read."""
         if not (own := self.feedback(home)):
             return Update()
-        others = select(homes.c.id, homes.c.profile).where(homes.c.id != home, homes.c.item_count > 0)
+        others = select(homes.c.id, homes.c.outline).where(homes.c.id != home, homes.c.item_count > 0)
         with self._transaction() as db:
             rows = db.execute(others.order_by(homes.c.id)).all()
-        heard = nearest(own.profile, ((key, Profile.model_validate_json(text)) for key, text in rows), policy)
+        heard = nearest(own.profile.outline(), ((key, from_json(text)) for key, text in rows), policy)
         with self._transaction() as db:
             texts = db.scalars(select(homes.c.feedback).where(homes.c.id.in_(heard)).order_by(homes.c.id)).all()
         return personalise(own.profile, [Feedback.model_validate_json(text) for text in texts], policy)

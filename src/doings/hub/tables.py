@@ -1,5 +1,6 @@
 """The hub's tables as they are now. To change one, add a revision to migrations/versions."""
 
+from pydantic_core import to_json
 from sqlalchemy import BigInteger, Column, Integer, MetaData, String, Table, Text
 
 from doings.methods.knowledge.feedback import Feedback
@@ -14,7 +15,7 @@ homes = Table(
     Column("hour", BigInteger, nullable=False),  # of its last call; `calls` are those in that hour
     Column("calls", Integer, nullable=False),
     Column("item_count", Integer, nullable=False),
-    Column("profile", Text),
+    Column("outline", Text),
     Column("feedback", Text),
     sqlite_autoincrement=True,
 )
@@ -30,9 +31,9 @@ words = Table(
 
 
 def columns(feedback: Feedback) -> dict[str, object]:
-    """Its part of a row of `homes`. The profile stands apart too, since an update reads every home's."""
+    """Its part of a row of `homes`. The outline stands apart, since an update reads every home's."""
     return {
         "item_count": sum(map(len, feedback.items.values())),
-        "profile": feedback.profile.model_dump_json(),
+        "outline": to_json(feedback.profile.outline()).decode(),
         "feedback": feedback.model_dump_json(),
     }

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from statistics import median
 from typing import Annotated, Literal, Self, TypeVar
@@ -20,6 +20,8 @@ RESIDENT_WEIGHT = 0.4  # how much of its similarity a home loses for residents w
 Word = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 TypeName = Annotated[str, Field(pattern=r"^(use|near):\w{0,64}:\w{0,64}$", examples=["use:kitchen:stove"])]
 Share = Annotated[float, Field(ge=0, le=1)]
+Outline = tuple[Collection[str], Sequence[object]]
+"""A profile as plain data, of which thousands can be read quickly: its event types, and its residents' traits."""
 Key = TypeVar("Key")
 
 
@@ -78,6 +80,9 @@ class Profile(Message):
     pets: bool = False
     age: Age | None = None
     out_by_day: bool | None = None
+
+    def outline(self) -> Outline:
+        return frozenset(self.event_types), (self.residents, self.pets, self.age, self.out_by_day)
 
 
 class Feedback(Message):
@@ -141,29 +146,25 @@ class Policy(Message):
             raise InputError(f"{fault['loc'][0]}: {fault['msg'].lower()}") from error
 
 
-def similarity(one: Profile, other: Profile) -> float:
-    """The Jaccard index of two homes' event types, less for each thing in which their residents are known to differ."""
-    shared = len(set(one.event_types).intersection(other.event_types))
-    traits = (
-        (one.residents, other.residents),
-        (one.pets, other.pets),
-        (one.age, other.age),
-        (one.out_by_day, other.out_by_day),
-    )
-    unlike = sum(pair[0] != pair[1] and None not in pair for pair in traits) / len(traits)
-    return shared / (len({*one.event_types, *other.event_types}) or 1) * (1 - RESIDENT_WEIGHT * unlike)
+def similarity(one: Outline, other: Outline) -> float:
+    """The Jaccard index of two homes' event types, less for each trait in which they are known to differ."""
+    (types, traits), (other_types, other_traits) = one, other
+    shared = len(frozenset(types).intersection(other_types))
+    unlike = sum(pair[0] != pair[1] and None not in pair for pair in zip(traits, other_traits, strict=True))
+    return shared / (len(types) + len(other_types) - shared or 1) * (1 - RESIDENT_WEIGHT * unlike / len(traits))
 
 
-def nearest(profile: Profile, others: Iterable[tuple[Key, Profile]], policy: Policy) -> list[Key]:
+def nearest(own: Outline, others: Iterable[tuple[Key, Outline]], policy: Policy) -> list[Key]:
     """The keys of the homes to hear. Of equally similar ones, the first are taken."""
-    return [key for key, _ in heapq.nlargest(policy.neighbours, others, key=lambda o: similarity(profile, o[1]))]
+    return [key for key, _ in heapq.nlargest(policy.neighbours, others, key=lambda other: similarity(own, other[1]))]
 
 
 def personalise(profile: Profile, others: Sequence[Feedback], policy: Policy) -> Update:
     """The update for a home of this profile, from the other homes' feedback."""
     votes: dict[str, dict[str, list[tuple[float, float]]]] = {name: defaultdict(list) for name in profile.event_types}
-    for home in nearest(profile, ((home, home.profile) for home in others if home.items), policy):
-        alike = similarity(profile, home.profile)
+    own = profile.outline()
+    for home in nearest(own, ((home, home.profile.outline()) for home in others if home.items), policy):
+        alike = similarity(own, home.profile.outline())
         for name in votes.keys() & home.items:
             for activity, weight in _capped(home.items[name], policy.cap).items():
                 votes[name][activity].append((alike * weight, alike))

@@ -14,7 +14,7 @@ def upgrade() -> None:
         Column("hour", BigInteger, nullable=False),
         Column("calls", Integer, nullable=False),
         Column("item_count", Integer, nullable=False),
-        Column("profile", Text),
+        Column("outline", Text),
         Column("feedback", Text),
         sqlite_autoincrement=True,
     )
