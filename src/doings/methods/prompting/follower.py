@@ -79,6 +79,9 @@ class Follower(Clocked[Slip]):
         if firing.can_be_left:
             switch(self.running, firing)
 
+    def _is_resting(self) -> bool:
+        return all(attempt.ended < NEVER and not attempt.unresolved for attempt in self.attempts.values())
+
     def _due(self) -> int:
         due = self._queue[0][0] if self._queue else NEVER
         for name, attempt in self.attempts.items():

@@ -81,6 +81,9 @@ class Policy(Clocked[Prompt]):
         if self.matters and (firing.op in (Op.OUTAGE, Op.LOST) or not self.showing):
             yield from self._review(firing.time)
 
+    def _is_resting(self) -> bool:
+        return not self.matters
+
     def _due(self) -> int:
         times = [queue[0][0] for queue in (self._slips, self._states) if queue]
         if self.matters:
