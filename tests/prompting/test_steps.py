@@ -26,6 +26,12 @@ def test_attributes_of_a_worked_example():
     }  # fmt: skip
 
 
+@pytest.mark.parametrize("run", [["ann 1", "ann\xa01"], ["ann 1", ""], ["", ""]])
+def test_marks_as_they_are_typed_give_the_same_attributes(run):
+    typed = tasks.step_attributes(EVENTS, steps(activity=["Tea", "tea"], step=["Fill ", "boil"], run=run), HOME)
+    assert typed.drop("run").equals(tasks.step_attributes(EVENTS, steps(), HOME).drop("run"))
+
+
 def test_only_hindsight_knows_the_next_step():
     assert tasks.step_attributes(EVENTS, steps(), HOME, hindsight=True)["next_step"].to_list() == ["boil", ""]
 

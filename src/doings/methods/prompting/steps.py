@@ -55,17 +55,25 @@ def _annotated(steps: Labels) -> pl.DataFrame:
     frame = steps.frame.rename(lambda name: name.strip().lower()).sort("start", maintain_order=True)
     if "step" not in frame.columns or not len(frame):
         raise InputError("it needs rows of start, end, activity and step, and for training prompt", steps.source)
+    frame = frame.with_columns(_typed(name).str.to_lowercase() for name in _STEP)
     fresh = (pl.col("activity") != pl.col("activity").shift()) | (
         pl.col("start") - pl.col("end").shift() > NEW_RUN_AFTER
     )
-    run = pl.col("run") if "run" in frame.columns else fresh.fill_null(True).cum_sum()
-    frame = frame.with_columns(pl.col("step").cast(pl.String).fill_null(""), run=run.cast(pl.String).fill_null(""))
+    run = fresh.fill_null(True).cum_sum().cast(pl.String)
+    if "run" in frame.columns:  # a spreadsheet often names a run on its first row alone
+        run = _typed("run").replace("", None).forward_fill().fill_null(run)
+    frame = frame.with_columns(run=run)
     if "prompt" not in frame.columns:
         return frame
     answers = frame["prompt"].cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
     if strange := sorted(set(answers) - set(_ANSWERS)):
         raise InputError(f"prompt is '{strange[0]}'; write yes or no", steps.source)
     return frame.with_columns(answers.replace_strict(_ANSWERS))
+
+
+def _typed(column: str) -> pl.Expr:
+    """Text as it reads, whichever spaces and accents were typed."""
+    return pl.col(column).cast(pl.String).fill_null("").str.normalize().str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 class StepClassifier(NamedTuple):
