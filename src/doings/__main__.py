@@ -1,3 +1,3 @@
-from doings.cli import main
+from doings.cli import run
 
-main()
+run()

@@ -4,6 +4,7 @@ Each module in `commands` has an `app` with its commands. They import the numeri
 that `doings --help` is quick.
 """
 
+import gc
 import pkgutil
 import sys
 import warnings
@@ -36,3 +37,12 @@ def main(arguments: list[str] | None = None) -> None:
         except DoingsError as error:
             print(f"error: {error}", file=sys.stderr)
             sys.exit(2)
+
+
+def run() -> None:
+    """The program. Collecting garbage among the libraries' many objects would be a fifth of a short run."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -1,13 +1,12 @@
 """Training the default recogniser."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from doings.core.clock import SECOND
 from doings.core.operations import Operations
+from doings.core.parallel import in_parallel
 from doings.core.progress import track
 from doings.core.spans import OTHER, Timeline
 from doings.methods.activities import view
@@ -59,9 +58,9 @@ class Lessons:
             lessons = inputs[side], self.classes[kept], drawn if drawn.any() else weights, offsets[side][kept]
             return network.fit(*lessons, network.Recipe(), seed * (FOLDS + MEMBERS) + number)
 
-        with threadpool_limits(1), ThreadPoolExecutor(4) as pool:
-            jobs = [pool.submit(fit, side, number) for number in range(FOLDS + MEMBERS) for side in (0, 1)]
-            networks = [job.result() for job in track(jobs, "Learning")]
+        jobs = [(side, number) for number in range(FOLDS + MEMBERS) for side in (0, 1)]
+        fitted = in_parallel(lambda job: fit(*job), jobs)
+        networks = [result for _, result in zip(track(jobs, "Learning"), fitted, strict=True)]
         for span, block in self._rows(channels):
             for side, width in enumerate(widths):
                 for fold in np.unique(self.fold[span]):

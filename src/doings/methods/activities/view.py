@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from doings.core.parallel import in_parallel
 from doings.core.tracker import Data
 from doings.methods.common.calibration import log_odds, sigmoid
 from doings.methods.common.episodes import PHASES, Temper, chance_of
@@ -23,8 +24,10 @@ class View(NamedTuple):
     """Logistic weights for a span's `cues`, and then one for each activity."""
 
     def scores(self, rows: Iterable[np.ndarray], prior: np.ndarray | None) -> np.ndarray:
-        scores = np.concatenate([self.network(block) for block in rows])
-        return log_softmax(scores if prior is None else scores + offsets(prior, *scores.shape))
+        if prior is None:
+            return np.concatenate(list(in_parallel(lambda block: log_softmax(self.network(block)), rows)))
+        scores = np.concatenate(list(in_parallel(self.network, rows)))
+        return log_softmax(scores + offsets(prior, *scores.shape))
 
     def confidence(self, cues: np.ndarray, activity: np.ndarray) -> np.ndarray:
         shared = cues.shape[1]

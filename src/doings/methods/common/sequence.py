@@ -59,7 +59,9 @@ def log_softmax(scores: np.ndarray) -> np.ndarray:
     """Row by row, so that one row rounds the same alone as among many."""
     result = np.empty(scores.shape, np.float32)
     for row in range(len(scores)):
-        top, total = scores[row].max(), 0.0
+        top, total = scores[row, 0], np.float32(0)
+        for score in scores[row]:
+            top = max(top, score)
         for score in scores[row]:
             total += np.exp(score - top)
         shift = top + np.log(total)
