@@ -44,7 +44,7 @@ def learn(runs: Sequence[Events], home: Home | None = None, name: str = "task") 
         raise InputError(
             f"a task needs at least {FEWEST} faultless runs, a file each; to cut them from a log, give labels"
         )
-    task = Task.learn(as_term(name), [recording_of(run, home) for run in runs])
+    task = Task.learn(name, [recording_of(run, home) for run in runs])
     if not task.support():
         warn("no object is used in these runs, and motion alone cannot show a mistake")
     elif len(runs) < habits.FEWEST_RUNS:
@@ -58,8 +58,12 @@ def learn_from_log(events: Events, labels: Spans, home: Home, names: Sequence[st
     """Learn the activities in `names`, by default the home's `[prompting] tasks`, from labels or a timeline."""
     operations, names = clean(events, home), list(names or home.prompting.tasks)
     tasks = habits.learn_tasks(operations, labels.in_zone(operations.zone), home, names)
+    rare = [name for name in names if as_term(name) not in {task.name for task in tasks}]
+    too_few = f"the log has under {habits.FEWEST_RUNS} runs of {' or '.join(rare)}"
     if not tasks:
-        raise InputError(f"the log has under {habits.FEWEST_RUNS} runs of each of {', '.join(names)}", labels.source)
+        raise InputError(too_few, labels.source)
+    if rare:
+        warn(f"{too_few}, too few to learn from")
     return TaskModel(home, tuple(tasks))
 
 

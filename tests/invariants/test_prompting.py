@@ -19,7 +19,8 @@ EAGER = Home.from_data(HOME.to_data() | {"prompting": {"false_alarms": 0.5, "rem
 
 @cache
 def learned():
-    return tasks.learn_from_log(support.world().events, support.world().labels, HOME).tasks
+    world = support.world()
+    return tasks.learn_from_log(world.events, world.labels, HOME, ["cooking", "washing_dishes", "grooming"]).tasks
 
 
 class Recognising(Tracker):

@@ -1,8 +1,10 @@
 import csv
 import io
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -25,6 +27,7 @@ HOME = doings.Home.from_data({"sensors": {
     "stove": {"kind": "power", "room": "kitchen", "object": "stove"},
     "tap": {"kind": "flow", "room": "kitchen", "object": "sink"},
 }})  # fmt: skip
+TASKS = ["cooking", "washing_dishes", "grooming"]
 NOON = at("12:00")
 PORRIDGE = [
     (10, "pot", "ON"), (14, "pot", "OFF"), (20, "tap", 0.1), (25, "tap", 0.4), (40, "oats", "ON"), (44, "oats", "OFF"),
@@ -168,7 +171,7 @@ def test_a_bound_is_students_and_is_exceeded_about_as_often_as_asked():
 
 
 def test_a_household_learned_from_its_recognised_log_hears_of_the_stove(world, model):
-    known = tasks.learn_from_log(world.events, model.recognize(world.events), world.home)
+    known = tasks.learn_from_log(world.events, model.recognize(world.events), world.home, TASKS)
     erring = doings.simulate(days=14, seed=1, task_errors=0.3)
     said = tasks.replay(erring.events, known, model.recognize(erring.events, online=True), erring.occupancy)
     cues = said.filter(message="The stove is still on.")["time"].to_physical().to_numpy()
@@ -176,6 +179,15 @@ def test_a_household_learned_from_its_recognised_log_hears_of_the_stove(world, m
     assert len(left_on) >= 3
     assert np.mean([((cues > start) & (cues < end + 5 * MINUTE)).any() for start, end, *_ in left_on.rows()]) >= 0.8
     assert len(tasks.replay(world.events, known, model.recognize(world.events, online=True)).filter(action="cue")) <= 7
+
+
+def test_a_task_is_found_however_its_activity_is_spelled(world):
+    shouted = replace(world.labels, frame=world.labels.frame.with_columns(pl.col("activity").str.to_uppercase()))
+    with pytest.warns(doings.DoingsWarning, match="runs of juggling"):
+        known = tasks.learn_from_log(world.events, shouted, world.home, ["Cooking", "juggling"])
+    assert known.tasks == tasks.learn_from_log(world.events, world.labels, world.home, ["cooking"]).tasks
+    assert known.limits("Cooking").name == "cooking"
+    assert followed(run(without=["oats"]), activity=[(0, "Cooking")])
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from doings.core.cleaning import clean
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
+from doings.core.settings import as_term
 from doings.core.spans import Labels
 from doings.formats import archive
 from doings.formats.archive import Part
@@ -51,7 +52,7 @@ class TaskModel:
         archive.save(_parts(self.home, tasks={"tasks": [task.to_data() for task in self.tasks]}), path)
 
     def limits(self, task: str | None = None, false_alarms: float = FALSE_ALARMS) -> Limits:
-        named = [known for known in self.tasks if task in (None, known.name)]
+        named = [known for known in self.tasks if as_term(task) in (None, known.name)]
         if len(named) != 1:
             raise InputError(f"name the task; the model knows {', '.join(known.name for known in self.tasks)}")
         return Limits(named[0], false_alarms)

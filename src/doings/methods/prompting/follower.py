@@ -7,6 +7,7 @@ from typing import TypedDict
 from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.home import Home
 from doings.core.operations import Op, Operations
+from doings.core.settings import as_term
 from doings.core.spans import Change
 from doings.core.tracker import Data
 from doings.methods.prompting.attempt import Attempt, Slip
@@ -90,7 +91,7 @@ class Follower(Clocked[Slip]):
 
     def _wake(self, now: int) -> Iterator[Slip]:
         while self._queue and self._queue[0][0] <= now:
-            self._recognise(self._queue.popleft()[1], now)
+            self._recognise(as_term(self._queue.popleft()[1]), now)
         for name, attempt in list(self.attempts.items()):
             if self._end(name) <= now and attempt.ended < NEVER:
                 del self.attempts[name]

@@ -7,6 +7,7 @@ import numpy as np
 from doings.core.clock import MINUTE
 from doings.core.home import Home
 from doings.core.operations import Op, Operations
+from doings.core.settings import as_term
 from doings.core.spans import Spans
 from doings.methods.prompting.task import Recording, Task
 from doings.methods.prompting.things import firings
@@ -17,7 +18,8 @@ BREAK = 2 * MINUTE  # spans of one activity that are closer than this are one ru
 
 def episodes(operations: Operations, spans: Spans, activity: str) -> Iterator[tuple[int, int]]:
     """The first and last instant of each run of an activity, but for those in which a sensor was lost."""
-    rows = spans.frame.filter(spans.label == activity).sort("start")
+    spellings = [label for label in spans.label.unique() if as_term(label) == as_term(activity)]
+    rows = spans.frame.filter(spans.label.is_in(spellings)).sort("start")
     start, end = rows["start"].to_numpy(), np.maximum.accumulate(rows["end"].to_numpy())
     fresh = np.append(True, start[1:] > end[:-1] + BREAK)[: len(start)]
     for first, last in zip(start[fresh].tolist(), end[np.roll(fresh, -1)].tolist(), strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self, TypedDict
 
 from doings.core.clock import SECOND
+from doings.core.settings import as_term
 from doings.core.tracker import Data
 from doings.methods.prompting.run import Run, Use
 from doings.methods.prompting.things import Firing
@@ -47,7 +48,7 @@ class Task(NamedTuple):
             shares.update({room: count / seen.total() for room, count in seen.items() if room})
         rooms = tuple(sorted(room for room, share in shares.items() if share >= _ROOM_SHARE * len(recordings)))
         hazards = {firing.sensor for recording in recordings for firing in recording.firings if firing.is_hazard}
-        return cls(name, rooms, tuple(sorted(hazards)), [_measure(recording, rooms) for recording in recordings])
+        return cls(as_term(name), rooms, tuple(sorted(hazards)), [_measure(run, rooms) for run in recordings])
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
