@@ -69,3 +69,10 @@ def test_two_silent_days_are_an_outage_unless_someone_left(last, unknown):
     found = outages(clean(events, home(door={"kind": "contact", "object": "outside_door"})))
     assert len(found) == unknown
     assert (found.end - found.start > 47 * HOUR).all()
+
+
+@pytest.mark.parametrize(("second", "care", "unknown"), [("hall", False, 0), ("hall", True, 1), ("stairs", False, 1)])
+def test_a_lone_blip_does_not_make_a_trip_an_outage(second, care, unknown):
+    sensors = {"door": {"object": "outside_door"}, "hall": {"kind": "motion"}, "stairs": {"kind": "motion"}}
+    events = log(f"09:00 door on\n09:01 door off\n11:00 hall on\n11:01 {second} on\n2025-01-08T09:00 door on")
+    assert len(outages(clean(events, Home.from_data({"care": care, "sensors": sensors})))) == unknown

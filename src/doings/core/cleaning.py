@@ -25,12 +25,13 @@ class Cleaner(Tracker):
         self.home, self.zone = home, home.timezone
         self.names = tuple(home.sensors)
         rooms = [sensor.room for sensor in home.sensors.values()]
-        self.sensors = np.concatenate([_record(Sensor(), -1)[:0], *(
-            _record(sensor, rooms.index(sensor.room) if sensor.room else -1) for sensor in home.sensors.values()
-        )])  # fmt: skip
+        self.sensors = np.zeros(len(rooms), rules.SENSOR)
+        for code, sensor in enumerate(home.sensors.values()):
+            self.sensors[code] = _record(sensor, rooms.index(sensor.room) if sensor.room else -1)[0]
         self.whole = np.zeros(1, rules.WHOLE)
         self.whole["patience"] = home.heartbeat_minutes * MINUTE if home.heartbeat_minutes else NEVER
-        for field in ("now", "last_reading", "last_use", "last_sign", "last_exit"):
+        self.whole["care"] = home.care
+        for field in ("now", "last_reading", "last_use", "last_sign", "last_exit", "last_proof"):
             self.whole[field] = -NEVER
         self._codes: dict[str, int] = {}
 

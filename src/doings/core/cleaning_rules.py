@@ -14,6 +14,7 @@ STUCK_AFTER = 2 * HOUR
 LONGEST_NIGHT = 20 * HOUR
 LONGEST_TRIP = 30 * DAY
 EXIT_WINDOW = 10 * MINUTE  # sensors by the door go on firing for a while after it shuts
+TOGETHER = 5 * MINUTE  # two motion sensors within this prove that someone is in
 MANY_LOST = 4  # this many sensors lost with no sign of life between, or half of those working, is an outage
 SOURCE, IGNORED = -1, -2
 
@@ -27,8 +28,8 @@ SENSOR = np.dtype(
     align=True,
 )
 WHOLE = np.dtype(
-    [(name, "i8") for name in ("now", "last_reading", "last_use", "last_sign", "last_exit", "patience")]
-    + [(name, "i8") for name in ("next_off", "next_stuck", "outage", "written")]
+    [(name, "i8") for name in ("now", "last_reading", "last_use", "last_sign", "last_exit", "last_proof", "patience")]
+    + [(name, "i8") for name in ("mover", "care", "next_off", "next_stuck", "outage", "written")]
 )
 _WORKING, _SENSORS_LOST, _SOURCE_LOST, _SILENT = range(4)
 
@@ -71,7 +72,7 @@ def clean(
             op = _read(t, word, number, sensors[code], whole)
             if op >= 0:
                 if op <= Op.LEVEL.value:
-                    _note_use(t, op, sensors[code], whole, out)
+                    _note_use(t, op, code, sensors[code], whole, out)
                 _write(t, code, op, 1.0 * sensors[code].on if op == Op.STATE.value else number, whole, out)
             if op == Op.ON.value and t > whole.next_stuck:
                 _flag_stuck(t, sensors[code].room, sensors, whole, out)
@@ -143,12 +144,15 @@ def _turn_off(s: Record) -> int:
 
 
 @kernel
-def _note_use(t: int, op: int, s: Record, whole: Record, out: Columns) -> None:
+def _note_use(t: int, op: int, code: int, s: Record, whole: Record, out: Columns) -> None:
     if op != Op.LEVEL.value or whole.outage == _SILENT:
         _set_outage(_WORKING, t, 0, whole, out)
     whole.last_use = t
     if op != Op.LEVEL.value:
-        whole.last_sign = t
+        # One motion sensor alone may be a pet or a draught. Under care it may be someone who has fallen.
+        if whole.care or not s.motion or (code != whole.mover and t < whole.last_sign + TOGETHER):
+            whole.last_proof = t
+        whole.last_sign, whole.mover = t, code
         if s.outside_door or (s.person and op == Op.OFF.value):
             whole.last_exit = t
 
@@ -190,7 +194,7 @@ def _flag_stuck(t: int, room: int, sensors: np.ndarray, whole: Record, out: Colu
 def _silence_due(whole: Record) -> int:
     if whole.outage != _WORKING or whole.last_use == -NEVER:
         return NEVER
-    left = whole.last_exit > -NEVER and whole.last_exit >= whole.last_sign - EXIT_WINDOW
+    left = whole.last_exit > -NEVER and whole.last_exit >= whole.last_proof - EXIT_WINDOW
     return min(whole.last_use + (LONGEST_TRIP if left else LONGEST_NIGHT), whole.last_reading + whole.patience)
 
 
