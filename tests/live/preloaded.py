@@ -1,4 +1,7 @@
-"""Imported once by the process that the service is forked from, so that a hundred starts are quick."""
+"""Imported once by the process that the service is forked from, so that a hundred starts are quick.
+
+Nothing here may use Polars, whose threads do not survive a fork; that is why the home has no time zone.
+"""
 
 import doings
 import doings.serving

@@ -17,7 +17,7 @@ def welcome(engine: Engine, drafted: Home) -> None:
         name: sensor
         for name, sensor in drafted.sensors.items()
         if (name in engine.latest or _tells_of_people(name, sensor))
-        and not (kept_by_hand or taken & {name, *sensor.aliases})
+        and not (kept_by_hand or sensor.is_ignored or taken & {name, *sensor.aliases})
     }
     update = {"sensors": home.sensors | new, "timezone": home.timezone or drafted.timezone}
     if new or update["timezone"] != home.timezone:

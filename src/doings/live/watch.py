@@ -14,6 +14,7 @@ from doings.live.history import ACTIVITY, ALONE, STATE, VISIT
 from doings.live.marks import Override, Visits
 from doings.live.messages import Message, Outcome
 from doings.live.models import Models
+from doings.methods.care.signs import runs_by_itself
 from doings.pipeline.stream import Step
 
 _TROUBLE = {Op.LOST.value: "unavailable", Op.STUCK.value: "stuck"}
@@ -31,7 +32,8 @@ class Present(Tracker):
     STATE = ("current", "last_sign", "trouble")
 
     def __init__(self, home: Home) -> None:
-        self.phones = {code for code, sensor in enumerate(home.sensors.values()) if sensor.kind == "person"}
+        sensors = enumerate(home.sensors.values())
+        self.lifeless = {code for code, sensor in sensors if sensor.kind == "person" or runs_by_itself(sensor)}
         nothing = {ACTIVITY: UNKNOWN, STATE: UNKNOWN, VISIT: ALONE}
         self.current: dict[str, Sequence] = {
             k: Change(-NEVER, v, 1.0, "nothing sensed yet") for k, v in nothing.items()
@@ -55,7 +57,7 @@ class Present(Tracker):
                 self.trouble.pop(operations.sensors[code], None)
             while len(visits) > 1 and visits[1][0] <= time:
                 del visits[0]
-            if op in _SIGNS and code not in self.phones and visits[0][1] == ALONE:
+            if op in _SIGNS and code not in self.lifeless and visits[0][1] == ALONE:
                 self.last_sign = time, operations.sensors[code]
 
 
