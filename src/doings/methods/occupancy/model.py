@@ -12,7 +12,7 @@ from doings.methods.common.routines import Habit
 from doings.methods.occupancy.parameters import Parameters
 from doings.methods.occupancy.steps import Steps
 
-_LEARNED = ("hazard", "repeat", "source", "rouse", "held", "sleepy", "weights")
+_LEARNED = ("hazard", "source", "stray", "ending", "held", "sleepy", "weights")
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,5 +1,7 @@
 """Occupancy with hindsight, which is also what the online method learns from."""
 
+from itertools import pairwise, starmap
+
 import numpy as np
 import polars as pl
 
@@ -13,8 +15,9 @@ from doings.methods.common.routines import Habit
 from doings.methods.occupancy import chain, wording
 from doings.methods.occupancy.learning import learn
 from doings.methods.occupancy.model import OccupancyModel, renumbered
-from doings.methods.occupancy.parameters import prior
+from doings.methods.occupancy.parameters import Parameters, prior
 from doings.methods.occupancy.steps import TICK, Stepper, Steps
+from doings.methods.occupancy.weighing import weigh
 from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY, STATES
 
 REMEMBERED = 28 * DAY
@@ -31,8 +34,7 @@ def hindsight(operations: Operations, home: Home) -> list[Change]:
     if not len(operations):
         return []
     steps, sensors, own = _steps(operations, home)
-    found, _ = learn(own, prior(home, sensors))
-    belief = chain.smoothed(chain.passages(*own, found)).sum(1)
+    belief = _relabelled(own, prior(home, sensors))
     rows, start, state = _spans(steps.rows, belief, needed_belief(home), operations.now)
     lasts = np.diff(steps.rows["time"], append=operations.now) + 1
     certainty = belief[np.arange(len(belief)), np.repeat(state, np.diff(rows, append=len(belief)))]
@@ -45,9 +47,22 @@ def fit(operations: Operations, home: Home) -> OccupancyModel:
     """Learn from the four weeks up to `operations.now`."""
     recent = operations.between(operations.now - REMEMBERED)
     _, sensors, steps = _steps(recent, home)
-    found, pairs = learn(steps, prior(home, sensors))
-    habits = _habits(steps, pairs, recent) if len(recent) else {}
-    return OccupancyModel.of(home, sensors, found, operations.zone, habits)
+    general = prior(home, sensors)
+    passages = weigh(steps, general)
+    belief = chain.smooth(passages)
+    habits = _habits(steps, belief, recent) if len(recent) else {}
+    return OccupancyModel.of(home, sensors, learn(steps, passages, general), operations.zone, habits)
+
+
+def _relabelled(steps: Steps, general: Parameters) -> np.ndarray:
+    """The chance of each state, by what each month or so of the log teaches: habits and faults come and go."""
+    passages, time = weigh(steps, general), steps.rows["time"]
+    chain.smooth(passages)
+    months = (time[-1] - time[0]) // REMEMBERED or 1
+    edges = np.unique([0, *np.searchsorted(time, np.linspace(time[0], time[-1], months + 1)[1:-1]), len(time)])
+    for rows in starmap(slice, pairwise(edges)):
+        passages[rows] = weigh(steps.part(rows), learn(steps.part(rows), passages[rows], general))
+    return chain.smooth(passages)
 
 
 def _steps(operations: Operations, home: Home) -> tuple[Steps, tuple[str, ...], Steps]:
@@ -70,9 +85,9 @@ def _spans(steps: np.ndarray, belief: np.ndarray, needed: float, now: int) -> tu
     return rows[kept], start[kept], state[kept]
 
 
-def _habits(steps: Steps, pairs: np.ndarray, operations: Operations) -> dict[str, Habit]:
+def _habits(steps: Steps, belief: np.ndarray, operations: Operations) -> dict[str, Habit]:
     """The nights and outings that were seen from beginning to end."""
-    _, start, state = _spans(steps.rows, pairs[:, 0] + pairs[:, 1] + pairs[:, 2], 0.5, operations.now)
+    _, start, state = _spans(steps.rows, belief, 0.5, operations.now)
     start, end, state = start[1:-1], start[2:], state[1:-1]
     lost = operations.time[operations.sensor < 0]
     whole = np.searchsorted(lost, start) == np.searchsorted(lost, end, "right")

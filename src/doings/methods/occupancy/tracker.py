@@ -16,6 +16,7 @@ from doings.methods.occupancy.model import OccupancyModel, renumbered
 from doings.methods.occupancy.offline import fit, needed_belief
 from doings.methods.occupancy.parameters import prior
 from doings.methods.occupancy.steps import TICK, Stepper
+from doings.methods.occupancy.weighing import STILL_FOR, weigh
 from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY, STATES
 
 RELUCTANCE = 2.0  # further odds needed to enter an idle state, so that a thermostat does not flutter
@@ -43,7 +44,7 @@ class OccupancyTracker(Decider):
         steps = self.stepper.update(operations)
         if not len(steps.rows):
             return []
-        passages = chain.passages(*renumbered(steps, operations.sensors, self._sensors), self._parameters)
+        passages = weigh(renumbered(steps, operations.sensors, self._sensors), self._parameters)
         decisions = _decide(steps.rows, chain.filtered(passages, self.belief), self.state, self._needed)
         changes = []
         for row, self.state, confidence in decisions:
@@ -60,25 +61,23 @@ class OccupancyTracker(Decider):
 @kernel
 def _decide(steps: np.ndarray, beliefs: np.ndarray, state: int, needed: float) -> list[tuple[int, int, float]]:
     """The steps at which the state changes, each with the new state and its chance."""
-    decisions = [(0, 0, 0.0)][:0]
+    decisions, chance = [(0, 0, 0.0)][:0], np.empty(3)
     for i, step in enumerate(steps):
-        asleep, away, new = beliefs[i, ASLEEP], beliefs[i, AWAY], max(state, ACTIVE)
-        awake = beliefs[i, ACTIVE] + beliefs[i, chain.ARRIVED] + beliefs[i, chain.ROUSED]
+        chance[ACTIVE] = chance[ASLEEP] = chance[AWAY] = 0
+        for phase in range(chain.PHASES):
+            chance[chain.STATE_OF[phase]] += beliefs[i, phase]
+        awake, asleep, away, new = chance[ACTIVE], chance[ASLEEP], chance[AWAY], max(state, ACTIVE)
         idle, active = (asleep + away) * (1 - needed), awake * needed
+        still = step.kind == TICK and (step.tick > STILL_FOR or not step.moving)
         if new != ACTIVE and active > idle:
             new = ACTIVE
-        elif (
-            new == ACTIVE
-            and idle > RELUCTANCE * active
-            and step.kind == TICK
-            and (step.tick > chain.STILL_FOR or not step.moving)
-        ):
+        elif new == ACTIVE and still and idle > RELUCTANCE * active:
             new = ASLEEP if asleep > away else AWAY
-        elif new != ACTIVE and beliefs[i, ASLEEP + AWAY - new] > RELUCTANCE * beliefs[i, new]:
+        elif new != ACTIVE and chance[ASLEEP + AWAY - new] > RELUCTANCE * chance[new]:
             new = ASLEEP + AWAY - new
         if new != state:
             state = new
-            decisions.append((i, state, awake if state == ACTIVE else beliefs[i, state]))
+            decisions.append((i, state, chance[state]))
     return decisions
 
 

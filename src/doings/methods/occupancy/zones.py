@@ -21,10 +21,11 @@ _SENSING_BODIES = ("motion", "presence", "pressure")
 ROLE = np.dtype(
     [("zone", "i1")]
     + [(name, "?") for name in ("door", "bed", "bathroom", "pastime", "handled")]
-    + [(name, "?") for name in ("motion", "presence", "pressure", "phone", "machine", "ambient")],
+    + [(name, "?") for name in ("motion", "presence", "pressure", "phone", "everyone", "ambient")],
     align=True,
 )
-"""door: it guards the way out. handled: only a hand turns it on or off. machine: it may run by itself."""
+"""door: it guards the way out. handled: only a hand turns it on or off. everyone: a phone, where all residents
+have one. ambient: it shows nobody's doing."""
 
 
 def roles(home: Home, names: Sequence[str]) -> np.ndarray:
@@ -32,6 +33,7 @@ def roles(home: Home, names: Sequence[str]) -> np.ndarray:
     found = np.array([_role(home.sensor(name), walkway.get(name, ACTIVE)) for name in names], ROLE)
     if not found["door"].any():
         found["door"] = (found["zone"] == AWAY) & ~found["phone"]
+    found["everyone"] = found["phone"] & (found["phone"].sum() >= home.residents)
     return found
 
 
@@ -70,9 +72,13 @@ def _words(term: str | None) -> set[str]:
     return {word.rstrip("0123456789") for word in (term or "").split("_")}
 
 
+def _is_ambient(sensor: Sensor) -> bool:
+    return sensor.is_ignored or (sensor.kind in AMBIENT_KINDS and sensor.threshold is None)
+
+
 def _zone(sensor: Sensor) -> int:
     room, thing = _words(sensor.room), _words(sensor.object)
-    if sensor.kind in AMBIENT_KINDS:
+    if _is_ambient(sensor):
         return ACTIVE
     if sensor.is_outside_door or sensor.kind == "person" or (room & _ENTRANCES and sensor.kind in _SENSING_BODIES):
         return AWAY
@@ -90,6 +96,6 @@ def _role(sensor: Sensor, zone: int) -> tuple:
         kind in ("power", "switch") and bool(thing & _PASTIMES),
         kind in ("contact", "item") or (kind is None and sensor.is_outside_door),
         *(kind == name for name in (*_SENSING_BODIES, "person")),
-        kind in ("power", "switch", "flow", "analog"),
-        kind in AMBIENT_KINDS,
+        False,
+        _is_ambient(sensor),
     )
