@@ -109,6 +109,11 @@ def test_people_in_one_table_are_never_mixed(write):
         read(path)
 
 
+def test_activities_are_renamed_merged_and_dropped(person):
+    recording = read(person(0, seconds=1), label_map={"Sitting": "still", "standing": "still", "running": ""})
+    assert recording.labels.label.to_list() == ["still", "walking"]
+
+
 def test_frames_and_separate_labels(person, write):
     labels = doings.read_labels(write("l.csv", "start,end,activity\n2025-01-06 09:00:01,2025-01-06 09:00:03,resting\n"))
     recording = read(person(0, seconds=1).to_pandas(), labels)

@@ -9,6 +9,7 @@ from doings.core.errors import InputError, blaming
 from doings.formats.files import File
 from doings.formats.motion import exports, parts
 from doings.formats.options import ReadOptions
+from doings.formats.reading import renamed
 from doings.methods.motion.recording import Recording
 
 
@@ -30,7 +31,8 @@ def read_recordings(source: Any, **options: Unpack[ReadOptions]) -> list[Recordi
             raise InputError("holds no recording, nor an export of Sensor Logger or phyphox")
         if not any(len(part) for part in found):
             raise InputError("holds no readings")
-        return _by_person(found, zone, file.name)
+        activity = renamed(pl.col("activity"), options)
+        return _by_person([part.with_columns(activity=activity) for part in found], zone, file.name)
 
 
 def is_collection(source: Any) -> bool:

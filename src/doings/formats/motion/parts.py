@@ -10,7 +10,7 @@ import polars as pl
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.formats import columns
-from doings.formats.cells import plain_numbers
+from doings.formats.cells import NO_NUMBER, plain_numbers
 from doings.formats.files import LINE, File
 from doings.formats.tables import Table
 from doings.methods.motion.recording import period_of, triads
@@ -20,7 +20,6 @@ Parts = tuple[list[pl.DataFrame], str | None]
 
 _READING = r"^\s*(?P<time>\d\S*[ T\t]\s*\d\d?:\S+)\s+(?P<sensor>[^\W\d][^\s,;]*)\s+(?P<value>\S+)\s*(?P<activity>.*)$"
 _NUMBER = r"(?i)^[+\-\u2212(]?([\d.,' ]*\d\.?(e[+-]?\d+)?|nan|inf)[)-]?$"
-_UNREAD = r"(?i)^(#?n/?a|null|none|[-?]|)$"
 _SAMPLE = 2000
 _PERSON = re.compile("(person|subject|participant|user)(id)?")
 _COUNTERS = re.compile(
@@ -84,7 +83,7 @@ def merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
 def numeric_columns(table: Table) -> list[str]:
     """The columns in which most of the first filled cells are numbers."""
     cells = pl.col(table.names).drop_nulls().head(_SAMPLE).cast(pl.String).str.strip_chars()
-    filled = cells.filter(~cells.str.contains(_UNREAD))
+    filled = cells.filter(~cells.str.contains(f"{NO_NUMBER}|^$"))
     shares = table.rows.select(filled.str.contains(_NUMBER).mean().fill_null(0)).collect()
     return [column.name for column in shares if column.item() > 0.5]
 
