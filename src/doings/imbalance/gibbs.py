@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from doings.core.jit import kernel
 
 SMOOTHING = 1e-4  # added to every probability, so that no state is out of a chain's reach
+BLOCK = 1024  # chains moved at a time, so that they stay in the cache
 
 
 class Tree(NamedTuple):
@@ -42,8 +43,9 @@ class Tree(NamedTuple):
 
     def advance(self, chains: np.ndarray, sweeps: int, random: np.random.Generator) -> None:
         """Move every chain on, in place. A sweep redraws each column in turn, given all the others."""
-        for _ in range(sweeps):
-            _sweep(chains, random.random(chains.shape), *self)
+        for block in np.split(chains, range(BLOCK, len(chains), BLOCK)):
+            for _ in range(sweeps):
+                _sweep(block, random.random(block.shape), *self)
 
 
 class Chains:

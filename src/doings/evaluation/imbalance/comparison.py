@@ -126,8 +126,10 @@ def _scores(truth: Sequence[np.ndarray], said: Sequence[np.ndarray], curves: Seq
 
 
 def _overlap(table: Table) -> pl.DataFrame:
-    space = embedding(table.categorical).fit_transform(table.values)
-    points = PCA(3, random_state=0).fit_transform(np.pad(space, ((0, 0), (0, 2))))  # even one column has three
+    """The classes weigh the same. A table of every combination of its categories has no main axes otherwise."""
+    space = np.pad(embedding(table.categorical).fit_transform(table.values), ((0, 0), (0, 2)))  # one column has three
+    common, rare = np.flatnonzero(~table.rare), np.flatnonzero(table.rare)
+    points = PCA(3, random_state=0).fit(space[np.append(common, np.resize(rare, len(common)))]).transform(space)
     return pl.DataFrame(points, ["first", "second", "third"], orient="row").with_columns(
         table=pl.lit(table.name), rare=table.rare
     )
