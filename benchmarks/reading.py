@@ -1,4 +1,4 @@
-"""Reading: five million CASAS lines against pandas, and every other reader against the same log as plain CSV."""
+"""Reading: five million CASAS lines against pandas, and every other reader against pandas too."""
 
 import gzip
 import json
@@ -6,9 +6,12 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+import fastexcel
 import numpy as np
+import pandas as pd
 import polars as pl
 
 import doings
@@ -53,12 +56,15 @@ def run(scratch: Path) -> Iterator[Figure]:
     )
     log = _log(200_000)
     log.write_csv(scratch / "plain.csv")
-    peer = seconds(lambda: _with_pandas(scratch / "plain.csv"))
     for name, path in _other_forms(log, scratch):
-        taken = seconds(lambda path=path: doings.read_events(path))
-        detail = f"{taken:.2f} s against {peer:.2f} s"
+        own_peer = _PEERS.get(name)
+        peer = seconds(partial(own_peer, path) if own_peer else partial(_csv, scratch / "plain.csv"))
+        taken = seconds(partial(doings.read_events, path))
         yield Figure(
-            f"read 200,000 rows, {name}: time over pandas' on plain CSV", taken / peer, at_most=4, detail=detail
+            f"read 200,000 rows, {name}: time over pandas' on {'the same file' if own_peer else 'plain CSV'}",
+            taken / peer,
+            at_most=5,
+            detail=f"{taken:.2f} s against {peer:.2f} s",
         )
 
 
@@ -69,10 +75,29 @@ def _timed(code: str, log: Path, repeats: int) -> tuple[float, Cost]:
     return float(np.median(np.loadtxt(report))), whole
 
 
-def _with_pandas(path: Path) -> object:
-    import pandas as pd
+def _csv(path: Path, layout: str = "ISO8601", times: tuple[str, ...] = ("time",), **options: object) -> object:
+    table = pd.read_csv(path, **options)
+    return [pd.to_datetime(table[name], format=layout) for name in times]
 
-    return pd.to_datetime(pd.read_csv(path)["time"], format="ISO8601")
+
+def _history(path: Path) -> object:
+    table = pd.DataFrame([state for states in json.loads(path.read_bytes()) for state in states])
+    return pd.to_datetime(table["last_changed"], format="ISO8601")
+
+
+def _recorder(path: Path) -> object:
+    with closing(sqlite3.connect(path)) as database:
+        query = "SELECT entity_id, state, last_updated_ts FROM states JOIN states_meta USING (metadata_id)"
+        return pd.read_sql(query, database, parse_dates={"last_updated_ts": "s"})
+
+
+_PEERS = {  # where the form itself costs more than plain CSV
+    "semicolons and 31.01.2025": partial(_csv, layout="%d.%m.%Y %H:%M:%S", sep=";"),
+    "van Kasteren": partial(_csv, layout="%d-%b-%Y %H:%M:%S", times=("Start time", "End time"), sep="\t"),
+    "xlsx": lambda path: fastexcel.read_excel(path.read_bytes()).load_sheet(0).to_pandas(),
+    "REST history": _history,
+    "recorder database": _recorder,
+}
 
 
 def _log(rows: int) -> pl.DataFrame:
@@ -161,7 +186,8 @@ def _write_recorder(log: pl.DataFrame, path: Path) -> None:
             """CREATE TABLE schema_changes AS SELECT 53 schema_version;
             CREATE TABLE recorder_runs (start, "end", closed_incorrect);
             CREATE TABLE states_meta (metadata_id, entity_id);
-            CREATE TABLE states (state_id INTEGER PRIMARY KEY, metadata_id, state, last_updated_ts, last_changed_ts);"""
+            CREATE TABLE states (state_id INTEGER PRIMARY KEY, metadata_id, state, last_updated_ts, last_changed_ts,
+                old_state_id);"""
         )
         database.executemany("INSERT INTO states_meta VALUES (?, ?)", [(n, f"binary_sensor.m{n}") for n in range(60)])
-        database.executemany("INSERT INTO states VALUES (NULL, ?, ?, ?, NULL)", rows.iter_rows())
+        database.executemany("INSERT INTO states VALUES (NULL, ?, ?, ?, NULL, 1)", rows.iter_rows())

@@ -31,7 +31,8 @@ def recorder(tmp_path):
             CREATE TABLE states (state_id, metadata_id, state, last_updated_ts, last_changed_ts, attributes_id);
             INSERT INTO states VALUES (1, 1, 'on', {NOON}, NULL, 1), (2, 1, 'on', {NOON + 1}, {NOON}, 1),
                 (3, 2, 'above_horizon', {NOON}, NULL, NULL), (4, 1, 'on', {NOON + 3601}, NULL, 1),
-                (5, 1, NULL, {NOON + 3609}, NULL, NULL), (6, 3, '230', {NOON + 3605}, NULL, 2);""")
+                (5, 1, NULL, {NOON + 3609}, NULL, NULL), (6, 3, '230', {NOON + 3605}, NULL, 2);
+            ALTER TABLE states ADD old_state_id;""")
         yield database
 
 
@@ -81,8 +82,9 @@ def test_history_by_rest_websocket_and_panel_is_the_same(saved):
     socket = {
         HALL: [{"s": "off", "lu": NOON}, {"s": "on", "lu": NOON + 1.5}, {"s": "on", "lu": NOON + 3, "lc": NOON + 1.5}]
     }
+    reply = json.dumps({"id": 1, "type": "result", "success": True, "result": socket})
     panel = f"entity_id,state,last_changed,mode,mode\n{HALL},on,{second}\n{HALL},off,{first},heat,\n"
-    logs = [doings.read_events(saved(text)) for text in (json.dumps(rest), json.dumps(socket), panel)]
+    logs = [doings.read_events(saved(text)) for text in (json.dumps(rest), json.dumps(socket), reply, panel)]
     for events in logs:
         assert rows(events) == [("2025-01-20 12:00:00", HALL, "off"), ("2025-01-20 12:00:01.500000", HALL, "on")]
 
@@ -118,6 +120,11 @@ def test_the_sun_in_a_panel_export_is_ignored(saved):
     assert doings.draft_home(log).home.sensors["sun.sun"].is_ignored
 
 
+def test_a_sensor_that_only_ever_says_on_keeps_each_firing(recorder, tmp_path):
+    recorder.executescript("UPDATE states SET old_state_id = 2 WHERE state_id = 4")
+    assert [row[2] for row in rows(doings.read_events(tmp_path))].count("on") == 2
+
+
 def test_another_database_in_the_folder_is_passed_over(recorder, tmp_path):
     with closing(sqlite3.connect(tmp_path / "zigbee.db")) as other:
         other.execute("CREATE TABLE devices (id)")
@@ -125,5 +132,5 @@ def test_another_database_in_the_folder_is_passed_over(recorder, tmp_path):
 
 
 def test_a_row_that_an_upgrade_has_not_reached_is_reported(recorder, tmp_path):
-    recorder.executescript(f"INSERT INTO states VALUES (7, NULL, 'on', {NOON + 3700}, NULL, NULL)")
+    recorder.executescript(f"INSERT INTO states VALUES (7, NULL, 'on', {NOON + 3700}, NULL, NULL, NULL)")
     assert doings.inspect(tmp_path).notes.filter(action="skipped")["line"].to_list() == [7]

@@ -35,6 +35,10 @@ SAVINGS = {
     "day first": lambda text: stamped(lambda time: f"{time:%d.%m.%Y %H:%M:%S}", text),
     "month first": lambda text: stamped(lambda time: f"{time:%m/%d/%y %I:%M:%S %p}", text),
     "month name": lambda text: stamped(lambda time: f"{time:%a %d %b %Y %H:%M:%S}", text),
+    "compact": lambda text: stamped(lambda time: f"{time:%Y%m%d%H%M%S}", text),
+    "as in a file's name": lambda text: stamped(lambda time: f"{time:%Y-%m-%d_%H-%M-%S}", text),
+    "Unix date": lambda text: stamped(lambda time: f"{time:%a %b %d %H:%M:%S} UTC 2025", text),
+    "JavaScript": lambda text: stamped(lambda time: f"{time:%a %b %d %Y %H:%M:%S} GMT+0100 (Some Time)", text),
     "epoch seconds": lambda text: stamped(lambda time: str(time.value // 10**9), text),
     "epoch milliseconds": lambda text: stamped(lambda time: str(time.value // 10**6), text),
     "spreadsheet days": lambda text: stamped(lambda time: str(time.value / 864e11 + 25569), text),
@@ -152,6 +156,21 @@ def test_a_named_column_that_is_not_there_is_not_passed_over_in_silence(saved):
 def test_a_home_file_beside_a_log_in_another_encoding(encoding, saved):
     home = saved('[Sensors]\r\n"Tür" =\xa0{ Kind = "Contact" }\r\n'.encode(encoding), "home.toml")
     assert doings.Home.load(home, "cp1252").sensors["Tür"].kind == "contact"
+
+
+def test_marks_in_a_column_of_an_events_table(saved):
+    log = saved(PLAIN.replace("value", "value,activity").replace("ON", "ON,Tea begin").replace("OFF", "OFF,Tea end"))
+    assert rows(doings.read_labels(log)) == [(ROWS[0][0], ROWS[2][0], "Tea")]
+
+
+def test_a_comma_that_could_mean_either_is_reported(saved):
+    with pytest.warns(doings.DoingsWarning, match="line 3: the value '1,900' was read as '1900'"):
+        doings.read_events(saved(PLAIN.replace("1900.5", '"1,900"')))
+
+
+def test_a_frame_with_numbered_sensors_a_gap_and_a_repeated_column():
+    frame = pd.DataFrame([[ROWS[0][0], 24, 1, 0], [None] * 4], columns=["time", "sensor", "value", "value"])
+    assert doings.read_events(frame).sensors == ("24",)
 
 
 def test_numbers_in_local_spellings(saved):

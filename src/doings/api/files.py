@@ -12,13 +12,13 @@ from doings.core.health import health
 from doings.core.home import Home
 from doings.core.outages import outages
 from doings.core.spans import Labels, Timeline
-from doings.core.words import Word, meaning
 from doings.formats.clues import Clue
 from doings.formats.drafting import Draft, draft
 from doings.formats.files import WrongKind
 from doings.formats.homeassistant import senses
 from doings.formats.reading import Reading, ReadOptions, Source
 from doings.formats.registries import Registries
+from doings.formats.values import is_unfamiliar
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,7 +92,8 @@ def _draft(reading: Reading, events: Events, folder: str | Path | None = None, t
 
 def _sensors(events: Events) -> pl.DataFrame:
     """Each sensor's count, first and last time, and any values that doings does not know, which it takes as on."""
-    unfamiliar = [value for value in events.values if meaning(value)[0] == Word.UNFAMILIAR]
+    values = pl.Series(events.values, dtype=pl.String)
+    unfamiliar = values.filter(is_unfamiliar(values)).implode()
     value = pl.col("value")
     return (
         events.to_polars()

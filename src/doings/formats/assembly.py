@@ -66,17 +66,6 @@ def labels_from(spans: pl.DataFrame, zone: str | None, file: File, column: str =
     return Labels(frame.sort("start", maintain_order=True), zone, file.name)
 
 
-def runs(rows: pl.DataFrame) -> pl.DataFrame:
-    """A span for each run of rows with one `activity`, apart for each `resident` if the rows name one."""
-    people = ["resident"] if "resident" in rows else []
-    rows = rows.sort(*people, "time", maintain_order=True).with_columns(tidy(pl.col("activity")))
-    grouped = rows.group_by(pl.struct("activity", *people).rle_id().alias("#run"), maintain_order=True)
-    spans = grouped.agg(
-        pl.col(LINE, "activity", *people).first(), start=pl.col("time").first(), end=pl.col("time").last()
-    )
-    return spans.drop("#run").filter(~pl.col("activity").str.contains(r"(?i)^other(_activity)?$"))
-
-
 def _distinct(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:
     """A code for each row, and for each code the `word` that the cell means."""
     column = column if column.dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
@@ -108,7 +97,7 @@ def _in_one_spelling(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str
     def key(word: str) -> str:
         return re.sub(rf"[\s{gaps}]+", " ", normalize("NFKC", word).casefold().rstrip(".")) or word
 
-    words, known = names["word"].to_list(), set(known)
+    words, known = names["word"].str.replace(r"^([0-9]+)\.0$", "$1").to_list(), set(known)  # pandas writes 24 as 24.0
     spelling = {key(word): word for word in words if word}
     if len(spelling) < len(set(filter(None, words))):
         counts = np.bincount(codes, minlength=len(words)).tolist()

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
+NO_NUMBER = r"(?i)^(#?n/?a|null|none|[-?])$"
+"""What people put in a cell of numbers to leave it blank."""
 _FORMULA = r"[=+\-@\t\r]"
 _MINUS, _GAP = "\u2212", "['\u2019 \xa0\u202f]"
 _GROUPS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"

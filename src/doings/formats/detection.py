@@ -11,7 +11,9 @@ from doings.formats.options import Format
 
 _SIGNS: dict[Format, str] = {
     "recorder": r"\ASQLite format 3",
-    "history": r"\A((//|```).*)?\s*(\[\s*\[|\{\s*\w+\.\w+\s*:\s*\[|\[\s*\{[^\]]*entity_id[^\]]*last_(changed|updated))",
+    "history": r"\A((//|```).*)?\s*(\[\s*\["  # from REST, from the websocket, or a list of states
+    r"|(\{[^{]*result\s*:\s*)?\{\s*\w+\.\w+\s*:\s*\["
+    r"|\[\s*\{[^\]]*entity_id[^\]]*last_(changed|updated))",
     "kasteren": r"(?im)^Start\stime\s+End\stime\s+ID\b",
     "ordonez": r"(?im)^Start\stime\s+End\stime\s+(Location|Activity)\b.*\n\s*---",
     "aras": r"\A\s*([01][ \t]+){20}\d+[ \t]+\d+\s",

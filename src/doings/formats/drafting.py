@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
+import polars as pl
 
 from doings.core.events import WHOLE_HOME, Events
 from doings.core.home import Home
@@ -33,11 +33,11 @@ _BY_WORD = {  # the first that fits
     "person": "person|device_tracker",
 }
 _BY_VALUE = {
-    "contact": "open|close",
-    "item": "absent|no present",
-    "motion": "movement|motion",
-    "pressure": "pressure",
-    "person": "not_home",
+    "contact": {"open", "close"},
+    "item": {"absent", "no present"},
+    "motion": {"movement", "motion"},
+    "pressure": {"pressure"},
+    "person": {"not_home"},
 }
 _BY_CODE = {  # the letters before the number, as CASAS uses them
     "M": "motion", "MA": "motion", "D": "contact", "I": "item", "T": "temperature", "LS": "light", "L": "switch",
@@ -149,7 +149,7 @@ def _room(words: str, thing: str | None, vocabulary: Vocabulary) -> str | None:
 
 
 def _stated_kind(name: str, words: str, values: list[str]) -> str | None:
-    said = [kind for kind, signs in _BY_VALUE.items() if any(re.fullmatch(signs, value.lower()) for value in values)]
+    said = [kind for kind, signs in _BY_VALUE.items() if signs.intersection(map(str.lower, values))]
     said += [kind for kind, signs in _BY_WORD.items() if re.search(f"(^|_)({signs})(_|$)", words)]
     code = re.fullmatch(r"([A-Z]+)\d+(-[A-Z])?", name)
     return said[0] if said else _BY_CODE.get(code[1]) if code else None
@@ -168,9 +168,7 @@ def _term(words: str, root: str, vocabulary: Vocabulary) -> str | None:
 
 def _values(events: Events) -> dict[str, list[str]]:
     """Some of the values that each sensor reports."""
-    values: dict[str, list[str]] = {name: [] for name in events.sensors}
-    for pair in np.unique(events.sensor.astype(np.int64) * len(events.values) + events.value).tolist():
-        sensor, value = divmod(pair, len(events.values))
-        if len(seen := values[events.sensors[sensor]]) < 50:
-            seen.append(events.values[value])
-    return values
+    pairs = pl.DataFrame({"sensor": events.sensor, "value": events.value}).unique(maintain_order=True)
+    firsts = pairs.group_by("sensor").agg(pl.col("value").head(20)).iter_rows()
+    seen = {events.sensors[sensor]: [events.values[code] for code in codes] for sensor, codes in firsts}
+    return {name: seen.get(name, []) for name in events.sensors}

@@ -131,6 +131,6 @@ def _kind(entity: str, device_class: str | None, unit: str | None) -> str | None
 
 def _histories(reply: Any) -> Iterator[tuple[str, list]]:
     if isinstance(reply, Mapping):
-        return iter(reply.items())
+        return iter(reply.get("result", reply).items())
     groups = (item if isinstance(item, list) else [item] for item in reply)
     return ((states[0]["entity_id"], states) for states in groups if states)

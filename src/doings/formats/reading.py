@@ -87,7 +87,10 @@ class Reading:
             for reader in map(detection.reader, set(self.formats)):
                 frame = reader.rejoined(frame) if hasattr(reader, "rejoined") else frame
             labels = Labels(frame, zone, labels.source)
-        return _renamed(labels, self.options) if "label_map" in self.options else labels
+        column = labels.label.name
+        return replace(
+            labels, frame=labels.frame.with_columns(renamed(pl.col(column), self.options)).drop_nulls(column)
+        )
 
     def extras(self, what: Literal["sensors", "states"]) -> list:
         """What the files that gave events say of their sensors, in the formats that say anything."""
@@ -170,12 +173,13 @@ def _refuse_rivals(parts: list[Labels]) -> None:
             raise InputError(f"{one.source} and {other.source} label the same time; choose one with --labels")
 
 
-def _renamed(labels: Labels, options: ReadOptions) -> Labels:
-    names: Any = options["label_map"]
+def renamed(label: pl.Expr, options: ReadOptions) -> pl.Expr:
+    """Labels under the names that `label_map` gives them; null where it gives a blank."""
+    names: Any = options.get("label_map")
+    if not names:
+        return label
     if not isinstance(names, Mapping):
         table = read_table(names, ("from", "to"), encoding=options.get("encoding", "utf-8-sig"))
         names = dict(table.frame()[0].select("from", "to").drop_nulls("from").iter_rows())
-    names = {old.strip().lower(): (new or "").strip() for old, new in names.items()}
-    label = pl.col(labels.label.name)
-    frame = labels.frame.with_columns(label.str.to_lowercase().replace_strict(names, default=label))
-    return replace(labels, frame=frame.filter(label != ""))
+    names = {old.strip().lower(): (new or "").strip() or None for old, new in names.items()}
+    return label.str.to_lowercase().replace_strict(names, default=label, return_dtype=pl.String)

@@ -21,10 +21,13 @@ _CLOCK = (
     r"^(?<h>[0-9]{1,2}):(?<m>[0-9]{1,2})(?::(?<s>[0-9]{1,2})(?:[.,](?<f>[0-9]+))?)? ?(?:(?<half>[ap])\.?m\.?)? ?"
     r"(?<utc>z|utc|gmt)?(?:(?<hours>[+-][0-9]{1,2}):?(?<minutes>[0-9]{2})?)?(?: utc)?$"
 )
-_REWRITES = {  # 20090615T170752, Jun 15 17:07:52 2009, and 15.6.2009 17.07.52
-    r"^((?:19|20)\d\d)(\d\d)(\d\d)[t _](\d\d):?(\d\d):?(\d\d)": "$1-$2-$3 $4:$5:$6",
-    r"^(.*[a-z]{3} +\d+) (\d+:\S+) (\d{4})$": "$1 $3 $2",
-    r"(\d{4}) (\d\d?)\.(\d\d)\.(\d\d)": "$1 $2:$3:$4",
+_REWRITES = {
+    r"\s{2,}|[^\S ]": " ",
+    r" ?[(\[][a-z_/ ]+[)\]]$": "",  # a zone's name after its offset
+    r"^((?:19|20)\d\d)(\d\d)(\d\d)[t _]?(\d\d):?(\d\d):?(\d\d)": "$1-$2-$3 $4:$5:$6",  # 20090615T170752
+    r"^(.*[a-z]{3} +\d+) (\d+:\S+(?: utc| gmt)?) (\d{4})$": "$1 $3 $2",  # Jun 15 17:07:52 2009
+    r"(\d{4}|-\d\d)[ _](\d\d?)[.-](\d\d)[.-](\d\d)": "$1 $2:$3:$4",  # 15.6.2009 17.07.52
+    r"年(\d+)月(\d+)日": "-$1-$2 ",
 }
 _SPREADSHEET_EPOCH = 25569  # 1970 in a spreadsheet's count of days
 
@@ -58,10 +61,10 @@ def _why_unread(name: str) -> pl.Expr:
 def _read(cells: pl.DataFrame, file: File, settled: bool) -> pl.DataFrame:
     """`written` and `offset` for each cell. `settled` says that most of the file is in ISO 8601."""
     text = cells["text"].str.strip_chars(" \t'\"\0\xa0").str.to_lowercase()
-    numeric = text.str.contains(r"^[0-9]+([.,][0-9]+)?$")
+    numeric = text.str.contains(r"^[0-9]+([.,][0-9]+)?$") & ~text.str.contains(r"^(19|20)[0-9]{12}$")
     if not settled and numeric.sum() > text.count() / 2:
         return _from_numbers(text.set(~numeric.fill_null(False), None))
-    for pattern, rewritten in ({r"\s{2,}|[^\S ]": " "} | _REWRITES).items():
+    for pattern, rewritten in _REWRITES.items():
         if text.str.contains(pattern).any():
             text = text.str.replace_all(pattern, rewritten)
     at = pl.col("text").str.find(r"[0-9]{1,2}:[0-9]")

@@ -11,7 +11,7 @@ import polars as pl
 from doings.core.errors import InputError, blaming
 from doings.core.home import Home
 from doings.formats import columns, delimited
-from doings.formats.cells import is_blank, plain_numbers, tidy
+from doings.formats.cells import NO_NUMBER, is_blank, plain_numbers, tidy
 from doings.formats.delimited import SURPLUS
 from doings.formats.files import LINE, File, WrongKind, quoted
 from doings.formats.options import ReadOptions
@@ -99,7 +99,7 @@ class Table:
         for name, number in floats.items():
             if schema[name] == pl.String and frame.select((number.is_null() & pl.col(name).is_not_null()).any()).item():
                 frame = frame.with_columns(plain_numbers(frame.select(tidy(pl.col(name))).to_series(), self.semicolons))
-                blank = pl.col(name).str.contains(r"(?i)^(#?n/?a|null|none|[-?])$")
+                blank = pl.col(name).str.contains(NO_NUMBER)
                 frame = self.file.without(
                     frame, number.is_null() & ~blank, pl.format("{} is not a number", quoted(name))
                 )

@@ -55,13 +55,14 @@ def _from_frame(frame: Any) -> pl.DataFrame:
     if frame.index.dtype.kind == "M" and not frame.index.name and "time" not in frame:
         frame = frame.rename_axis("time")
     frame = frame.reset_index(drop=not any(name and name not in frame for name in frame.index.names))
+    frame = frame.set_axis(columns.distinct([str(name) for name in frame.columns]), axis="columns")
     # Arrow takes neither a column of mixed types nor a bare offset for a zone.
     loose = [
         name
         for name, kind in frame.dtypes.items()
         if kind.kind == "O" or str(getattr(kind, "tz", "")).startswith(("UTC+", "UTC-"))
     ]
-    return pl.from_pandas(frame.astype(dict.fromkeys(loose, "string")).rename(columns=str))
+    return pl.from_pandas(frame.astype(dict.fromkeys(loose, "string")))
 
 
 def _from_workbook(file: File, roles: Sequence[str]) -> bytes:

@@ -22,11 +22,12 @@ def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
     `number` or is `unfamiliar`."""
     text = words["word"].str.normalize("NFKC")
     if states := {said.strip().lower(): state for said, state in file.options.get("states", {}).items()}:
-        if odd := [state for state in states.values() if _is_unfamiliar(pl.Series([state]))[0]]:
+        if odd := [state for state in states.values() if is_unfamiliar(pl.Series([state]))[0]]:
             raise InputError(f"'{odd[0]}' is no state; --state takes on, off, unavailable or a number")
         text = text.str.to_lowercase().replace_strict(states, default=text)
-    meant = text = plain_numbers(text, semicolons)
-    if _is_unfamiliar(text).any():
+    meant = plain_numbers(text, semicolons)
+    text = text.zip_with(_in_doubt(text, semicolons), meant)
+    if is_unfamiliar(text).any():
         for pattern, correction in _SLIPS.items():
             meant = meant.str.replace(pattern, correction)
     said, word = pl.col("said"), pl.col("word")
@@ -34,7 +35,7 @@ def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
         repaired=pl.when(word != said).then(pl.format("the value {} was read as {}", quoted(said), quoted(word))),
         skipped=pl.when(word.str.contains(_WRECKED)).then(pl.format("the value {} is garbled", quoted(word))),
         number=meant.cast(pl.Float64, strict=False).is_not_null(),
-        unfamiliar=_is_unfamiliar(meant),
+        unfamiliar=is_unfamiliar(meant),
     )
 
 
@@ -63,6 +64,12 @@ def fitting(
     return ~wrong
 
 
-def _is_unfamiliar(text: pl.Series) -> pl.Series:
+def _in_doubt(text: pl.Series, semicolons: bool) -> pl.Series:
+    """Numbers such as 1,900, where nothing else in the file shows what its commas mean."""
+    either = text.str.contains(r"^-?[1-9][0-9]{0,2},[0-9]{3}$").fill_null(False)
+    return either & (either.any() and not semicolons and not text.filter(~either).str.contains("[0-9][.,][0-9]").any())
+
+
+def is_unfamiliar(text: pl.Series) -> pl.Series:
     known = text.str.to_lowercase().str.replace_all(" ", "_", literal=True).is_in(list(WORDS))
     return (~known & text.cast(pl.Float64, strict=False).is_null()).fill_null(False)

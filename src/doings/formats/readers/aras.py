@@ -14,9 +14,10 @@ from doings.core import clock
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.spans import Labels
-from doings.formats.assembly import events_from, labels_from, runs
+from doings.formats.assembly import events_from, labels_from
 from doings.formats.clues import Clue
 from doings.formats.files import LINE, File
+from doings.formats.marks import runs
 
 _SENSORS = 20
 _FIRST_DAY = clock.to_instant(datetime(2000, 1, 1), None)

@@ -19,16 +19,15 @@ from doings.core.events import Events
 from doings.core.spans import Labels
 from doings.core.words import Word, meaning
 from doings.formats import delimited
-from doings.formats.assembly import coded, events_from, labels_from, runs
+from doings.formats.assembly import coded, events_from, labels_from
 from doings.formats.clues import Clue
-from doings.formats.files import LINE, File, OtherKind, quoted
+from doings.formats.files import LINE, File
+from doings.formats.marks import spans_in
 from doings.formats.times import with_times
 
 _START = re.compile(r"^[ \t]*\d[\d/.-]+([,;\t T])[ \t]*\d+:[\d:.+Z-]+ *([,;\t ])(.*)", re.M)
 _PLACES = ["room", "place"]
 _EXTRAS = [f"extra_{nth}" for nth in range(6)]
-_MARK = r"""(?i)([^\s="]+(?: [^\s="]+)*?)\s*[=\s_]\s*"*(begin|start|end)\b"*"""
-_PAIR = r"(?<resident>\d+) +(?<activity>\d+)"
 _TYPE = r"(?i)\b(control4|insteon|zigbee)\S*"
 
 
@@ -39,23 +38,12 @@ def events(file: File) -> Events:
 
 def labels(file: File) -> Labels:
     extras = pl.concat_str(_EXTRAS, separator=" ", ignore_nulls=True)
-    lines = _scan(file).select(LINE, "time", said=extras.cast(pl.Categorical))
+    lines = _scan(file).select(LINE, "time", activity=extras.cast(pl.Categorical))
     rows, zone = with_times(lines, ("time",), file)
-    file.sound_lines = len(rows)
-    said, spelled = pl.col("said"), rows["said"].unique()
-    texts = spelled.cast(pl.String).str.normalize("NFKC").str.replace_all(rf"{_TYPE}|\.0\b", "").str.strip_chars()
-    rows = rows.with_columns(said.replace_strict(spelled, texts.replace("", None)))
-    if not rows["said"].count():
-        raise OtherKind.no_labels(file)
-    if texts.str.contains(_MARK).any():
-        marked = _marked(rows, file)
-        spans = pl.concat([marked, _unmarked(rows, marked, file)], how="diagonal_relaxed")
-    elif rows["said"].str.contains(f"^{_PAIR}").mean() > 0.5:  # type: ignore[operator]
-        pairs = rows.with_columns(said.str.extract_all(_PAIR)).explode("said").drop_nulls("said")
-        spans = runs(pairs.with_columns(said.str.extract_groups(_PAIR).struct.unnest()))
-    else:  # of the numbers of interleaved tasks, the first is the one in hand
-        spans = runs(rows.select(LINE, "time", activity=said.str.replace(r"^(\d+)( \d+)+$", "$1")))
-    return labels_from(spans, zone, file)
+    spelled = rows["activity"].unique()
+    texts = spelled.cast(pl.String).str.normalize("NFKC").str.replace_all(rf"{_TYPE}|\.0\b", "")
+    said = pl.col("activity").replace_strict(spelled, texts.str.strip_chars().replace("", None))
+    return labels_from(spans_in(rows.with_columns(said), file), zone, file)
 
 
 def sensors(file: File) -> dict[str, Clue]:
@@ -77,8 +65,7 @@ def _scan(file: File) -> pl.LazyFrame:
     if separator in " \t" and not any(map(_has_spaced_cells, rests)):
         separator, text = " ", _single_spaced(text)
     split = [rest.split(None if separator == " " else separator) for rest in rests]
-    valued = [sum(_is_value(cells[nth]) for cells in split if len(cells) > nth) for nth in (1, 2, 3)]
-    places = next((count for count, lines in enumerate(valued) if lines > len(split) / 2), 0)
+    places = _places(split)
     apart = separator in max(between, key=between.count).replace("\t", " " if separator == " " else "\t")
     names = [*["date"] * apart, "time", "sensor", *_PLACES[:places], "value", *_EXTRAS]
     title = re.match(r'(?:(?![ \t"]*\d).*\n){0,40}', file.head)[0].count("\n")  # type: ignore[index]
@@ -91,6 +78,17 @@ def _scan(file: File) -> pl.LazyFrame:
         else delimited.scan(text, separator, names, title)
     )
     return rows.with_columns(time=pl.col("date") + " " + pl.col("time").fill_null("")) if apart else rows
+
+
+def _places(lines: list[list[str]]) -> int:
+    """How many place names stand between a sensor and its value."""
+    for count in range(len(_PLACES) + 1):
+        cells = [line[count + 1] for line in lines if len(line) > count + 1]
+        # Numbers alone there may as well be residents and tasks, unless a type follows them.
+        sure = any(meaning(cell)[0] <= Word.PRESENT for cell in cells) or re.search(_TYPE, " ".join(lines[0]))
+        if sum(map(_is_value, cells)) > len(lines) / 2 and (sure or not count):
+            return count
+    return 0
 
 
 def _single_spaced(text: bytes) -> bytes:
@@ -115,41 +113,3 @@ def _has_spaced_cells(rest: str) -> bool:
 
 def _is_value(cell: str) -> bool:
     return meaning(cell)[0] != Word.UNFAMILIAR
-
-
-def _unmarked(rows: pl.DataFrame, marked: pl.DataFrame, file: File) -> pl.DataFrame:
-    """Runs of a bare name that no marks enclose, as an activity of a single event has in the 2025 form."""
-    said = pl.col("said")
-    bare, mark = said.str.contains(r"^[^\W\d][\w.]*$"), said.str.contains(_MARK)
-    run_on = said.str.contains(r"^\d\d:\d\d:")  # the next line, whose fault is noted with the events
-    file.note(
-        "skipped", rows.filter(~bare, ~mark, ~run_on), pl.format("the label {} has no begin or end", quoted(said))
-    )
-    named = rows.select(LINE, "time", activity=pl.when(bare).then(said)).sort("time", maintain_order=True)
-    latest = marked.select("activity", "end", time="start").sort("time")
-    named = named.join_asof(latest, on="time", by="activity", check_sortedness=False)
-    outside = pl.col("end").is_null() | (pl.col("end") < pl.col("time"))
-    return runs(named.select(LINE, "time", pl.when(outside).then("activity")))
-
-
-def _marked(rows: pl.DataFrame, file: File) -> pl.DataFrame:
-    """Pair each `begin` with the next `end` of its activity."""
-    begun: dict[str, tuple[int, int, str]] = {}
-    spans = []
-    marks = rows.filter(pl.col("said").str.contains(_MARK)).sort("time", maintain_order=True)
-    for line, time, text in marks.iter_rows():
-        for activity, mark in re.findall(_MARK, text):
-            earlier = begun.pop(activity.lower(), None)
-            if mark.lower() != "end":
-                begun[activity.lower()] = (line, time, activity)
-                if earlier:
-                    file.note("skipped", earlier[0], f"a begin of {activity!r} with no end")
-            elif earlier:
-                spans.append((*earlier, time))
-            else:
-                file.note("skipped", line, f"an end of {activity!r} with no begin")
-    for line, _, activity in begun.values():
-        file.note("skipped", line, f"a begin of {activity!r} with no end")
-    return pl.DataFrame(
-        spans, {LINE: pl.UInt32, "start": pl.Int64, "activity": pl.String, "end": pl.Int64}, orient="row"
-    )

@@ -16,10 +16,13 @@ from doings.formats import homeassistant
 from doings.formats.files import LINE, File, WrongKind
 
 OLDEST_SCHEMA = 38
-_ROW = pl.Schema({LINE: pl.Int64(), "entity": pl.Int64(), "seconds": pl.Float64(), "value": pl.String()})
+_ROW = pl.Schema(
+    {LINE: pl.Int64(), "entity": pl.Int64(), "seconds": pl.Float64(), "value": pl.String(), "first": pl.Int8()}
+)
 _MARK = pl.Schema({"seconds": pl.Float64(), "sensor": pl.Categorical(), "value": pl.String()})
 # A state that changed before it was updated is a change of attributes only, and no state is an entity's removal.
-_STATES = """SELECT state_id, metadata_id, last_updated_ts, coalesce(nullif(state, ''), 'unavailable') FROM states
+_STATES = """SELECT state_id, metadata_id, last_updated_ts, coalesce(nullif(state, ''), 'unavailable'),
+    old_state_id IS NULL FROM states
     WHERE (last_changed_ts IS NULL OR last_changed_ts = last_updated_ts) AND coalesce(metadata_id, -1) NOT IN ({})"""
 _RUNS = 'SELECT start, "end", closed_incorrect FROM recorder_runs ORDER BY start'
 _LAST_STATE = "SELECT max(last_updated_ts) FROM states WHERE last_updated_ts < ?"
@@ -41,8 +44,8 @@ def events(file: File) -> Events:
         downtime = pl.DataFrame(list(_downtime(database)), _MARK, orient="row")
     rows = pl.concat(parts).sort("seconds", LINE)
     rows = rows.with_columns(sensor=pl.col("entity").replace_strict(names, default=None, return_dtype=pl.Categorical))
-    repeated = (pl.col("value") == pl.col("value").shift().over("sensor")) & pl.col("sensor").is_not_null()
-    rows = rows.with_columns(repeated=repeated)
+    repeated = (pl.col("value") == pl.col("value").shift().over("sensor")) & (pl.col("first") == 1)
+    rows = rows.with_columns(repeated=repeated & pl.col("sensor").is_not_null())
     file.note("ignored", rows.filter("repeated"), "a state written again at a restart")
     both = pl.concat([downtime, rows.remove("repeated")], how="diagonal")
     time = (pl.col("seconds") * SECOND).round().cast(pl.Datetime("us", "UTC"), strict=False)

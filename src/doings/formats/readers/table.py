@@ -12,10 +12,11 @@ from doings.core import clock
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.spans import Labels
-from doings.formats.assembly import coded, events_from, labels_from, runs, switchings
+from doings.formats.assembly import coded, events_from, labels_from, switchings
 from doings.formats.cells import plain_numbers, tidy
 from doings.formats.columns import CLOCK, STAMP
 from doings.formats.files import File, OtherKind
+from doings.formats.marks import spans_in
 from doings.formats.tables import Table
 from doings.formats.times import with_times
 
@@ -45,8 +46,9 @@ def labels(file: File) -> Labels:
     if shape == "events" and found.keys() >= {"time", "activity"}:
         table = table.with_roles(("time", "activity"), ["resident"])
         rows, zone = with_times(table.narrowed(*table.find("time", "activity", "resident")), ("time",), file)
-        file.sound_lines = len(rows)
-        return labels_from(runs(table.without_surplus(rows)), zone, file)
+        return labels_from(
+            spans_in(table.without_surplus(rows).with_columns(tidy(pl.col("activity"))), file), zone, file
+        )
     if shape != "labels" and ("sensor" in found or table.headless):
         raise OtherKind.no_labels(file)
     column = "state" if table.find("activity", "state").keys() == {"state"} else "activity"

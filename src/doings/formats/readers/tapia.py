@@ -18,11 +18,7 @@ _LISTS = ("sensor", "object", "on", "off")
 
 
 def events(file: File) -> Events:
-    firings = _firings(file)
-    late = (_clock("on") - _clock("start")).dt.total_microseconds()
-    # Only the activity has a date, and it may run past midnight.
-    days = pl.when(late < -12 * HOUR).then(1).otherwise(0)
-    spans, zone = _spans(firings.with_columns(pl.col("date") + pl.duration(days=days), start="on", end="off"), file)
+    spans, zone = _spans(_firings(file).with_columns(start="on", end="off"), file)
     return events_from(switchings(spans, file), zone, file)
 
 
@@ -54,7 +50,7 @@ def _records(file: File) -> pl.DataFrame:
         for nth, name in enumerate(_LISTS, 1)
     }
     date = pl.col("day").str.to_date("%m/%d/%Y", strict=False)
-    return lines.with_columns(date=date, **lists).drop_nulls("activity")
+    return lines.with_columns(date=date, **lists).drop_nulls("activity").with_columns(began=_clock("start"))
 
 
 def _firings(file: File) -> pl.DataFrame:
@@ -62,18 +58,21 @@ def _firings(file: File) -> pl.DataFrame:
     sensor, thing, on, off = (pl.col(name).list.len().fill_null(0) for name in _LISTS)
     records = file.without(records, (on != sensor) | (off != sensor), "its lists of sensors and times differ in length")
     records = records.with_columns(object=pl.when(thing == sensor).then("object").otherwise("sensor"))
-    return records.select(pl.col(LINE) + 3, "day", "date", "start", *_LISTS).explode(_LISTS)
+    return records.select(pl.col(LINE) + 3, "day", "date", "began", *_LISTS).explode(_LISTS)
 
 
 def _spans(rows: pl.DataFrame, file: File) -> tuple[pl.DataFrame, str | None]:
-    """An end that is earlier in the day than its start falls on the next day."""
-    start, end = (pl.col("date").dt.combine(_clock(name)) for name in ("start", "end"))
-    end += pl.duration(microseconds=(end < start).cast(pl.Int64) * DAY)
+    """Only the activity has a date. It may run past midnight, and so may each firing within it."""
+    rows = rows.with_columns(first=_clock("start"), last=_clock("end"))
+    first, last = pl.col("first"), pl.col("last")
     why = pl.format("no such date or time as {} to {} on {}", quoted("start"), quoted("end"), quoted("day"))
-    rows = file.without(rows, end.is_null() | start.is_null(), why)
-    rows = rows.select(LINE, pl.col("^(sensor|activity)$"), start=start, end=end)
+    rows = file.without(rows, pl.any_horizontal(pl.col("date", "first", "last").is_null()), why)
+    start = pl.col("date").dt.epoch("us") + first + DAY * (first < pl.col("began") - 12 * HOUR).fill_null(False)
+    times = {"start": start, "end": start + (last - first) % DAY}
+    rows = rows.select(LINE, "^(sensor|activity)$", **times).cast(dict.fromkeys(times, pl.Datetime("us")))
     return with_times(rows.lazy(), ("start", "end"), file)
 
 
 def _clock(name: str) -> pl.Expr:
-    return pl.col(name).str.strip_chars().str.to_time("%H:%M:%S", strict=False)
+    """Microseconds since midnight."""
+    return pl.col(name).str.to_time("%H:%M:%S", strict=False).to_physical() // 1000
