@@ -143,3 +143,13 @@ def test_a_wrong_token_is_named_and_not_shown(servers, tmp_path):
     with Doings(tmp_path, "--home-assistant", hass.url, DOINGS_HA_TOKEN="mistyped") as doings:
         eventually(lambda: "the token was refused" in doings.log.read_text())
     assert "mistyped" not in doings.log.read_text()
+
+
+def test_a_notice_reaches_a_carers_phone(servers, tmp_path):
+    hass, _ = servers
+    with serve(tmp_path, hass) as doings:
+        page, own = f"http://127.0.0.1:{doings.port}", {"X-Doings": "page"}
+        doings.api.post(f"{page}/carers", json={"name": "son", "address": "notify.phone"}, headers=own)
+        eventually(lambda: doings.api.post(f"{page}/notices/test", headers=own).is_success)
+    tests = [call for call in hass.performed("notify.phone") if call["message"].startswith("This is a test")]
+    assert [call["data"]["visibility"] for call in tests] == ["private"]

@@ -15,3 +15,4 @@ class Desk:
         self.dispatcher, self.daily = Dispatcher(service, self.book), Daily(service, self.book, self.recent)
         service.every(2, self.dispatcher.poll)
         service.every(20, self.daily.poll)
+        service.every(120, self.recent.keep_fresh)

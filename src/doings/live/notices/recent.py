@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doings.core.clock import DAY, MINUTE
+from doings.core.clock import DAY, MINUTE, NEVER
 from doings.insights import changes
 from doings.insights.days import figures
 from doings.insights.diary import Diary
@@ -16,7 +16,7 @@ from doings.live.history import ACTIVITY, STATE, History
 from doings.live.store import Store
 
 REACH = (changes.USUAL_DAYS + changes.RECENT_DAYS[-1] + changes.NEWS.days) * DAY
-KEPT_FOR = 15 * MINUTE
+KEPT_FOR = 20 * MINUTE
 
 
 class Weeks(NamedTuple):
@@ -27,17 +27,23 @@ class Weeks(NamedTuple):
 class Recent:
     def __init__(self, engine: Engine) -> None:
         self.engine, self._lock = engine, asyncio.Lock()
-        self._key: tuple = ()
+        self._revision: tuple = ()
+        self._made = -NEVER
         self._weeks: Weeks | None = None
 
-    async def weeks(self) -> Weeks | None:
+    async def weeks(self, no_older: int = KEPT_FOR) -> Weeks | None:
         """None until something has been sensed. A correction, a visit or forgetting shows at once."""
         async with self._lock:
             store, now = self.engine.store, self.engine.now
-            key = store.get("refits_wanted"), store.get("hindsight_until"), now // KEPT_FOR
-            if key != self._key:
-                self._weeks, self._key = await asyncio.to_thread(_work_out, store.folder, now), key
+            revision = store.get("refits_wanted"), store.get("hindsight_until")
+            if revision != self._revision or now > self._made + no_older:
+                self._weeks = await asyncio.to_thread(_work_out, store.folder, now)
+                self._revision, self._made = revision, now
             return self._weeks
+
+    async def keep_fresh(self) -> None:
+        """So that nobody who opens the page waits for it."""
+        await self.weeks(KEPT_FOR // 2)
 
 
 def diary_of(history: History, start: int, end: int) -> Diary | None:

@@ -1,5 +1,6 @@
 """The resident's own signs of life. They are kept for a while, since a visit may be marked after it is over."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -48,8 +49,7 @@ class Signs(Tracker):
     def see(self, firing: Firing) -> Sign | None:
         """Note the firing, if it is a sign of life."""
         sensor = self.home.sensor(firing.sensor)
-        machine = sensor.kind in ("power", "switch") and (not sensor.object or sensor.object in _SELF_RUNNING)
-        if machine or not firing.is_sign_of_life:
+        if runs_by_itself(sensor) or not firing.is_sign_of_life:
             return None
         sat = sensor.kind == "pressure" and firing.op != Op.OFF
         act = SAT if sat else HANDLED if firing.thing and sensor.kind else MOVED
@@ -67,7 +67,8 @@ class Signs(Tracker):
         for start, end in visits:
             if start <= now:
                 self.visited = max(self.visited, min(end, now))
-                self.own = [sign for sign in self.own if not start - VISIT_MARGIN <= sign.time <= end + VISIT_MARGIN]
+                first, last = (bisect_left(self.own, (edge,)) for edge in (start - VISIT_MARGIN, end + VISIT_MARGIN))
+                del self.own[first:last]
 
     def since(self, start: int) -> Iterator[Sign]:
         """The newest first."""
@@ -92,6 +93,11 @@ class Signs(Tracker):
     def restore(self, snapshot: Data) -> None:
         super().restore(snapshot)
         self.own = [Sign(*sign) for sign in self.own]
+
+
+def runs_by_itself(sensor: Sensor) -> bool:
+    """A fridge's plug, or one of nothing in particular, comes on with nobody there."""
+    return sensor.kind in ("power", "switch") and (not sensor.object or sensor.object in _SELF_RUNNING)
 
 
 def _zone(sensor: Sensor, in_bathroom: bool, walkway: int) -> str:

@@ -39,7 +39,11 @@ class CareTracker(Clocked[Concern]):
 
     def __init__(self, home: Home, model: OccupancyModel | None = None) -> None:
         self.home, self.model, self._up_by = home, model, lru_cache(4)(self._latest_rising)
-        self._start_afresh()
+        self.signs, self.state = Signs(home), UNKNOWN
+        self.began = self.look = NEVER
+        self.outage: Sequence[int] = -NEVER, -NEVER
+        self.waiting: list[Sequence] = []
+        self.raised: dict[str, int] = {}
 
     def update(
         self, operations: Operations, state: Sequence[Change] = (), visits: Sequence[tuple[int, int]] = ()
@@ -54,16 +58,9 @@ class CareTracker(Clocked[Concern]):
         self.waiting = list(self._states)
         return concerns
 
-    def _start_afresh(self) -> None:
-        self.signs, self.state = Signs(self.home), UNKNOWN
-        self.began = self.look = NEVER
-        self.outage: Sequence[int] = -NEVER, -NEVER
-        self.waiting: list[Sequence] = []
-        self.raised: dict[str, int] = {}
-
     def _stand_down(self, now: int) -> list[Concern]:
         ended = [Concern(now, kind, True, "no longer watched") for kind in self.raised]
-        self._start_afresh()
+        self.restore(CareTracker(self.home).snapshot())
         return ended
 
     def _see(self, firing: Firing) -> Iterator[Concern]:

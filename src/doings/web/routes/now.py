@@ -21,7 +21,7 @@ async def now(call: Viewer) -> Response:
     weeks, book = await call.desk.recent.weeks(), call.desk.book
     notices, carers = book.recent(call.now), book.carers()
     open_now = [notice for notice in notices if notice.is_waiting or notice.is_ongoing]
-    news = weeks.notices.filter(pl.col("date") > call.today - NEWS)["sentence"].reverse() if weeks else []
+    news = weeks.notices.filter(pl.col("date") > call.today - NEWS)["sentence"].to_list()[::-1] if weeks else []
     return call.page(
         "now",
         verdict=verdict(call.service, notices),
@@ -51,7 +51,7 @@ def _last_error(carer: str, notices: list[Notice]) -> str | None:
 
 def _visit_since_last_sign(call: Call) -> int | None:
     """The start of a visit since which the resident has shown no sign of life. The last sign may then be the
-    visitor's own, made as they left or before the visit was marked."""
+    visitor's own, made as they came or left, or before the visit was marked."""
     sign = call.engine.status().last_sign
     visits = sign and call.service.history.visits(sign[0] - VISIT_MARGIN, call.now + 1)
-    return int(visits.start[0]) if visits else None
+    return int(visits.start[0]) - VISIT_MARGIN if visits else None
