@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
+import numpy as np
 import polars as pl
 
 from doings.core.cleaning import clean
@@ -36,7 +37,7 @@ class Inspection:
     def __repr__(self) -> str:
         parts = []
         if self.events:
-            first, last = self.events[[0, -1]].to_polars()["time"].dt.to_string("%Y-%m-%d %H:%M:%S")
+            first, last = self.events[np.array([0, -1])].to_polars()["time"].dt.to_string("%Y-%m-%d %H:%M:%S")
             zone = self.events.zone or "no time zone"
             parts.append(f"{len(self.events):,} events from {len(self.sensors):,} sensors, {first} to {last} ({zone})")
         if self.labels is not None:

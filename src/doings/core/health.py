@@ -55,7 +55,7 @@ def _stuck(own: Operations, longest: int, busy_hours: np.ndarray) -> Iterator[Fi
     own = own[(own.op != Op.LEVEL) & (own.op != Op.AMBIENT)]
     flagged = own.op == Op.STUCK
     until = np.append(own.time[1:], own.now)
-    for row in np.flatnonzero(flagged):
+    for row in np.flatnonzero(flagged).tolist():
         start = own.time[max(row - 1, 0)]
         yield "stuck", start, until[row], f"on for {_spoken(until[row] - start)} while other rooms were in use"
     on = (own.op == Op.ON) | ((own.op == Op.STATE) & (own.level == 1))

@@ -32,11 +32,11 @@ def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bo
     words = values.mended(words, file, semicolons)
     keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
     keep &= values.fitting(words, value, sensor, rows, file)
-    time, names, words = rows["time"].to_numpy(), names["word"], words["word"].fill_null("")
+    time, called, said = rows["time"].to_numpy(), names["word"], words["word"].fill_null("")
     if not keep.all():
         time, sensor, value = time[keep], sensor[keep], value[keep]
-        names, words = _in_use(names, sensor), _in_use(words, value)
-    (sensor, sensors), (value, spelled) = _recoded(sensor, names), _recoded(value, words)
+        called, said = _in_use(called, sensor), _in_use(said, value)
+    (sensor, sensors), (value, spelled) = _recoded(sensor, called), _recoded(value, said)
     return Events(time, sensor, value, sensors, spelled, zone, file.name).sorted()
 
 

@@ -60,8 +60,12 @@ def write(table: Tabular | pl.DataFrame, path: str | Path) -> None:
         elif suffix in (".jsonl", ".ndjson"):
             as_frame(table).write_ndjson(stream)
         else:
-            separator, compression = "\t" if suffix == ".tsv" else ",", "gzip" if suffix == ".gz" else "uncompressed"
-            as_text(table).write_csv(stream, separator=separator, compression=compression, check_extension=False)
+            as_text(table).write_csv(
+                stream,
+                separator="\t" if suffix == ".tsv" else ",",
+                compression="gzip" if suffix == ".gz" else "uncompressed",
+                check_extension=False,
+            )
 
 
 def home_text(home: Home, remarks: Mapping[str, str] | None = None) -> str:
@@ -75,7 +79,7 @@ def home_text(home: Home, remarks: Mapping[str, str] | None = None) -> str:
             data[section][name].update(entry)
     document = tomlkit.parse(tomlkit.dumps(data))
     for name, remark in (remarks or {}).items():
-        document["sensors"][name].comment("".join(filter(str.isprintable, remark)))  # type: ignore[index, union-attr]
+        document["sensors"][name].comment("".join(filter(str.isprintable, remark)))
     return tomlkit.dumps(document)
 
 
