@@ -62,7 +62,7 @@ def _stuck(own: Operations, longest: int, busy_hours: np.ndarray) -> Iterator[Fi
     if (own.op == Op.OFF).any():  # some sensors never say that they are off
         seen = np.searchsorted(busy_hours, until // HOUR) - np.searchsorted(busy_hours, own.time // HOUR)
         too_long = (until - own.time > longest) & (seen >= SHORTEST_STUCK)
-        for row in np.flatnonzero(on & ~np.append(flagged[1:], False) & too_long):
+        for row in np.flatnonzero(on & ~np.append(flagged[1:], False) & too_long).tolist():
             yield "stuck", own.time[row], until[row], f"on for {_spoken(until[row] - own.time[row])}"
 
 
