@@ -152,10 +152,15 @@ def test_a_named_column_that_is_not_there_is_not_passed_over_in_silence(saved):
         doings.read_events(saved(PLAIN), columns={"value": "Watts"})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
-def test_a_home_file_beside_a_log_in_another_encoding(encoding, saved):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_home_file_as_people_type_it(encoding, saved):
     home = saved('[Sensors]\r\n"Tür" =\xa0{ Kind = "Contact" }\r\n'.encode(encoding), "home.toml")
-    assert doings.Home.load(home, "cp1252").sensors["Tür"].kind == "contact"
+    assert doings.Home.load(home).sensors["Tür"].kind == "contact"
+
+
+def test_a_home_file_must_be_utf_8(saved):
+    with pytest.raises(doings.InputError, match="save it as UTF-8"):
+        doings.Home.load(saved('name = "Tür"'.encode("cp1252"), "home.toml"))
 
 
 def test_marks_in_a_column_of_an_events_table(saved):

@@ -22,7 +22,7 @@ Seed = Annotated[int, Option("--seed", min=0, help="The same seed gives the same
 def load_home(path: Path | None, reading: dict) -> "Home | None":
     from doings.core.home import Home
 
-    return Home.load(path, reading.get("encoding", "utf-8-sig")) if path else None
+    return Home.load(path) if path else None
 
 
 def load_model(path: Path | None, home: "Home | None") -> "Model":

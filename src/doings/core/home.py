@@ -43,13 +43,13 @@ class Home(Section):
     sharing: Sharing = Field(default_factory=Sharing.model_construct)
 
     @classmethod
-    def load(cls, path: str | Path, encoding: str = "utf-8-sig") -> Self:
+    def load(cls, path: str | Path) -> Self:
         with blaming(path):
             try:
-                text = _text_of(Path(path), encoding).replace("\xa0", " ")
+                text = Path(path).read_text("utf-8-sig").replace("\xa0", " ")
                 home = cls.from_data(tomllib.loads(text), text)
-            except (UnicodeError, LookupError) as error:
-                raise InputError(f"not {encoding} text; name its encoding with --encoding") from error
+            except UnicodeError as error:
+                raise InputError("save it as UTF-8, which TOML always is; --encoding is for logs and tables") from error
             except tomllib.TOMLDecodeError as error:
                 raise InputError(f"not valid TOML: {error}") from error
         if not home.knowledge.ontology:
@@ -104,14 +104,6 @@ class Home(Section):
         if shared := [name for name, count in names.items() if count > 1]:
             raise ValueError(f"'{shared[0]}' names two sensors")
         return self
-
-
-def _text_of(path: Path, encoding: str) -> str:
-    """`encoding` is given for the log, and TOML is UTF-8 unless an editor has saved it as the log is."""
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeError:
-        return path.read_text(encoding)
 
 
 def _line_of(keys: list[str], text: str) -> int | None:
