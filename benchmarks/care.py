@@ -73,6 +73,7 @@ def _figures(name: str, home: doings.Home, events: doings.Events) -> Iterator[Fi
     detail = f"{len(raised)} in {days} days, {nights} of them for the door or being out at night"
     yield Figure(f"urgent notices a month, {name}", len(raised) / days * 30, detail=detail)
     slow = np.quantile(delays, 0.9, method="higher")
-    detail = f"nine in ten within {slow:.1f} h; {np.isinf(delays).sum()} of {len(delays)} not within a day"
+    detail = f"nine in ten within {slow:.1f} h; " * bool(np.isfinite(slow))
+    detail += f"{np.isinf(delays).sum()} of {len(delays)} not within a day"
     detail += f", {standing} of those with an earlier notice still open" * bool(standing)
     yield Figure(f"median hours from a planted collapse to a notice, {name}", float(np.median(delays)), detail=detail)
