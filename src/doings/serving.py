@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from doings.core.errors import InputError, needing_extra
 from doings.core.home import Home
+from doings.live import compiling
 from doings.live.clocks import Clock
 from doings.live.opening import open_engine
 from doings.live.service import Service
@@ -60,7 +61,8 @@ def serve(
 
             service = demo_service(stack.enter_context(TemporaryDirectory()), speed)
         else:
-            service = Service(open_engine(folder_or_default(data), home, model), None if recorded else Clock())
+            compiling.prepare(folder := folder_or_default(data))
+            service = Service(open_engine(folder, home, model), None if recorded else Clock())
         stack.enter_context(service.store)
         wiring.connect(service, home_assistant, mqtt)
         application = web.application(service, access)

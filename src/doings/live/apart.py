@@ -12,10 +12,10 @@ from doings.core.errors import DoingsError
 from doings.live.store import Store
 
 
-async def run(job: Callable[[Store], bytes], store: Store) -> bytes:
+async def run(job: Callable[[Store], bytes], store: Store, niceness: int = 10) -> bytes:
     """`job` is a module's function, and gets the store to read."""
     environment = {name: value for name, value in os.environ.items() if "TOKEN" not in name and "PASSWORD" not in name}
-    command = sys.executable, "-P", "-m", __name__, f"{job.__module__}:{job.__name__}", str(store.folder)
+    command = sys.executable, "-P", "-m", __name__, f"{job.__module__}:{job.__name__}", str(store.folder), str(niceness)
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(*command, stdout=pipe, stderr=pipe, env=environment)
     try:
@@ -25,12 +25,12 @@ async def run(job: Callable[[Store], bytes], store: Store) -> bytes:
             process.kill()
     if process.returncode:
         cause = (errors.decode(errors="replace").strip().splitlines() or ["it was killed"])[-1]
-        raise DoingsError(f"could not {job.__name__.replace('_', ' ')}, and will try again: {cause}")
+        raise DoingsError(f"could not {job.__name__.replace('_', ' ')}: {cause}")
     return output
 
 
 if __name__ == "__main__":
-    os.nice(10)
+    os.nice(int(sys.argv[3]))
     warnings.simplefilter("ignore")
     with Store(sys.argv[2], write=False) as opened:
         sys.stdout.buffer.write(pkgutil.resolve_name(sys.argv[1])(opened))

@@ -17,7 +17,7 @@ Reading = tuple[int, str, str]
 
 ACTIVITY, STATE, VISIT, ALONE = "activity", "state", "visit", "alone"
 _HINDSIGHT = "{} with hindsight"
-_CHUNK = 10_000
+_CHUNK = 2_000
 _COLUMNS = pl.Schema({"time": pl.Int64(), "sensor": pl.String(), "value": pl.String()})
 
 

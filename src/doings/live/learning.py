@@ -10,6 +10,7 @@ from doings.core.health import health
 from doings.core.outages import with_outages
 from doings.core.spans import Change, Labels, Timeline
 from doings.formats.archive import Part
+from doings.live.compiling import rehearse
 from doings.live.engine import AVAILABLE, UNAVAILABLE
 from doings.live.history import ACTIVITY, STATE, History
 from doings.live.models import Models, packed, unpacked
@@ -60,7 +61,10 @@ def learn(store: Store) -> Learned | None:
 
 
 def refit(store: Store) -> bytes:
-    return learned.pack() if (learned := learn(store)) else b""
+    if not (learned := learn(store)):
+        return b""
+    rehearse(learned.models)
+    return learned.pack()
 
 
 def _without(visits: Timeline, events: Events) -> Events:

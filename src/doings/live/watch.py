@@ -18,6 +18,7 @@ from doings.methods.care.signs import runs_by_itself
 from doings.pipeline.stream import Step
 
 _TROUBLE = {Op.LOST.value: "unavailable", Op.STUCK.value: "stuck"}
+_AT_ONCE = 1_000  # events, so that warming up takes little memory
 _SIGNS = (Op.ON.value, Op.PULSE.value)
 
 
@@ -85,7 +86,9 @@ class Watch(Tracker):
         inherited = {
             name: self.followers.pop(name) for name in (old["followers"] if old else ()) if name in self.followers
         }
-        self.update(history, now)
+        for first in range(0, len(history), _AT_ONCE):
+            self.update(history[first : first + _AT_ONCE])
+        self.update(self._nothing, now)
         latest = {t: [Change(self.now, *c[1:])] for t, c in self.present.current.items() if c[0] > -NEVER or old}
         if old:
             self.followers |= inherited

@@ -19,7 +19,7 @@ from doings.live.service import Service
 from doings.live.store import StoreError
 
 LARGEST_MESSAGE = 8 * 2**20
-MOST_WAITING, BATCH = 150_000, 5_000
+MOST_WAITING, BATCH = 150_000, 1_000
 RETRY_SECONDS = 5
 
 
