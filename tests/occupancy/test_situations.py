@@ -134,5 +134,5 @@ def test_one_resident_in_bed_is_not_everyone(online):
     text += "".join(walk(f"{h}:{m}", "living_room", "kitchen") for h in (22, 23) for m in (10, 25, 40, 55))
     text += walk("23:58", "bathroom", "bedroom") + walk(f"{NEXT}07:00", "bedroom", "bathroom")
     states = day(text, online, {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}, residents=2)
-    assert during(states, "22:10", "23:58") == ["active"]
+    assert during(states, "22:25" if online else "22:10", "23:58") == ["active"]  # once may have been a trip from bed
     assert during(states, f"{NEXT}00:20", f"{NEXT}07:00") == ["asleep"]

@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from doings.core import clock
+from doings.core.cleaning_rules import LONGEST_NIGHT
 from doings.core.clock import DAY, SECOND
 from doings.core.errors import InputError
 from doings.core.home import Home
-from doings.core.operations import Operations
+from doings.core.operations import Op, Operations
 from doings.core.outages import outages
 from doings.core.progress import track
 from doings.core.spans import UNKNOWN, Labels, Timeline
@@ -84,7 +85,12 @@ def penalties(minutes: np.ndarray) -> dict[str, float]:
 
 
 def _truth(labels: Labels, operations: Operations) -> Timeline:
-    """Time with no label is active, outages aside. A state of another name is not scored; an activity is active."""
+    """Time with no label is active, but for outages and silences longer than any night, which are not scored.
+
+    Nor is a state of another name. An activity is active.
+    """
+    used = operations.time[operations.op <= Op.LEVEL]
+    gaps = np.flatnonzero(np.diff(used) > LONGEST_NIGHT)
     given, first, end = labels.in_zone(operations.zone).to_timeline(), int(operations.time[0]), operations.now + SECOND
     names = given.label.replace(_AS_STATE)
     if given.label.name == "activity":
@@ -92,6 +98,7 @@ def _truth(labels: Labels, operations: Operations) -> Timeline:
     layers = [
         Timeline.from_rows([(first, end, STATES[0])]),
         outages(operations),
+        Timeline.from_rows((int(used[gap]), int(used[gap + 1]), UNKNOWN) for gap in gaps),
         Timeline(given.frame.select("start", "end", activity=names), operations.zone),
     ]
     return Timeline.stack(layers).between(first, end)

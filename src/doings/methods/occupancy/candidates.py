@@ -9,9 +9,10 @@ from doings.core.jit import kernel
 from doings.methods.occupancy.steps import TICK
 from doings.methods.occupancy.zones import ASLEEP, AWAY
 
-FEATURES = ("bias", "other_sensor", "on", "usual", "variety", "lull", "weekend", "sine", "cosine")
+FEATURES = ("bias", "other_sensor", "on", "usual", "overdue", "variety", "lull", "weekend", "sine", "cosine")
 WIDTH = len(FEATURES)
 LATELY = 2 * MINUTE
+SETTLING = 5 * MINUTE  # a draught or a slow radio can set sensors off this long after the door
 
 
 @kernel
@@ -21,7 +22,9 @@ def is_candidate(step: Any, walkway: int, last: Any, care: bool) -> bool:
         return False
     if care and walkway == AWAY:  # whoever stirs after the door has shut may have fallen
         return last.phone or (last.zone == AWAY and step.since - step.door <= MINUTE // 2)
-    return step.since - step.walkway[walkway] <= LATELY or (walkway == AWAY and step.phones_out)
+    if walkway == AWAY and (step.phones_out or step.since - step.door <= SETTLING):
+        return True
+    return step.since - step.walkway[walkway] <= LATELY
 
 
 @kernel
@@ -31,9 +34,9 @@ def describe(step: Any, wall: int, walkway: int, last: Any, night: float, inputs
     angle = wall % DAY * (2 * np.pi / DAY)
     inputs[0], inputs[1] = 1, not through
     inputs[2] = step.last_on and (last.door or last.phone or last.pressure)
-    inputs[3] = np.log(night / (1 - night))
-    inputs[4], inputs[5] = np.log1p(step.variety) - 1, np.log1p(step.lull / MINUTE) / 2 - 0.5
-    inputs[6], inputs[7], inputs[8] = (wall // DAY + 3) % 7 >= 5, np.sin(angle), np.cos(angle)
+    inputs[3], inputs[4] = np.log(night / (1 - night)), step.since - step.walkway[walkway] > LATELY
+    inputs[5], inputs[6] = np.log1p(step.variety) - 1, np.log1p(step.lull / MINUTE) / 2 - 0.5
+    inputs[7], inputs[8], inputs[9] = (wall // DAY + 3) % 7 >= 5, np.sin(angle), np.cos(angle)
 
 
 @kernel

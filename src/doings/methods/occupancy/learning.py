@@ -57,6 +57,13 @@ def learn(steps: Steps, taken: np.ndarray, prior: Parameters) -> Parameters:
     return found._replace(weights=_classifiers(steps, taken, found))
 
 
+def wary(found: Parameters, prior: Parameters) -> Parameters:
+    """For use on days to come: a sensor that has never misfired or stuck in the empty home may start to."""
+    held = found.held.copy()
+    held[AWAY] = np.maximum(held[AWAY], np.minimum(prior.held[AWAY], 0.02))
+    return found._replace(stray=np.maximum(found.stray, prior.stray), held=held)
+
+
 def _blend(counts: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
     """The share of yeses, as if `strength` more had been seen at the prior's share."""
     return (counts[1] + strength * prior) / (counts[0] + counts[1] + strength)

@@ -13,7 +13,7 @@ from doings.core.spans import Change, Timeline
 from doings.methods.common.evidence import narrate, openings
 from doings.methods.common.routines import Habit
 from doings.methods.occupancy import chain, wording
-from doings.methods.occupancy.learning import learn
+from doings.methods.occupancy.learning import learn, wary
 from doings.methods.occupancy.model import OccupancyModel, renumbered
 from doings.methods.occupancy.parameters import Parameters, prior
 from doings.methods.occupancy.steps import TICK, Stepper, Steps
@@ -51,7 +51,8 @@ def fit(operations: Operations, home: Home) -> OccupancyModel:
     passages = weigh(steps, general)
     belief = chain.smooth(passages)
     habits = _habits(steps, belief, recent) if len(recent) else {}
-    return OccupancyModel.of(home, sensors, learn(steps, passages, general), operations.zone, habits)
+    found = wary(learn(steps, passages, general), general)
+    return OccupancyModel.of(home, sensors, found, operations.zone, habits)
 
 
 def _relabelled(steps: Steps, general: Parameters) -> np.ndarray:

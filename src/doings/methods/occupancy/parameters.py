@@ -45,7 +45,7 @@ class Parameters(NamedTuple):
     weights: np.ndarray
     """[walkway]: the classifier of its candidate transitions."""
     unseen: np.ndarray
-    """[state]: that a silence which no walkway began is one of that state."""
+    """[state]: that a silence which no walkway began is one of that state, at the hours that suit it."""
     drowsing: float
     """That an hour of silence at the dead of night turns into sleep."""
     care: bool
@@ -65,8 +65,8 @@ def prior(home: Home, sensors: Sequence[str]) -> Parameters:
         held=_held(role[: len(home.sensors)], home),
         sleepy=0.04 + 0.9 / (1 + np.exp(-6 * (np.cos((hours - 3.5) * np.pi / 12) - 0.35))),
         weights=_weights(role, home.residents),
-        unseen=np.where(blind, 0.02, [0, 3e-4, 1e-5]) * (not home.care),
-        drowsing=(0.2 if blind[ASLEEP] else 0.06) * (not home.care),
+        unseen=np.where(blind, 0.02, [0, 3e-4, 5e-5]) * (not home.care),
+        drowsing=(0.2 if blind[ASLEEP] else 0.04) * (not home.care),
         care=home.care,
     )
 
@@ -86,8 +86,8 @@ def _turning(role: np.ndarray) -> np.ndarray:
 
 def _stray(role: np.ndarray, home: Home) -> np.ndarray:
     """Under care a faint sign may be someone who has fallen, so only the bed's own are ever discounted."""
-    misfire = np.where(_roaming(role), 0.015 * (1 + 4 * home.pets), 0.004) * ~role["ambient"] + 1e-9
-    misfire *= min(1, (0.125 + 0.5 * home.pets) / misfire.sum()) * (not home.care)
+    misfire = np.where(_roaming(role), 0.12 if home.pets else 0.015, 0.004) * ~role["ambient"] + 1e-9
+    misfire *= min(1, (1 if home.pets else 0.125) / misfire.sum()) * (not home.care)
     night = np.where(role["bathroom"], 0.2, 0.8) * misfire + _shared(0.3, _turning(role)) + 0.01 * role["phone"]
     return np.array([np.zeros(len(role)), night, misfire])
 
@@ -97,7 +97,7 @@ def _ending(role: np.ndarray, unseen_exits: bool) -> np.ndarray:
     waking = _shared(0.1, role["zone"] == ASLEEP) + _shared(0.075, role["bathroom"] & live)
     waking += _shared(0.015 if _turning(role).any() else 0.05, live & ~role["phone"])
     coming = _shared(0.15, role["door"] | role["phone"]) + _shared(0.0075, role["zone"] == AWAY)
-    coming += _shared(0.125 if unseen_exits else 0.005, live)
+    coming += _shared(0.125 if unseen_exits else 0.001, live)
     return np.array([np.zeros(len(role)), waking, coming]) + 1e-9
 
 
@@ -125,6 +125,6 @@ def _held(role: np.ndarray, home: Home) -> np.ndarray:
 def _weights(role: np.ndarray, residents: int) -> np.ndarray:
     weights, others = np.zeros((3, WIDTH + len(role))), np.log(residents)
     weights[ASLEEP, :4] = -0.5 - others, -2, 0, 0.8
-    weights[AWAY, :4] = 0.5 - 2 * others, -2.5, -0.5, 0
+    weights[AWAY, :5] = 0.5 - 2 * others, -2.5, -0.5, 0, -2.5
     weights[ASLEEP, WIDTH:] = role["bed"]
     return weights

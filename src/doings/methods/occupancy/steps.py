@@ -25,8 +25,7 @@ STEP = np.dtype(
     [(name, "i8") for name in ("time", "length", "since", "door", "lull")]
     + [("walkway", "i8", 3)]
     + [(name, "i4") for name in ("sensor", "last", "tick", "look", "variety")]
-    + [("kind", "i1"), ("rank", "i1"), ("last_on", "?"), ("moving", "?"), ("phones_out", "?")],
-    align=True,
+    + [("kind", "i1"), ("rank", "i1"), ("last_on", "?"), ("moving", "?"), ("phones_out", "?")]
 )
 """A step ends `length` of silence, `tick` ticks after the sign from the sensor `last` at the instant `since`.
 
@@ -34,7 +33,7 @@ That sign closed a burst of `variety` sensors, which came after a `lull`. `door`
 fired. `moving`: `last` is a motion sensor, and is still on. `phones_out`: everyone has a phone, and all are away.
 `rank` is how many other sensors have fired since a sign's `sensor` last did; MOST_WARM if that was long ago.
 """
-_PACE = np.dtype([("previous", "i8"), ("burst", "i8"), ("paused", "?")], align=True)
+_PACE = np.dtype([("previous", "i8"), ("burst", "i8"), ("paused", "?")])
 _STATUS = np.dtype([("state", "i1"), ("looks", "i1")])
 
 
@@ -106,7 +105,7 @@ def _step(
         if op[i] == Op.OUTAGE.value:
             pace.paused = True
         elif op[i] == Op.RECOVERED.value or pace.previous == -NEVER:
-            silence.kind, silence.sensor = RESTART, -1
+            silence.kind, silence.sensor = RESTART, code if op[i] <= Op.PULSE.value else -1
             count = _write(rows, count, t, silence, pace)
             silence.since, silence.tick, silence.last, pace.paused = t, 0, -1, False
         if code < 0 or not _is_sign(t, code, op[i], role, silence):

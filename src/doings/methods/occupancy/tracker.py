@@ -48,13 +48,8 @@ class OccupancyTracker(Decider):
         decisions = _decide(steps.rows, chain.filtered(passages, self.belief), self.state, self._needed)
         changes = []
         for row, self.state, confidence in decisions:
-            time, since, last, sensor = (int(steps.rows[row][name]) for name in ("time", "since", "last", "sensor"))
-            reason = (
-                wording.sensed(sensor, operations.sensors, self.home)
-                if self.state == ACTIVE
-                else wording.quiet(time - since, last, operations.sensors, self.home)
-            )
-            changes.append(Change(time, STATES[self.state], confidence, reason))
+            reason = wording.at_the_time(steps.rows[row], self.state, operations.sensors, self.home)
+            changes.append(Change(int(steps.rows[row]["time"]), STATES[self.state], confidence, reason))
         return changes
 
 

@@ -9,7 +9,18 @@ from doings.core.jit import kernel
 from doings.methods.occupancy.candidates import WIDTH, classify, describe, is_candidate
 from doings.methods.occupancy.chain import ARRIVED, AT_FIRST, DEPTHS, END, FIRST, PHASES, ROUSED, STAY, STRAY, WAYS
 from doings.methods.occupancy.parameters import EXPOSURE, MOST_RESTLESS, Parameters
-from doings.methods.occupancy.steps import FIRST_LOOKS, LOOK_EVERY, NOT_KNOWN, ON, RESTART, SIGN, TICK, TICKS, Steps
+from doings.methods.occupancy.steps import (
+    FIRST_LOOKS,
+    LOOK_EVERY,
+    NOT_KNOWN,
+    ON,
+    RESTART,
+    SIGN,
+    TICK,
+    TICKS,
+    WARM_FOR,
+    Steps,
+)
 from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY
 
 CLOCK_SPAN = 90 * MINUTE  # this much silence counts the hour of the day as evidence once
@@ -40,11 +51,13 @@ def _signs(steps: np.ndarray, p: Parameters, out: np.ndarray) -> None:
         (tick, alone), sensor = situation(step), step.sensor
         hazard = hazards[step.last, alone, tick]
         which = (source[sensor] + (sensor == step.last)) / 2 if tick else source[sensor]
+        flapping = tick == 1 and step.rank == 0  # as likely in any state: a fault, or someone busy in one spot
         for phase in (ACTIVE, ARRIVED, ROUSED):
             stays = _still_roused(step) if phase == ROUSED else 1.0 * (roles[sensor].zone == AWAY)
             out[i, phase, STAY], out[i, phase, END] = hazard * which * stays, hazard * which * (1 - stays)
         for state in (ASLEEP, AWAY):
-            again = _restless(hazard, tick) * which * WARMTH * (1 if tick else together[state, sensor])
+            again = _restless(hazard, tick) * WARMTH * (1 if tick else together[state, sensor])
+            again = which * (hazard if flapping else again)
             for depth in range(DEPTHS):
                 phase, warm = FIRST[state] + depth, step.rank < depth
                 out[i, phase, STAY if warm else STRAY] = stray[state, sensor] * EXPOSURE[tick] + again * warm
@@ -67,7 +80,7 @@ def _ticks(steps: np.ndarray, wall: np.ndarray, held: np.ndarray, p: Parameters,
         seen[ACTIVE] = 1 - hazard
         for state in (ASLEEP, AWAY):
             seen[state], doubt[state] = np.exp(-rate[state] * EXPOSURE[tick]), 1
-            begins[state] = 0 if tick else unseen[state] * (night if state == ASLEEP else 1)
+            begins[state] = 0 if tick else unseen[state] * (night if state == ASLEEP else 1 - night)
             if is_candidate(step, state, last, p.care):
                 describe(step, wall[i], state, last, night, inputs)
                 begins[state] = max(begins[state], classify(inputs, step.last, weights[state]))
@@ -77,10 +90,12 @@ def _ticks(steps: np.ndarray, wall: np.ndarray, held: np.ndarray, p: Parameters,
             _look(held[step.look], holds, seen, doubt)
             seen[AWAY] *= 1 + step.phones_out
             begins[ASLEEP] = p.drowsing * night**2 * doubt[ASLEEP] ** FIRST_LOOKS * (tick > STILL_FOR)
+        flapping = alone and not tick and step.lull <= TICKS[1] and step.rank == 0
+        restless = hazard if flapping else _restless(hazard, tick) * (step.time - step.since <= WARM_FOR)
         for state in (ASLEEP, AWAY):
             out[i, FIRST[state], STAY] = seen[state] * (doubt[state] if is_early(step) else 1)
             for depth in range(1, DEPTHS):
-                out[i, FIRST[state] + depth, STAY] = seen[state] * (1 - _restless(hazard, tick))
+                out[i, FIRST[state] + depth, STAY] = seen[state] * (1 - restless)
         for phase in (ACTIVE, ARRIVED, ROUSED):
             away = begins[AWAY] * (0.1 if phase == ARRIVED else 1)
             asleep = (1 - away) * max(begins[ASLEEP], 0.35 * night * (phase == ROUSED and not tick))

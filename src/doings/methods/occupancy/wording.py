@@ -6,15 +6,19 @@ from doings.core.clock import MINUTE
 from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.spans import Change
-from doings.methods.occupancy.steps import SIGN
+from doings.methods.occupancy.steps import SIGN, TICK
 from doings.methods.occupancy.zones import ACTIVE, ASLEEP, STATES, walkways
 
 
-def sensed(sensor: int, sensors: tuple[str, ...], home: Home) -> str:
-    return f"sensed at {home.describe(sensors[sensor])}" if sensor >= 0 else "nothing sensed yet"
+def at_the_time(step: np.void, state: int, sensors: tuple[str, ...], home: Home) -> str:
+    """Why the state changed at this step."""
+    if step["kind"] != TICK:
+        return f"sensed at {home.describe(sensors[step['sensor']])}" if step["sensor"] >= 0 else "nothing sensed yet"
+    reason = _quiet(int(step["time"] - step["since"]), int(step["last"]), sensors, home)
+    return f"{reason}, but more like sitting still" if state == ACTIVE else reason
 
 
-def quiet(length: int, last: int, sensors: tuple[str, ...], home: Home) -> str:
+def _quiet(length: int, last: int, sensors: tuple[str, ...], home: Home) -> str:
     hours, minutes = divmod(round(length / MINUTE), 60)
     spell = " ".join([f"{hours} h"] * (hours > 0) + [f"{minutes} min"] * (minutes > 0 or not hours))
     if last < 0:
@@ -33,7 +37,7 @@ def with_reasons(
     ends, told = [*(change.time for change in changes[1:]), operations.now], []
     for span, (change, last) in enumerate(zip(changes, steps["last"][rows].tolist(), strict=True)):
         if change.label != STATES[ACTIVE]:
-            reason = quiet(ends[span] - change.time, last, sensors, home)
+            reason = _quiet(ends[span] - change.time, last, sensors, home)
             within = {sensors[code] for code in fired[edges[span] : edges[span + 1] - (span + 1 < len(rows))].tolist()}
             within -= bedroom if change.label == STATES[ASLEEP] else set()
             if stray := sorted(set(map(home.describe, within))):
