@@ -157,6 +157,7 @@ def test_migrations_make_the_tables_even_when_hubs_start_together(address):
         ({"profile": {"event_types": ["sensor:M012"]}}, 422, "pattern"),
         ({"profile": {"event_types": [SOFA] * 401}}, 422, "at most 400"),
         ({"items": {STOVE: {f"a{n}": 1 for n in range(4001)}}}, 422, "limit of 4000 items"),
+        ({"profile": {"event_types": [f"near:{'x' * 99}:"]}, "items": {}}, 400, "up to 64 letters"),
         ({"padding": "x" * 300_000}, 413, "256 KB"),
     ],
 )

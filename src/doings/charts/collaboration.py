@@ -21,11 +21,11 @@ def by_activity(scores: pl.DataFrame) -> alt.Chart:
     )
 
 
-def by_entropy(sweep: pl.DataFrame) -> alt.HConcatChart:
+def by_entropy(sweep: pl.DataFrame) -> alt.TopLevelMixin:
     return _f1(sweep, "entropy") | _count(sweep, "entropy", "questions", "questions for each subject")
 
 
-def by_support(sweep: pl.DataFrame) -> alt.HConcatChart:
+def by_support(sweep: pl.DataFrame) -> alt.TopLevelMixin:
     """The support threshold acts at the hub, after the questions, so it changes only how many items pass."""
     questions = _count(sweep, "support", "questions", "questions for each subject")
     return _f1(sweep, "support") | _count(sweep, "support", "items", "items in an update") | questions

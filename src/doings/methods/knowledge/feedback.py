@@ -17,8 +17,8 @@ MOST_TYPES, MOST_ITEMS, MOST_WORDS, MOST_ANSWERS = 400, 4000, 5000, 10
 MANY_RESIDENTS = 3
 RESIDENT_WEIGHT = 0.4  # how much of its similarity a home loses for residents who are unlike in every way
 
-Word = Annotated[str, Field(pattern=r"^\w{1,64}$")]
-TypeName = Annotated[str, Field(pattern=r"^(use|near):\w{0,64}:\w{0,64}$", examples=["use:kitchen:stove"])]
+Word = Annotated[str, Field(pattern=r"^\w+$", max_length=64)]
+TypeName = Annotated[str, Field(pattern=r"^(use|near):\w*:\w*$", max_length=134, examples=["use:kitchen:stove"])]
 Share = Annotated[float, Field(ge=0, le=1)]
 Outline = tuple[Collection[str], Sequence[object]]
 """A profile as plain data, of which thousands can be read quickly: its event types, and its residents' traits."""
@@ -28,7 +28,7 @@ Key = TypeVar("Key")
 class Message(BaseModel):
     """Has room for nothing but its fields, so that no time or free text can ride along."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Words(Message):
@@ -104,9 +104,10 @@ class Feedback(Message):
         return self
 
     def words(self) -> Words:
-        parts = [name.split(":") for name in self.profile.event_types]
-        rooms, objects = (frozenset(filter(None, (part[place] for part in parts))) for place in (1, 2))
-        return Words(rooms=rooms, objects=objects, activities=frozenset().union(*self.items.values()))
+        types = self.profile.event_types
+        things = [pair for name in types for pair in zip(("rooms", "objects"), name.split(":")[1:], strict=True)]
+        activities = [("activities", name) for row in self.items.values() for name in row]
+        return Words.of(pair for pair in (*things, *activities) if pair[1])
 
 
 class Advice(Message):
