@@ -50,7 +50,9 @@ def reasoned(extension: Path | None = None) -> Data:
     try:
         return reason(graph)
     except ValueError as error:
-        raise InputError('stillMinutes and timesADay take a number, and usualMinutes and usualHours a range: "7-22"') from error
+        raise InputError(
+            'stillMinutes and timesADay take a number, and usualMinutes and usualHours a range: "7-22"'
+        ) from error
 
 
 def _cached(path: Path) -> Data:

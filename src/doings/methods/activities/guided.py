@@ -1,24 +1,36 @@
-"""Recognition guided by knowledge: it needs no labels, and a few answers improve it."""
+"""Recognition guided by knowledge: it needs no labels, and answers lead it towards the fully trained recogniser."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import polars as pl
 
-from doings.core.errors import InputError
+from doings.core import clock
+from doings.core.clock import DAY, SECOND
 from doings.core.home import Home
 from doings.core.operations import Operations
-from doings.core.spans import Change, Timeline
+from doings.core.outages import with_outages
+from doings.core.spans import UNKNOWN, Change, Timeline
 from doings.core.tracker import Data, Decider
 from doings.methods import occupancy
 from doings.methods.activities.recognizer import Recognizer
-from doings.methods.common.evidence import Narrator, narrate, openings
+from doings.methods.activities.trained import TrainedRecognizer
+from doings.methods.common.evidence import Narrator, narrate
 from doings.methods.common.moments import Pacer, Scores
 from doings.methods.common.sequence import log_softmax
-from doings.methods.knowledge.correlations import Rows
 from doings.methods.knowledge.beliefs import Beliefs
-from doings.methods.knowledge.overlay import Overlay
+from doings.methods.knowledge.correlations import Rows
+from doings.methods.knowledge.instances import confidence
+from doings.methods.knowledge.logic import World, infer
+from doings.methods.knowledge.names import in_known_names
+from doings.methods.knowledge.observations import Observer
+from doings.methods.knowledge.overlay import ACTIVITY_OF, Overlay
 from doings.methods.knowledge.search import Search
+from doings.methods.occupancy import OccupancyModel, OccupancyTracker
+
+WELL_ANSWERED = 0.5  # of a day's moments
+ENOUGH_DAYS = 7  # about where a recogniser trained on such days draws level with the rules that filled their gaps
 
 
 @dataclass(frozen=True)
@@ -28,60 +40,107 @@ class GuidedRecognizer(Recognizer):
     activities: tuple[str, ...]
     sensors: tuple[str, ...]
     beliefs: Beliefs
+    household: OccupancyModel | None
+    trained: TrainedRecognizer | None
+    """Takes over from the beliefs once there are answers enough."""
 
     @classmethod
-    def of(cls, beliefs: Beliefs) -> Self:
-        return cls(beliefs.activities, tuple(beliefs.sensors), beliefs)
+    def of(
+        cls, beliefs: Beliefs, household: OccupancyModel | None = None, trained: TrainedRecognizer | None = None
+    ) -> Self:
+        sensors = dict.fromkeys([*beliefs.sensors, *(trained.sensors if trained else ())])
+        return cls(trained.activities if trained else beliefs.activities, tuple(sensors), beliefs, household, trained)
 
     @classmethod
     def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str = "", seed: int = 0) -> Self:
-        return cls.of(Beliefs(home))
+        beliefs = Beliefs(home)
+        household = occupancy.fit(operations, home) if len(operations) else None
+        if not len(truth := in_known_names(truth, beliefs.activities)):
+            return cls.of(beliefs, household)
+        from doings.methods.knowledge.learning import taught_by
+
+        guided = cls.of(taught_by(truth, operations, occupancy.hindsight(operations, home), beliefs), household)
+        if (days := guided._completed(truth, operations)) is None:
+            return guided
+        return cls.of(guided.beliefs, household, TrainedRecognizer.fit(operations, days, home, seed=seed))
 
     def with_rows(self, rows: Rows) -> Self:
         """With these correlations in place of the ontology's. What the home's own answers taught stays on top."""
-        return self.from_data(self.to_data() | {"rows": rows}, self.beliefs.home)
+        return self.of(Beliefs(self.beliefs.home, rows, self.beliefs.taught), self.household, self.trained)
 
     def hindsight(self, operations: Operations) -> list[Change]:
-        moments, home = Pacer().update(operations), self.beliefs.home
-        path = Search(self.beliefs.rules).chain(
-            self.beliefs.listener().update(operations, moments), moments.time, operations.zone
-        ).path
-        steps = openings(path)
-        changes = narrate(
-            operations, moments.time[steps], [self.activities[a] for a in path[steps]], np.full(len(steps), 0.7), home
-        )
-        return Overlay(self.activities).update(changes, occupancy.hindsight(operations, home))
+        if self.trained:
+            return self.trained.hindsight(operations)
+        if not len(operations):
+            return []
+        states, (start, activity, chances) = self._infer(operations)
+        sure = confidence(chances[np.arange(len(start)), activity], online=False)
+        changes = narrate(operations, start, [self.activities[a] for a in activity], sure, self.beliefs.home)
+        return Overlay(self.activities).update(changes, states)
 
     def tracker(self) -> Decider:
-        return GuidedTracker(self.beliefs)
+        return self.trained.tracker() if self.trained else GuidedTracker(self.beliefs, self.household)
 
     def scores(self, operations: Operations, online: bool) -> Scores:
-        moments = Pacer().update(operations)
-        scores = Search(self.beliefs.rules).update(
-            self.beliefs.listener().update(operations, moments), moments.time, operations.zone
-        )
-        return Scores(moments.time, self.activities, np.exp(log_softmax(scores)))
+        if self.trained:
+            return self.trained.scores(operations, online)
+        if online or not len(operations):
+            states = OccupancyTracker(self.beliefs.home, self.household).update(operations)
+            moments, seen = Observer(self.beliefs).update(operations, states)
+            time, chances = moments.time, np.exp(log_softmax(Search(self.beliefs.online).update(seen)))
+        else:
+            time, (states, world) = Pacer().update(operations).time, self._infer(operations)
+            chances = world.chances[np.searchsorted(world.start, time, "right") - 1]
+        edges = np.searchsorted(time, [*(state.time for state in states), clock.NEVER])
+        for state, first, last in zip(states, edges, edges[1:], strict=False):
+            if (name := ACTIVITY_OF.get(state.label, "")) in self.activities:
+                chances[first:last] *= 1 - state.confidence
+                chances[first:last, self.activities.index(name)] += state.confidence
+        return Scores(time, self.activities, chances)
 
     def to_data(self) -> Data:
-        return self.beliefs.to_data()
+        parts = {"household": self.household, "trained": self.trained}
+        return self.beliefs.to_data() | {name: (part.VERSION, part.to_data()) for name, part in parts.items() if part}
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
-        return cls.of(Beliefs(home, **data))
+        """An inner part of another version is left out: the beliefs stand without it."""
+        kinds = {"household": OccupancyModel, "trained": TrainedRecognizer}
+        parts = {name: data[name][1] for name, kind in kinds.items() if data.get(name, [0])[0] == kind.VERSION}
+        household = OccupancyModel.from_data(parts["household"]) if "household" in parts else None
+        trained = TrainedRecognizer.from_data(parts["trained"], home) if "trained" in parts else None
+        return cls.of(Beliefs.from_data(data, home), household, trained)
+
+    def _infer(self, operations: Operations) -> tuple[list[Change], World]:
+        states = occupancy.hindsight(operations, self.beliefs.home) if self.beliefs.follows_occupancy else []
+        return states, infer(self.beliefs.hindsight, Observer(self.beliefs).update(operations, states)[1])
+
+    def _completed(self, truth: Timeline, operations: Operations) -> Timeline | None:
+        """The answers, with the gaps of well answered days filled by the rules. None if there are too few such days."""
+        time = Pacer().update(operations).time
+        _, first, day = np.unique(
+            clock.wall_times(time, operations.zone) // DAY, return_index=True, return_inverse=True
+        )
+        well = np.bincount(day, truth.rows_at(time) >= 0) >= WELL_ANSWERED * np.bincount(day)
+        if well.sum() < ENOUGH_DAYS:
+            return None
+        edges = np.append(time[first], operations.now + SECOND).tolist()
+        left_out = Timeline.from_rows((edges[d], edges[d + 1], UNKNOWN) for d in np.flatnonzero(~well))
+        filled = Timeline.stack([with_outages(operations, self.hindsight(operations)), left_out, truth])
+        return Timeline(filled.frame.filter(pl.col("activity") != UNKNOWN), operations.zone)
 
 
 class GuidedTracker(Decider):
-    STATE = ("pacer", "listener", "search", "narrator", "occupancy", "overlay")
+    STATE = ("occupancy", "observer", "search", "narrator", "overlay")
 
-    def __init__(self, beliefs: Beliefs) -> None:
-        self.pacer, self.listener, self.search = Pacer(), beliefs.listener(), Search(beliefs.rules)
-        self.narrator, self.overlay = Narrator(beliefs.activities, beliefs.home), Overlay(beliefs.activities)
-        self.occupancy = occupancy.OccupancyTracker(beliefs.home)
+    def __init__(self, beliefs: Beliefs, household: OccupancyModel | None = None) -> None:
+        self.occupancy, self.observer = OccupancyTracker(beliefs.home, household), Observer(beliefs)
+        self.search, self.narrator = Search(beliefs.online), Narrator(beliefs.activities, beliefs.home)
+        self.overlay = Overlay(beliefs.activities)
 
     def update(self, operations: Operations) -> list[Change]:
-        moments = self.pacer.update(operations)
-        scores = log_softmax(
-            self.search.update(self.listener.update(operations, moments), moments.time, operations.zone)
-        )
-        changes = self.narrator.update(operations, moments, scores.argmax(1), np.exp(scores.max(1)))
-        return self.overlay.update(changes, self.occupancy.update(operations))
+        states = self.occupancy.update(operations)
+        moments, seen = self.observer.update(operations, states)
+        scores = log_softmax(self.search.update(seen))
+        sure = confidence(np.exp(scores.max(1).astype(float)), online=True)
+        return self.overlay.update(self.narrator.update(operations, moments, scores.argmax(1), sure), states)

@@ -4,12 +4,21 @@ import numpy as np
 import polars as pl
 
 from doings.core import clock
-from doings.core.clock import DAY, MINUTE
+from doings.core.clock import DAY, MINUTE, SECOND
 from doings.core.home import Home
-from doings.core.operations import Operations
+from doings.core.operations import Op, Operations
 from doings.core.outages import with_outages
-from doings.core.spans import UNKNOWN, Labels, Spans
+from doings.core.spans import UNKNOWN, Labels, Spans, Timeline
+from doings.methods.activities.guided import GuidedRecognizer
 from doings.methods.activities.recognizer import Recognizer
+from doings.methods.common.evidence import Wording
+from doings.methods.knowledge.segments import Segment, entropy, segments
+
+SHORTEST, LONGEST = 30 * SECOND, 20 * MINUTE
+LEAST_ENTROPY = 0.02  # the query decision: nobody is asked what is plain
+SEGMENTS_SAY = 0.2  # against the recogniser, which cannot doubt an object that it knows nothing of
+LENGTH_MATTERS = 0.3
+GUESSES = 3
 
 
 def choose_questions(
@@ -25,23 +34,98 @@ def choose_questions(
     `asked` holds what was already asked or answered: it is not asked again, and counts against its own day's budget.
     Only spans that start at the instant `since` or later are chosen.
     """
-    line = with_outages(operations, recognizer.hindsight(operations))
+    found = segments(operations, recognizer.beliefs) if isinstance(recognizer, GuidedRecognizer) else []
+    start, end = _candidates(with_outages(operations, recognizer.hindsight(operations)), found)
+    names, chances = _chances(operations, recognizer, found, start, end)
+    doubt, use = entropy(chances), operations[operations.op <= Op.LEVEL.value]
+    first, last = np.searchsorted(use.time, (start, end))
+    taken = np.zeros(len(start), bool)
+    for begins, ends in zip(asked.start, asked.end, strict=True) if asked else ():
+        taken |= (start <= ends) & (end > begins + 1) & (start < ends)
+    day = clock.wall_times(np.append(start, asked.start if asked else start[:0]), operations.zone) // DAY
+    days, spent, guess = day[: len(start)], day[len(start) :], chances.argmax(1)
+    # A long span settles more time, and a rare activity has more to gain from an answer.
+    length = (end - start) / MINUTE
+    worth = (doubt + 0.05) * (length / np.bincount(guess, length)[guess] ** 0.3) ** LENGTH_MATTERS
+    likeness = _Likeness(guess, _fired(use, first, last), clock.wall_times(start, operations.zone) % DAY)
+    for row in np.flatnonzero(taken):
+        likeness.add(row)
+    chosen, free = [], ~taken & (start >= since) & (doubt > LEAST_ENTROPY)
+    for today in np.unique(days[free]):
+        rows = np.flatnonzero(free & (days == today))
+        for _ in range(min(per_day - np.count_nonzero(spent == today), len(rows))):
+            chosen.append(best := rows[(worth[rows] / (1 + likeness.of(rows))).argmax()])
+            likeness.add(best)
+            rows = rows[rows != best]
+    rows = np.sort(np.array(chosen, np.int64))
+    ranked = [[*(names[a] for a in np.argsort(-row) if row[a] > 0), *[None] * GUESSES] for row in chances[rows]]
+    texts = {
+        "activity": [None] * len(rows),
+        "evidence": Wording(home).of(use.sensors, use.sensor, first[rows], last[rows]),
+    }
+    texts |= {f"guess_{rank + 1}": [row[rank] for row in ranked] for rank in range(GUESSES)}
+    columns = {"start": start[rows], "end": end[rows] - 1, **texts, "entropy": doubt[rows].round(3)}
+    return Labels(pl.DataFrame(columns, schema_overrides=dict.fromkeys(texts, pl.String)), operations.zone)
+
+
+class _Likeness:
+    """How many questions like each candidate have been asked: of the same guess, by the same sensors, at that hour."""
+
+    def __init__(self, guess: np.ndarray, fired: np.ndarray, time_of_day: np.ndarray) -> None:
+        angle, self.guess = 2 * np.pi * time_of_day / DAY, guess
+        sensors = np.column_stack([np.full(len(guess), 0.3**0.5), 0.7**0.5 * fired])
+        hours = np.column_stack([np.full(len(guess), 0.75**0.5), 0.5 * np.cos(angle), 0.5 * np.sin(angle)])
+        self.sensors, self.hours = sensors.astype(np.float32), hours
+        self.asked = np.zeros((guess.max(initial=0) + 1, sensors.shape[1], 3))
+
+    def add(self, row: int) -> None:
+        self.asked[self.guess[row]] += np.outer(self.sensors[row], self.hours[row])
+
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        return np.einsum("rs,rsh,rh->r", self.sensors[rows], self.asked[self.guess[rows]], self.hours[rows])
+
+
+def _candidates(line: Timeline, found: list[Segment]) -> tuple[np.ndarray, np.ndarray]:
+    """The recognised spans. One too long to remember as a whole is cut: where a segment opens, if one does nearby."""
+    opens, spans = np.array([segment.start for segment in found], np.int64), []
+    for start, end, label, *_ in line.frame.rows()[:-1]:  # the last has not ended
+        while label != UNKNOWN and end - start >= SHORTEST:
+            near = opens[slice(*np.searchsorted(opens, (start + LONGEST // 2, start + LONGEST)))]
+            even = start + (end - start) // -((start - end) // LONGEST)
+            spans.append((start, cut := int(near[-1]) if len(near) and even < end else even))
+            start = cut
+    start, end = np.array(spans, np.int64).reshape(-1, 2).T
+    return start, end
+
+
+def _chances(
+    operations: Operations, recognizer: Recognizer, found: list[Segment], start: np.ndarray, end: np.ndarray
+) -> tuple[tuple[str, ...], np.ndarray]:
+    """Each activity's mean probability in each span, with a say for the correlations of the segments there."""
     time, names, probability = recognizer.scores(operations, online=False)
-    days = list(clock.wall_times(asked.start, operations.zone) // DAY) if asked else []
-    rows = []
-    for start, end, label, _, evidence in line.frame.rows()[:-1]:
-        end = min(end, start + 30 * MINUTE)
-        first, last = np.searchsorted(time, (start, end))
-        if label != UNKNOWN and start >= since and last > first and not (asked and len(asked.between(start, end))):
-            p = probability[first:last].mean(0)
-            guesses = [*(names[a] for a in np.argsort(-p)), None, None][:3]
-            rows.append((start, end - 1, None, evidence, *guesses, float(-(p * np.log(p + 1e-9)).sum())))
-    chosen = []
-    for row in sorted(rows, key=lambda row: -row[-1]):
-        day = clock.wall_times(np.array(row[:1]), operations.zone)[0] // DAY
-        if days.count(day) < per_day:
-            days.append(day)
-            chosen.append(row)
-    texts = dict.fromkeys(("activity", "evidence", "guess_1", "guess_2", "guess_3"), pl.String)
-    schema = {"start": pl.Int64, "end": pl.Int64, **texts, "entropy": pl.Float64}
-    return Labels(pl.DataFrame(chosen, schema, orient="row").sort("start"), operations.zone)
+    chances = _mean(time, probability, start, end)
+    if found and len(found[0].probability) == len(names):
+        edges = np.array([(segment.start, segment.end + 1) for segment in found]).ravel()
+        inside = np.array([(segment.probability, 0 * segment.probability) for segment in found]).reshape(len(edges), -1)
+        said = _mean(edges, inside, start, end)
+        chances += SEGMENTS_SAY * said / said.sum(1, keepdims=True).clip(0.1)
+    return names, chances / chances.sum(1, keepdims=True)
+
+
+def _mean(time: np.ndarray, values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Over each span, of rows that each hold from their time until the next."""
+    bounds = np.concatenate([start, end])
+    if not len(bounds):
+        return np.zeros((0, values.shape[1]))
+    row = (np.searchsorted(time, bounds, "right") - 1).clip(0)
+    before = np.cumsum(values * np.diff(time, append=time[-1])[:, None], 0)[row - 1] * (row > 0)[:, None]
+    upto = before + values[row] * (bounds - time[row]).clip(0)[:, None]
+    return ((upto[len(start) :] - upto[: len(start)]) / (end - start)[:, None]).clip(0)
+
+
+def _fired(use: Operations, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """For each span, a unit vector of the sensors that were used in it."""
+    counts = np.zeros((len(first), len(use.sensors)), np.float32)
+    for row in np.flatnonzero(last > first):
+        counts[row] = np.bincount(use.sensor[first[row] : last[row]], minlength=len(use.sensors)) / (last - first)[row]
+    return np.sqrt(counts)

@@ -40,9 +40,11 @@ class Correlations(Tabular):
     def of(cls, rows: Mapping[str, Mapping[str, float]], activities: Sequence[str] = ()) -> Self:
         """From weights by event type and activity, on any scale."""
         names = tuple(dict.fromkeys([*activities, *(name for row in rows.values() for name in row)]))
-        weight = np.array([[row.get(name, 0.0) for name in names] for row in rows.values()], float)
-        weight = weight.reshape(len(rows), len(names))
-        return cls(tuple(rows), names, weight / weight.sum(1, keepdims=True).clip(1e-12))
+        return cls.scaled(tuple(rows), names, table_of(rows, list(rows), names))
+
+    @classmethod
+    def scaled(cls, types: tuple[str, ...], activities: tuple[str, ...], weight: np.ndarray) -> Self:
+        return cls(types, activities, weight / weight.sum(1, keepdims=True).clip(1e-12))
 
     @property
     def fit(self) -> np.ndarray:
@@ -50,14 +52,15 @@ class Correlations(Tabular):
         return self.share / self.share.max(1, keepdims=True).clip(1e-12)
 
     def rows(self) -> Rows:
-        return {
-            kind: {name: share for name, share in zip(self.activities, row, strict=True) if share}
-            for kind, row in zip(self.types, self.share.tolist(), strict=True)
-        }
+        return {key: {} for key in self.types} | rows_of(self.share, self.types, self.activities)
 
     def sorts(self) -> np.ndarray:
-        """For each event type: `use` of an object, being `near` one, or being in a `room`."""
-        return np.array(["use" if t.startswith("use:") else "room" if t.endswith(":") else "near" for t in self.types])
+        """For each event type: `use` of an object, being `near` one, or being in a `room`, which says the least."""
+        vague = [key.endswith(":") or key.startswith(PRIVATE) for key in self.types]
+        return np.where([key.startswith("use:") for key in self.types], "use", np.where(vague, "room", "near"))
+
+    def rooms(self) -> list[str]:
+        return [key if key.startswith(PRIVATE) else key.split(":")[1] for key in self.types]
 
     def to_polars(self) -> pl.DataFrame:
         rows = [(kind, *cell) for kind, row in self.rows().items() for cell in row.items()]
@@ -74,6 +77,22 @@ class EventType(NamedTuple):
     @property
     def key(self) -> str:
         return ":".join(("near" if self.near else "use", "".join(self.room[:1]), "".join(self.object[:1])))
+
+    @property
+    def is_fixture(self) -> bool:
+        """A door, a lamp or a window tells only of its room."""
+        return "door" in self.object or "fixture" in self.object
+
+
+def table_of(rows: Mapping[str, Mapping[str, float]], keys: Sequence[str], activities: Sequence[str]) -> np.ndarray:
+    table = [[rows.get(key, {}).get(name, 0.0) for name in activities] for key in keys]
+    return np.array(table, float).reshape(len(keys), len(activities))
+
+
+def rows_of(table: np.ndarray, keys: Sequence[str], activities: Sequence[str]) -> Rows:
+    """The reverse of `table_of`, with zeros left out."""
+    rows = ({name: value for name, value in zip(activities, row, strict=True) if value} for row in table.tolist())
+    return {key: row for key, row in zip(keys, rows, strict=True) if row}
 
 
 def event_types(home: Home, words: Vocabulary) -> dict[str, EventType]:

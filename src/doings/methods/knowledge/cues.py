@@ -63,7 +63,7 @@ def voice(kind: EventType, sensor_kind: str | None) -> Voice:
     if kind.near:
         says = NEAR if kind.object else IN_ROOM
         return says if sensor_kind == "presence" or kind.object else says._replace(longest=STIR)
-    if not kind.object or {"door", "fixture"} & set(kind.object):
+    if not kind.object or kind.is_fixture:
         return DOOR
     if "unattended" in kind.object and sensor_kind in BY_KIND:
         return STARTED

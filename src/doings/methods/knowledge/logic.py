@@ -1,6 +1,6 @@
 """The Markov logic model with hindsight: instance candidates, their grounding, and the most probable world.
 
-A chain of unbroken instances cannot see that a bare piece continues an earlier one. So a strict chain and lenient ones
+A chain of unbroken instances cannot see that a bare piece continues an earlier one. So a strict chain and a lenient one
 propose pieces, pieces of one activity that lie close together make a candidate, and the integer program chooses.
 """
 
@@ -9,21 +9,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doings.core import clock
-from doings.core.clock import DAY, HOUR, MINUTE, SECOND
+from doings.core.clock import MINUTE
 from doings.core.progress import track
 from doings.methods.common.evidence import openings
-from doings.methods.knowledge.cues import Cues
+from doings.methods.knowledge import rules as weights
+from doings.methods.knowledge.instances import Instances, chances, marks_of
+from doings.methods.knowledge.observations import Observations
 from doings.methods.knowledge.program import Network, most_probable
-from doings.methods.knowledge.rules import IMPOSSIBLE, NO_OBJECT, OBJECTS, SOME_OBJECTS, Rules
-from doings.methods.knowledge.search import Search
+from doings.methods.knowledge.rules import ALL_MARKS, IMPOSSIBLE, Rules
+from doings.methods.knowledge.search import best_chain
 
 LONGEST_BREAK = 15 * MINUTE  # an activity that is taken up later than this is a new instance
 RESUME = -1.5
 AGREEMENT = 4.0  # for keeping an instance of the strict chain, which has weighed its length and what came before
 STRAY = MINUTE  # less than this of nothing in particular does not interrupt an instance
-MOST_FRAGMENTS = 400  # in one program
-T = dict(mine=1, free=0)
+MOST_MOMENTS = 4000  # in one program
+
+
+class World(NamedTuple):
+    """The unbroken instances of a whole log."""
+
+    start: np.ndarray
+    activity: np.ndarray
+    chances: np.ndarray
+    """For each, the probability of every activity."""
 
 
 class Fragments(NamedTuple):
@@ -38,26 +47,10 @@ class Fragments(NamedTuple):
     marks: np.ndarray
 
 
-def infer(rules: Rules, cues: Cues, time: np.ndarray, zone: str | None) -> np.ndarray:
-    """The activity at each moment of a whole log."""
-    strict, gain = Search(rules).chain(cues, time, zone)
-    if not len(time):
-        return strict
-    paths = np.column_stack([strict, *(Search(each).chain(cues, time, zone).path for each in _lenient(rules))])
-    first = np.flatnonzero(np.diff(paths, axis=0, prepend=-1).any(1))
-    owner = np.searchsorted(first, np.arange(len(time)), "right") - 1
-    marks = np.zeros((len(first), gain.shape[1]), np.int64)
-    np.bitwise_or.at(marks, owner[cues.moment], rules.marks[cues.type] >> 1)
-    start, end = time[first], np.append(time[first[1:]], time[-1] + SECOND)
-    hour, weight = clock.wall_times(start, zone) % DAY // HOUR, np.add.reduceat(gain, first).astype(float)
-    run = np.cumsum(np.diff(strict[first], prepend=-1) != 0) - 1
-    weight[np.arange(len(run)), strict[first]] += AGREEMENT * (end - start + 1) / np.bincount(run, end - start + 1)[run]
-    fragments, chosen = Fragments(start, end, hour, paths[first], weight, marks), strict[first]
-    for window in track(list(_windows(end - start)), "Reasoning"):
-        network, activity = ground(Fragments(*(column[window] for column in fragments)), rules)
-        holds = most_probable(network)
-        chosen[window][network.fragment[holds]] = activity[network.candidate[holds]]
-    return _without_strays(chosen[owner], time)
+def infer(rules: Rules, seen: Observations) -> World:
+    lenient = _lenient(rules)
+    worlds = [_infer(rules, lenient, seen.part(part)) for part in track(list(_parts(seen)), "Reasoning")]
+    return World(*map(np.concatenate, zip(*worlds, strict=True)))
 
 
 def ground(fragments: Fragments, rules: Rules) -> tuple[Network, np.ndarray]:
@@ -69,30 +62,47 @@ def ground(fragments: Fragments, rules: Rules) -> tuple[Network, np.ndarray]:
     candidate, activity, length = np.cumsum(opens) - 1, of[opens], (end - start)[fragment] / MINUTE
     named = activity > 0
     objects = np.bitwise_count(np.bitwise_or.reduce(rules.marks) >> 1)[activity] * named
-    first_use, each_use = -NO_OBJECT * (objects > 0), -SOME_OBJECTS * (objects > 1) / objects.clip(1)
-    piece = np.where(named, RESUME, rules.start[0, 0])
-    existence = rules.start[hour[fragment[opens]], activity] - piece - first_use - each_use * objects
+    first_use, each_use = -weights.NO_OBJECT * (objects > 0), -weights.SOME_OBJECTS * (objects > 1) / objects.clip(1)
+    piece, traits = np.where(named, RESUME, weights.OTHER_START), rules.traits[activity]
+    existence = rules.start[hour[fragment[opens]], activity] + traits["ending"] - piece - first_use - each_use * objects
     # The strict chain is always a possible world, so a candidate may be as long as that made it.
-    longest = np.exp(rules.log_length + 2.5 * rules.spread)[activity].clip(max=length.sum())
+    longest = np.exp(traits["log_length"] + 2.5 * traits["spread"]).clip(max=length.sum())
     longest = np.maximum(longest, np.bincount(candidate, length * (proposed[fragment, 0] == of))) + 1
     pairs = fragment, candidate, weight[fragment, of], length, marks[fragment, of]
     return Network(*pairs, existence, piece, first_use, each_use, longest), activity
 
 
-def _lenient(rules: Rules) -> Iterator[Rules]:
-    """Rules for the pieces of interrupted instances, which may be short, and come cheap."""
+def _infer(rules: Rules, lenient: Rules, seen: Observations) -> World:
+    strict, gain, _ = best_chain(rules, seen)
+    paths = np.column_stack([strict, best_chain(lenient, seen).path])
+    either = Instances.along(paths @ [1, gain.shape[1]], seen)
+    first, length, chosen = either.first, either.end - either.start + 1, strict[either.first]
+    weight, run = np.add.reduceat(gain, first).astype(float), np.cumsum(np.diff(chosen, prepend=-1) != 0) - 1
+    weight[np.arange(len(run)), chosen] += AGREEMENT * length / np.bincount(run, length)[run]
+    marks = marks_of(either.owner, len(first), rules, seen) >> 1
+    network, activity = ground(
+        Fragments(either.start, either.end, seen.hour[first], paths[first], weight, marks), rules
+    )
+    holds = most_probable(network)
+    chosen[network.fragment[holds]] = activity[network.candidate[holds]]
+    found = Instances.along(_without_strays(np.repeat(chosen, np.diff(first, append=len(strict))), seen.time), seen)
+    return World(found.start, found.activity, chances(found, gain, rules, seen))
+
+
+def _lenient(rules: Rules) -> Rules:
+    """Rules for the pieces of interrupted instances, which may be short, come cheap, and need no object."""
+    traits = rules.traits.copy()
+    traits["spread"] *= 3
     start = np.where(rules.start > IMPOSSIBLE, 0.3 * rules.start, IMPOSSIBLE)
-    pieces = rules._replace(start=start, spread=3 * rules.spread)
-    if T["mine"]: yield pieces._replace(marks=rules.marks | T["own"] * ((2 << OBJECTS) - 1))
-    if T["free"]: yield pieces._replace(lack=0 * rules.lack)
+    return rules._replace(start=start, marks=np.full_like(rules.marks, ALL_MARKS), traits=traits)
 
 
-def _windows(length: np.ndarray) -> Iterator[slice]:
-    """Cut after the longest fragment in reach, as a rule a night or an outing, so that cost stays linear."""
-    first = 0
-    while len(length) - first > MOST_FRAGMENTS:
-        cut = first + MOST_FRAGMENTS // 2
-        cut += int(length[cut : first + MOST_FRAGMENTS].argmax()) + 1
+def _parts(seen: Observations) -> Iterator[slice]:
+    """Cut in the longest silence in reach, as a rule a night or an outing, so that cost stays linear."""
+    first, gap = 0, np.diff(seen.edges) + (seen.given >= 0) * LONGEST_BREAK
+    while len(gap) - first > MOST_MOMENTS:
+        cut = first + MOST_MOMENTS // 2
+        cut += int(gap[cut : first + MOST_MOMENTS].argmax())
         yield slice(first, cut)
         first = cut
     yield slice(first, None)

@@ -18,6 +18,7 @@ USUAL_GAPS = 30  # a silence of this many of the home's usual gaps ends a segmen
 SHORTEST_GAP, LONGEST_GAP = 2 * MINUTE, 10 * MINUTE
 RELEASED = MINUTE  # for this long after the last object is let go, the next one continues the segment
 SHIFT = 0.2
+USE_COUNTS = 5  # movements
 
 
 class Cut(NamedTuple):
@@ -50,7 +51,7 @@ class Segmenter(Tracker):
         self.beliefs, correlations = beliefs, beliefs.correlations
         self.share, self.predicts = _shares(beliefs), correlations.fit > LEAST_FIT
         self.predicts[~self.predicts.any(1)] = True
-        rooms = [key.split(":")[1] for key in correlations.types]
+        rooms = correlations.rooms()
         self.room, self.is_object = np.array([*map(rooms.index, rooms)]), correlations.sorts() == "use"
         self.clocks = np.array([-NEVER, NEVER, 0])  # the last event, the last release, the last event's type
         self.usual_gap = np.log([10.0 * SECOND])
@@ -73,7 +74,8 @@ def segments(operations: Operations, beliefs: Beliefs) -> list[Segment]:
     if len(starts):  # letting go belongs to the segment too, unless it comes much later
         soon = (owner >= 0) & (time - ends[owner] <= LONGEST_GAP)
         np.maximum.at(ends, owner[soon], time[soon])
-    probability = counts @ _shares(beliefs) / counts.sum(1, keepdims=True)
+    weights = counts * np.where(beliefs.correlations.sorts() == "use", USE_COUNTS, 1)
+    probability = weights @ _shares(beliefs) / weights.sum(1, keepdims=True)
     events = ({types[each]: int(row[each]) for each in row.nonzero()[0]} for row in counts)
     return list(map(Segment, starts.tolist(), ends.tolist(), events, probability, entropy(probability).tolist()))
 
@@ -92,7 +94,8 @@ def tally(operations: Operations, beliefs: Beliefs, truth: Timeline) -> Rows:
 def _shares(beliefs: Beliefs) -> np.ndarray:
     """An event type of which nothing is known could be any activity."""
     share = beliefs.correlations.share
-    return np.where(share.any(1, keepdims=True), share, 1 / share.shape[1])
+    known = share.any(1) & ~np.isin(beliefs.correlations.types, list(beliefs.unexplained))
+    return np.where(known[:, None], share, 1 / share.shape[1])
 
 
 def _typed(operations: Operations, beliefs: Beliefs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -132,7 +135,9 @@ def _cut(
         if t > heard:
             long = t - heard > min(max(USUAL_GAPS * np.exp(usual_gap[0]), SHORTEST_GAP), LONGEST_GAP)
             shifted = abs(best / (count + 1) - top / count) > SHIFT
-            for number, holds in enumerate((long, room[new] != room[last], not related, t - released > RELEASED, shifted)):
+            for number, holds in enumerate(
+                (long, room[new] != room[last], not related, t - released > RELEASED, shifted)
+            ):
                 if holds and rule[i] < 0:
                     rule[i], total[:], in_use[:], clocks[1] = number, 0, False, NEVER
             usual_gap[0] += 0.01 * (np.log(min(t - heard, LONGEST_GAP)) - usual_gap[0])

@@ -27,7 +27,9 @@ def merged(base: Data, extra: Data) -> Data:
     for name, entry in extra.items():
         known = base.get(name, {})
         lists = {
-            key: [*known[key], *entry[key]] for key in entry if key not in ("hours", "minutes") and isinstance(known.get(key), list)
+            key: [*known[key], *entry[key]]
+            for key in entry
+            if key not in ("hours", "minutes") and isinstance(known.get(key), list)
         }
         tables[name] = known | entry | {key: list(dict.fromkeys(terms)) for key, terms in lists.items()}
     return tables

@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+import doings
+from doings.cli.options import HomeFile, Log, ModelFile, Out, load_home, load_model
+from doings.cli.output import deliver
+from doings.cli.reading import reads_files
+
+app = Typer()
+
+
+@app.command(rich_help_panel="Activities")
+@reads_files
+def ask(
+    log: Log,
+    reading: dict,
+    home: HomeFile = None,
+    model: ModelFile = None,
+    per_day: Annotated[int, Option(min=1, help="The most questions about any one day.")] = 3,
+    answers: Annotated[Path | None, Option(help="Earlier answers, which are not asked for again.")] = None,
+    out: Out = None,
+) -> None:
+    """Write the few questions most worth answering. Fill in the activity column, then train --answers."""
+    recognizer = load_model(model, load_home(home, reading))
+    events = doings.read_events(log, recognizer.home, **reading)
+    earlier = doings.read_labels(answers, recognizer.home, **reading) if answers else None
+    deliver(doings.ask(events, recognizer, per_day=per_day, answers=earlier), out)

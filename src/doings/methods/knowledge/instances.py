@@ -1,0 +1,65 @@
+"""The unbroken instances along a path, and how far to trust each."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from doings.methods.common.calibration import log_odds, sigmoid
+from doings.methods.common.evidence import openings
+from doings.methods.common.sequence import log_softmax
+from doings.methods.knowledge.observations import Observations
+from doings.methods.knowledge.rules import BASELESS, FITS, Rules, unusual
+
+# From the log odds that the rules give, to the chance of being right: slopes and offsets, fitted on public homes.
+HINDSIGHT_TRUST, ONLINE_TRUST = (0.5, 0.0), (0.5, 0.0)
+
+
+class Instances(NamedTuple):
+    first: np.ndarray
+    """The moment at which each opens."""
+    activity: np.ndarray
+    before: np.ndarray
+    """The last named activity before it."""
+    start: np.ndarray
+    end: np.ndarray
+    owner: np.ndarray
+    """The instance of each cue."""
+
+    @classmethod
+    def along(cls, path: np.ndarray, seen: Observations) -> Self:
+        first = openings(path)
+        activity, start = path[first], seen.time[first]
+        named = activity[np.maximum.accumulate(np.arange(len(first)) * (activity > 0))]
+        owner = np.searchsorted(first, seen.cues.moment, "right") - 1
+        return cls(first, activity, np.append(0, named[:-1]), start, np.append(start[1:], seen.end), owner)
+
+
+def marks_of(owner: np.ndarray, count: int, rules: Rules, seen: Observations) -> np.ndarray:
+    """For each of `count` owners of cues, the marks that they would leave on an instance of each activity."""
+    group, kind = np.divmod(np.unique(owner * len(rules.marks) + seen.cues.type), len(rules.marks))
+    marks = np.zeros((count, len(rules.traits)), np.int64)
+    np.bitwise_or.at(marks, group, rules.marks[kind])
+    return marks
+
+
+def temperature(cues: np.ndarray) -> np.ndarray:
+    """By the total weight of some cues. They are far from independent, so many say less than their sum."""
+    return (1 + cues / 10) ** 0.65
+
+
+def chances(found: Instances, gain: np.ndarray, rules: Rules, seen: Observations) -> np.ndarray:
+    """For each instance, the probability of each activity given its start and end."""
+    count, every, traits = len(found.first), np.arange(len(rules.traits)), rules.traits
+    marks, cues = marks_of(found.owner, count, rules, seen), np.bincount(found.owner, seen.cues.weight, count)[:, None]
+    weight = np.add.reduceat(gain, found.first) + rules.start[seen.hour[found.first]] + rules.follow[found.before]
+    weight += traits["ending"] - 0.5 * unusual((found.end - found.start)[:, None], traits) ** 2
+    weight += rules.lack[marks, every] + traits["waiting"] * cues * (marks <= FITS)
+    weight = weight / temperature(cues) + BASELESS * (marks == 0) * (every > 0)
+    own = np.arange(count), found.activity
+    weight[own] = weight.max(1) + 0.01  # its neighbours may have spoken for it, which this does not see
+    return np.exp(log_softmax(weight))
+
+
+def confidence(chance: np.ndarray, online: bool) -> np.ndarray:
+    slope, offset = ONLINE_TRUST if online else HINDSIGHT_TRUST
+    return sigmoid(slope * log_odds(chance) + offset)
