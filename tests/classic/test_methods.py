@@ -67,7 +67,7 @@ def test_an_estimator_with_no_form_as_arrays_is_not_saved(tmp_path):
         ("tree", lambda data: data["learner"].update(children=data["learner"]["children"] * 0)),
         ("tree", lambda data: data.update(sensors=data["sensors"][:3])),
         ("bayes", lambda data: data["learner"].update(bias=np.zeros(2))),
-        ("tapia", lambda data: data.update(order=np.zeros((1, 1, 1)))),
+        ("tapia", lambda data: data.update(before=np.zeros((1, 1, 1)))),
         ("hmm-raw", lambda data: data.update(step=0)),
     ],
 )

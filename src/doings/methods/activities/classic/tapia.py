@@ -1,6 +1,7 @@
-"""Tapia, Intille & Larson (2004): naive Bayes in which each activity looks back over its own mean duration.
+"""Tapia, Intille & Larson (2004): a naive Bayes for each activity, which looks back over that one's mean duration.
 
-The features are whether a sensor fired in the window (exist), and which of two that did fired first (before).
+The features are whether a sensor fired in the window (exist), and which of two that did fired last (before). Each
+activity is told from the rest with equal priors, and the one with the best odds wins.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from doings.core.clock import SECOND
+from doings.core.clock import NEVER, SECOND
 from doings.core.home import Home
 from doings.core.jit import kernel
 from doings.core.operations import Operations
@@ -21,12 +22,13 @@ from doings.methods.activities.classic.base import (
     Scorer,
     activities_in,
     at_ticks,
-    class_totals,
     in_blocks,
     softmax,
 )
-from doings.methods.activities.classic.windows import Firings, Memory, by_span, episodes, last_fired
+from doings.methods.activities.classic.windows import Firings, Memory, episodes, last_fired, ticks
 from doings.methods.common.moments import Moments
+
+MOST_EXAMPLES = 2_000  # for an activity, and again against it
 
 
 class Settings(BaseModel):
@@ -45,10 +47,10 @@ class TapiaRecognizer(ClassicRecognizer):
     sensors: tuple[str, ...]
     step: int
     lengths: np.ndarray
-    chance: np.ndarray
-    """By activity, that each sensor fires."""
-    order: np.ndarray
-    """By activity, the log of how much likelier than even it is that one sensor's last firing is before another's."""
+    exist: np.ndarray
+    """By activity and sensor, the log odds that its silence adds, and that its firing does."""
+    before: np.ndarray
+    """By activity, those that it adds when one sensor's last firing is before another's."""
     home: Home
 
     @classmethod
@@ -56,17 +58,17 @@ class TapiaRecognizer(ClassicRecognizer):
         settings = naming.checked(Settings, *naming.parse(method))
         sensors, activities, step = operations.used_sensors(), activities_in(truth), settings.seconds * SECOND
         firings, (start, end, classes) = Firings.of(operations, sensors), episodes(truth, activities)
-        fired = last_fired(firings, by_span(firings, start, end).last)
-        exists, examples = fired >= start[:, None], np.bincount(classes)
-        # One made-up example, like the average one: adding one to every count would sink the rare activities.
-        usual = (exists.sum(0) + 1) / (len(exists) + 2)
-        chance = (class_totals(exists, classes, len(activities)) + usual) / (examples[:, None] + 1)
-        before = np.ones((len(activities), len(sensors), len(sensors)))
-        for code, times, used in zip(classes, fired, exists, strict=True):
-            before[code][np.ix_(used, used)] += settings.before & (times[used, None] < times[used])
-        order = np.log(2 * before / (before + before.transpose(0, 2, 1)))
-        lengths = (np.bincount(classes, end - start) / examples).astype(np.int64).clip(step)
-        return cls(activities, sensors, step, lengths, chance, order, home)
+        lengths = (np.bincount(classes, end - start) / np.bincount(classes)).astype(np.int64).clip(step)
+        # Each episode's end is an example too, since a short one may hold no tick.
+        time = np.union1d(ticks(firings.time, step, -NEVER, operations.now), end)
+        during, exist, before = truth.codes_at(time, activities), [], []
+        for code, length in enumerate(lengths):
+            sides = during == code, (during != code) & (during >= 0)
+            examples = [_elapsed(firings, time[side][:: side.sum() // MOST_EXAMPLES + 1]) for side in sides]
+            exist.append(_exist_odds(*(elapsed < length for elapsed in examples)))
+            own, rest = (_log_orders(elapsed, length * settings.before) for elapsed in examples)
+            before.append(own - rest)
+        return cls(activities, sensors, step, lengths, np.array(exist), np.array(before), home)
 
     def scorer(self) -> Scorer:
         return TapiaScorer(self)
@@ -77,9 +79,9 @@ class TapiaRecognizer(ClassicRecognizer):
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
         model = cls(**data | {name: tuple(data[name]) for name in ("activities", "sensors")}, home=home)
-        shape = len(model.activities), len(model.sensors), len(model.sensors)
-        shapes = model.lengths.shape, model.chance.shape, model.order.shape
-        if shapes != (shape[:1], shape[:2], shape) or model.step < SECOND:
+        count, sensors = len(model.activities), len(model.sensors)
+        shapes = model.lengths.shape, model.exist.shape, model.before.shape
+        if shapes != ((count,), (count, sensors, 2), (count, sensors, sensors)) or model.step < SECOND:
             raise ValueError("the arrays do not fit together")
         return model
 
@@ -89,47 +91,47 @@ class TapiaScorer(Scorer):
 
     def __init__(self, model: TapiaRecognizer) -> None:
         self.model, self.memory = model, Memory(model.sensors)
-        self.silent, self.odds = np.log1p(-model.chance).sum(1), np.log(model.chance / (1 - model.chance))
 
     def update(self, operations: Operations) -> tuple[Moments, np.ndarray]:
         model = self.model
         firings, time = self.memory.tick(operations, model.step)
 
         def score(block: slice) -> np.ndarray:
-            elapsed = time[block, None] - last_fired(firings, np.searchsorted(firings.time, time[block], "right"))
+            elapsed = _elapsed(firings, time[block])
             latest = np.argsort(elapsed, kind="stable")
-            return softmax(_posteriors(elapsed, latest, model.lengths, self.silent, self.odds, model.order))
+            return softmax(_odds(elapsed, latest, model.lengths, model.exist, model.before))
 
         return at_ticks(operations, time), in_blocks(score, len(time), len(model.activities))
 
 
+def _elapsed(firings: Firings, time: np.ndarray) -> np.ndarray:
+    return time[:, None] - last_fired(firings, np.searchsorted(firings.time, time, "right"))
+
+
+def _exist_odds(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """Each side gets one made-up example, like the average one: adding one to every count would sink the rare."""
+    usual = (own.sum(0) + rest.sum(0) + 1) / (len(own) + len(rest) + 2)
+    during, otherwise = ((fired.sum(0) + usual) / (len(fired) + 1) for fired in (own, rest))
+    return np.log(np.column_stack([(1 - during) / (1 - otherwise), during / otherwise]))
+
+
+def _log_orders(elapsed: np.ndarray, length: int) -> np.ndarray:
+    """The log chance that the row's sensor fired before the column's, in the windows that hold both."""
+    counts = np.array([(own[own < length, None] > elapsed[own < length]).sum(0) + 1 for own in elapsed.T])
+    return np.log(counts / (counts + counts.T))
+
+
 @kernel
-def _posteriors(
-    elapsed: np.ndarray,
-    latest: np.ndarray,
-    lengths: np.ndarray,
-    silent: np.ndarray,
-    odds: np.ndarray,
-    order: np.ndarray,
+def _odds(
+    elapsed: np.ndarray, latest: np.ndarray, lengths: np.ndarray, exist: np.ndarray, before: np.ndarray
 ) -> np.ndarray:
-    """The log probability of each activity when all are judged on its window. `latest` ranks the sensors, newest
-    first; the windows are nested, so each adds to the scores of the next shorter one."""
-    result, scores = np.empty((len(elapsed), len(lengths))), np.empty(len(lengths))
-    shortest = np.argsort(lengths)
+    """The log odds of each activity on its own window. `latest` ranks the sensors, newest first."""
+    result = np.zeros((len(elapsed), len(lengths)))
     for row in range(len(elapsed)):
-        rank = 0
-        for other in range(len(scores)):
-            scores[other] = silent[other]
-        for activity in shortest:
-            while rank < latest.shape[1] and elapsed[row, latest[row, rank]] < lengths[activity]:
-                sensor = latest[row, rank]
-                for other in range(len(scores)):
-                    scores[other] += odds[other, sensor]
-                    for later in range(rank):
-                        scores[other] += order[other, sensor, latest[row, later]]
-                rank += 1
-            top, total = scores.max(), 0.0
-            for score in scores:
-                total += np.exp(score - top)
-            result[row, activity] = scores[activity] - top - np.log(total)
+        for activity, length in enumerate(lengths):
+            for rank, sensor in enumerate(latest[row]):
+                fired = elapsed[row, sensor] < length
+                result[row, activity] += exist[activity, sensor, int(fired)]
+                for later in range(rank if fired else 0):
+                    result[row, activity] += before[activity, sensor, latest[row, later]]
     return result
