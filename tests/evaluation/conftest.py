@@ -1,8 +1,10 @@
+import time
 from functools import cache
 
 import pytest
 
 import doings
+from doings.evaluation import provenance
 
 
 @cache
@@ -37,4 +39,15 @@ def folders(flats, tmp_path):
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setenv("DOINGS_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    """A file that stands for doings' own source, in a process that has only just started."""
+    file = tmp_path / "source" / "method.py"
+    file.parent.mkdir()
+    file.write_text("window = 30")
+    monkeypatch.setattr(provenance, "SOURCE", file.parent)
+    monkeypatch.setattr(provenance, "STARTED", time.time())
+    return file

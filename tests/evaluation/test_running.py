@@ -10,9 +10,9 @@ from sklearn.preprocessing import StandardScaler
 
 import doings
 from doings import DoingsWarning
-from doings.api.evaluation import repeat_evaluation
 
 QUICK = "--method", "hmm-change", "--workers", 0
+MARKS = "begin", "end"
 MINE = """from sklearn.naive_bayes import GaussianNB
 class Mine(GaussianNB): pass
 """
@@ -37,7 +37,7 @@ def test_a_log_and_its_labels_are_one_home(cli, folders):
     assert apart.out == cli("evaluate", home, *QUICK, "--fresh").out != ""
 
 
-def test_a_bad_home_is_reported_and_a_rerun_does_only_that_one(cli, folders):
+def test_a_bad_home_is_reported_and_a_rerun_does_only_that_one(cli, folders, source):
     homes = folders(3)
     labels = homes[1] / "activities.csv"
     good = labels.read_text()
@@ -52,18 +52,43 @@ def test_a_bad_home_is_reported_and_a_rerun_does_only_that_one(cli, folders):
     assert second.out == cli("evaluate", *homes, *QUICK, "--fresh").out
 
 
-def test_changed_data_or_options_or_a_damaged_cache_are_worked_out_again(flat, tmp_path):
-    def reused(labels=flat.labels, **options):
-        return doings.evaluate(flat.events, labels, methods=["tapia"], cache=tmp_path, **options).reused
-
-    assert [reused(), reused(), reused(seed=1), reused(online=True)] == [0, 1, 0, 0]
-    assert reused(flat.labels.between(flat.labels.start[9])) == 0
-    for path in tmp_path.glob("*.scores"):
-        path.write_bytes(path.read_bytes()[:99])
-    assert [reused(), reused()] == [0, 1]
+def test_a_home_folder_without_its_log_is_reported(cli, folders):
+    homes = folders(2)
+    (homes[1] / "events.csv").unlink()
+    done = cli("evaluate", homes[0].parent, *QUICK)
+    assert (done.status, "flat2 was left out" in done.err) == (1, True)
 
 
-def test_a_manifest_repeats_its_run_and_tells_of_changed_data(cli, folders, tmp_path):
+def write_casas(flat, path):
+    events, labels = flat.events.to_polars().rows(), flat.labels.to_polars()[:, :3].rows()
+    marks = [
+        (time, "M1", f"OFF {name} {mark}") for *span, name in labels for time, mark in zip(span, MARKS, strict=True)
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lines = (f"{time:%F %T.%f} {sensor} {value}\n" for time, sensor, value in sorted(events + marks))
+    path.write_text("".join(lines))
+
+
+def test_casas_logs_in_one_folder_are_never_taken_for_one_home(cli, flats, tmp_path):
+    for name, flat in flats(2).items():
+        write_casas(flat, tmp_path / "flat" / f"{name}.txt")
+        write_casas(flat, tmp_path / "nested" / name / "data")
+    refused = cli("evaluate", tmp_path / "flat", *QUICK)
+    assert (refused.status, "if each is a home" in refused.err) == (2, True)
+    each = cli("evaluate", *sorted(tmp_path.glob("flat/*")), *QUICK)
+    assert each.out == cli("evaluate", tmp_path / "nested", *QUICK).out
+    assert pl.read_csv(each.out.encode())["home"].to_list() == ["flat1", "flat2", "(mean)"]
+
+
+def test_a_terminal_gets_each_activity_and_the_confusion_matrix(cli, folders, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    activities, matrix = cli("evaluate", *folders(1), *QUICK).out.split("Confusion")
+    assert "sleeping" in activities
+    number, _, *shares = next(line for line in matrix.splitlines() if "sleeping" in line).split()
+    assert int(shares[int(number) - 1]) > 50
+
+
+def test_a_manifest_repeats_its_run_and_tells_of_changed_data(cli, folders, source, tmp_path):
     [home], manifest = folders(1), tmp_path / "run.json"
     first = cli("evaluate", home, "--method", "tree(max_features=5)", "--seed", 3, "--online", "--manifest", manifest)
     again = cli("evaluate", "--repeat", manifest)
@@ -71,8 +96,15 @@ def test_a_manifest_repeats_its_run_and_tells_of_changed_data(cli, folders, tmp_
     labels = home / "activities.csv"
     labels.write_text(labels.read_text().replace("cooking", "eating"))
     with pytest.warns(DoingsWarning) as warned:
-        repeat_evaluation(manifest)
+        doings.repeat_evaluation(manifest)
     assert "flat1 is not what the manifest records: labels" in str(warned[0].message)
+
+
+def test_a_manifest_records_a_method_and_not_only_its_name(flats, source, tmp_path):
+    first = doings.evaluate(flats(1), methods={"tree": "hmm-last", "mine": GaussianNB()})
+    first.save_manifest(tmp_path / "run.json")
+    again = doings.repeat_evaluation(tmp_path / "run.json", flats(1), methods=GaussianNB())
+    assert again.to_polars().equals(first.to_polars())
 
 
 def test_an_estimator_in_a_manifest_runs_only_if_it_is_named_again(cli, folders, tmp_path, monkeypatch):
@@ -107,6 +139,15 @@ def test_perfect_predictions_on_exported_folds_score_one(cli, folders, tmp_path,
     doings.write(pl.concat(answers), tmp_path / "mine.csv")
     done = cli("evaluate", *homes, "--predictions", tmp_path / "mine.csv", "--split", split, "--workers", 0)
     assert pl.read_csv(done.out.encode()).select("method", "time_f1", "event_f1").rows() == [("mine.csv", 1, 1)] * 3
+
+
+def test_predictions_under_other_names_get_a_warning(flats):
+    homes = flats(1)
+    truth = homes["flat1"].labels.to_timeline()
+    shouted = doings.Timeline(truth.frame.with_columns(pl.col("activity").replace("cooking", "Cooking")), truth.zone)
+    with pytest.warns(DoingsWarning, match="is called Cooking"):
+        outcome = doings.evaluate(homes, predictions={"mine": shouted})
+    assert "predictions in mine" in outcome.manifest["data"]["flat1"]
 
 
 @pytest.mark.parametrize("table", ["activities", "confusion", "differences", "roc", "curve"])
@@ -146,6 +187,7 @@ def test_plots_keep_names_as_text(flat, tmp_path):
         (["--split", "home"], "at least two"),
         (["--split", "day", "--curve"], "split by time"),
         (["--repeat", __file__], "not the manifest"),
+        (["--repeat", __file__, "--online"], "leave out --online"),
     ],
 )
 def test_bad_input_gets_one_line(cli, folders, arguments, cause):

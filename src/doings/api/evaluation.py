@@ -13,6 +13,7 @@ from doings.core.home import Home
 from doings.core.progress import track
 from doings.core.spans import Labels, Timeline
 from doings.evaluation import cluster, exchange, manifest, running
+from doings.evaluation.cache import Cache
 from doings.evaluation.exchange import Predictions
 from doings.evaluation.options import Options
 from doings.evaluation.protocols import Split
@@ -24,6 +25,8 @@ from doings.methods.activities import registry
 File = str | Path
 Homes = Events | File | Sequence[File] | Mapping[str, Any]
 """Events; paths of home folders or labelled logs; or by name anything with a `home`, `events` and `labels`."""
+Methods = Sequence[Any] | Mapping[str, Any]
+"""Names or scikit-learn estimators; in a mapping, under the names to show them by."""
 
 
 def evaluate(
@@ -31,7 +34,7 @@ def evaluate(
     labels: Labels | File | None = None,
     *,
     home: Home | None = None,
-    methods: Sequence[Any] | Mapping[str, Any] = (),
+    methods: Methods = (),
     predictions: Sequence[File] | Mapping[str, Timeline] = (),
     split: Split = "time",
     online: bool = False,
@@ -52,12 +55,15 @@ def evaluate(
     options = Options.checked(
         split=split, online=online, shuffled=shuffled, curve=curve, residents=residents, seed=seed
     )
-    entrants = _named(methods or ([] if predictions else [registry.DEFAULT]))
+    entrants = _named(methods) or _named([] if predictions else [registry.DEFAULT])
+    if isinstance(renames := reading.get("label_map"), str | Path):
+        reading["label_map"] = _absolute(renames)
+    predictions = [predictions] if isinstance(predictions, str | Path) else predictions
     request = {
         "homes": [str(path.resolve()) for path in _paths(homes)] or None,
         "labels": None if labels is None or isinstance(labels, Labels) else _absolute(labels),
         "home": home and home.to_data(),
-        "methods": list(entrants),
+        "methods": {name: _written(method) for name, method in entrants.items()},
         "predictions": [] if isinstance(predictions, Mapping) else [_absolute(path) for path in predictions],
         "reading": reading,
     }
@@ -68,29 +74,28 @@ def evaluate(
         names = [Path(path).name for path in predictions]
         for name, path in zip(names, predictions, strict=True):
             entrants[name if names.count(name) == 1 else _absolute(path)] = Predictions(read_labels(path, **encoding))
-    run = running.Run(_readers(homes, labels, home, dict(reading)), entrants, options, Path(cache) if cache else None)
+    kept = Cache(Path(cache) if cache else None)
+    run = running.Run(_readers(homes, labels, home, dict(reading)), entrants, options, kept)
     on_dask = partial(cluster.on_dask, workers=workers, scheduler=scheduler)
     return run.finish(on_dask if workers or scheduler else running.in_process, request)
 
 
-def repeat_evaluation(
-    path: File, homes: Homes | None = None, *, methods: Sequence[Any] = (), **more: Any
-) -> Evaluation:
+def repeat_evaluation(path: File, homes: Homes | None = None, *, methods: Methods = (), **more: Any) -> Evaluation:
     """Do again what a manifest records, and warn of whatever has changed. `homes` says where the data now is.
 
     A file is not trusted to name code: estimators run only if they are among `methods`. `more` goes to `evaluate`.
     """
     before = manifest.Manifest.load(path)
-    asked, allowed = before.request, _named(methods)
-    for name in asked.methods:
-        if name not in allowed and name.partition("(")[0].strip() not in registry.METHODS:
-            raise InputError(f"names the estimator {name}; if you trust it, give it again with --method", path)
+    asked, allowed = before.request, {_written(method): method for method in _named(methods).values()}
+    for method in asked.methods.values():
+        if method not in allowed and method.partition("(")[0].strip() not in registry.METHODS:
+            raise InputError(f"names the estimator {method}; if you trust it, give it again with --method", path)
     if homes is None and not asked.homes:
         raise InputError("was made from data in memory; give that data again", path)
     arguments = {
         "labels": asked.labels,
         "home": Home.from_data(asked.home) if asked.home else None,
-        "methods": {name: allowed.get(name, name) for name in asked.methods},
+        "methods": {name: allowed.get(method, method) for name, method in asked.methods.items()},
         "predictions": asked.predictions,
     }
     arguments = asked.reading | arguments | before.options.model_dump() | more
@@ -117,16 +122,20 @@ def export_folds(
     return exchange.export(recordings, options.split, Path(folder))
 
 
-def _named(methods: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
+def _named(methods: Methods) -> dict[str, Any]:
     """A mistyped name is refused before any work is done."""
     if not isinstance(methods, Mapping):
         every = [registry.DEFAULT, *registry.CLASSIC]
-        given = [methods] if isinstance(methods, str) else methods
+        given = methods if isinstance(methods, list | tuple) else [methods]
         given = [each for method in given for each in (every if method == "all" else [method])]
-        methods = {" ".join(str(method).split()): method for method in given}
+        methods = {_written(method): method for method in given}
     for method in methods.values():
         registry.for_method(method)
     return dict(methods)
+
+
+def _written(method: object) -> str:
+    return " ".join(str(method).split())
 
 
 def _paths(homes: Homes) -> list[Path]:

@@ -10,8 +10,10 @@ from typing import Any
 from uuid import uuid4
 
 from doings.core.errors import DoingsError, needing_extra
+from doings.evaluation import provenance
 from doings.evaluation.recordings import locate
 from doings.evaluation.running import Outcomes
+from doings.evaluation.scoring import Scorecard
 from doings.evaluation.trials import Trial
 
 _ONE_THREAD = dict.fromkeys(
@@ -37,11 +39,12 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
     with _client(workers, scheduler) as client:
         from distributed import as_completed
 
+        versions = provenance.versions() if scheduler else {}
         pending, out = as_completed(loop=client.loop), {}
         while True:
             room = 2 * max(sum(client.nthreads().values()), workers, 1) + 1 - len(out)
             for trial in [*first, *islice(waiting, max(room - len(first), 0))]:
-                future = client.submit(Trial.run, trial, key=f"trial-{uuid4().hex}")
+                future = client.submit(_on_worker, trial, versions, key=f"trial-{uuid4().hex}")
                 out[future.key] = trial
                 pending.add(future)
             if not out:
@@ -52,6 +55,14 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
             except Exception as error:  # its own, or that it killed every worker that tried it
                 yield out[future.key], error
             del out[future.key]
+
+
+def _on_worker(trial: Trial, versions: dict[str, str]) -> Scorecard:
+    """Scores from other code would be kept, and recorded in the manifest, as if they came from this."""
+    own = provenance.versions()
+    if other := [name for name, version in versions.items() if version not in (own[name], provenance.EDITED)]:
+        raise DoingsError(f"a worker has another version of: {', '.join(other)}; install the same, and restart it")
+    return trial.run()
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from doings.core.clock import NEVER, SECOND
-from doings.core.errors import InputError
-from doings.core.spans import Labels, Timeline
+from doings.core.errors import InputError, warn
+from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
 from doings.evaluation import protocols
 from doings.evaluation.recordings import Recording, file_name
 from doings.formats import writing
@@ -20,12 +20,14 @@ class Predictions:
 
     spans: Labels | Timeline
 
-    def of(self, home: str, alone: bool) -> Timeline:
+    def of(self, home: str, labels: Labels, alone: bool) -> Timeline:
         frame = self.spans.frame
         if "home" in frame.columns:
             frame = frame.filter(pl.col("home").cast(pl.String) == home)
         elif not alone:
             raise InputError("needs a column 'home', since there are several homes", self.spans.source)
+        if strange := sorted(set(frame.to_series(2)) - {*labels.label, OTHER, UNKNOWN}):
+            warn(f"no label of {home} is called {', '.join(strange[:5])}, so those predictions count as wrong")
         closed = frame.filter(pl.col("end") > pl.col("start")).with_columns(pl.col("end") - 1)
         return Labels(closed, self.spans.zone, self.spans.source).to_timeline()
 

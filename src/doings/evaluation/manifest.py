@@ -1,12 +1,7 @@
 """The record of a run: what was asked, of which data and which code, and what came out."""
 
-import hashlib
 import json
-import platform
-import sys
 from collections.abc import Iterator
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +10,8 @@ from pydantic import BaseModel, ValidationError
 from doings.core.errors import InputError, blaming
 from doings.evaluation.options import Options
 from doings.evaluation.results import Evaluation
-from doings.evaluation.trials import Trial
-from doings.methods.activities import registry
 
 VERSION = 1
-_LIBRARIES = ("doings", "numpy", "numba", "polars", "scikit-learn", "scipy")
 
 
 class Request(BaseModel):
@@ -28,7 +20,8 @@ class Request(BaseModel):
     homes: list[str] | None
     labels: str | None
     home: dict[str, Any] | None
-    methods: list[str]
+    methods: dict[str, str]
+    """By the name in the tables, the method as it was written."""
     predictions: list[str]
     reading: dict[str, Any]
 
@@ -64,34 +57,13 @@ class Manifest(BaseModel):
             yield "the scores are not what the manifest records"
 
 
-def of(request: dict[str, Any], options: Options, hashes: dict, outcome: Evaluation) -> dict[str, Any]:
+def of(request: dict[str, Any], versions: dict[str, str], hashes: dict, outcome: Evaluation) -> dict[str, Any]:
     return Manifest(
         version=VERSION,
-        versions=versions(),
+        versions=versions,
         request=Request(**request),
-        options=options,
+        options=outcome.options,
         data=hashes,
         scores=outcome.to_polars().to_dicts(),
         failures=outcome.failures,
     ).model_dump(mode="json")
-
-
-@cache
-def versions() -> dict[str, str]:
-    """`code` is a hash of doings' own source, which tells apart two checkouts of one version."""
-    sources = sorted(path for path in Path(__file__).parents[1].rglob("*.*") if "__pycache__" not in path.parts)
-    code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    found = {name: metadata.version(name) for name in _LIBRARIES}
-    return found | {
-        "code": code,
-        "python": platform.python_version(),
-        "machine": f"{sys.platform} {platform.machine()}",
-    }
-
-
-def fingerprint(trial: Trial) -> str | None:
-    """Everything that a trial's scores depend on. None for a user's own code, whose changes cannot be seen."""
-    if registry.is_own(trial.method) and not (isinstance(trial.method, str) and trial.method.startswith("sklearn.")):
-        return None
-    data = [recording.hashes for recording in (trial.recording, *trial.others)]
-    return hashlib.sha256(json.dumps([versions(), data, trial.key[1:], trial.online, trial.seed]).encode()).hexdigest()

@@ -81,6 +81,15 @@ class Confusion(Tabular):
         measures = {"precision": self.precision, "recall": self.recall, "f1": self.f1, "cases": self.actual}
         return pl.DataFrame({column: self.names} | measures)
 
+    def to_text(self) -> str:
+        """The matrix as percentages of each row, with the columns numbered so that many fit a terminal."""
+        seen = np.flatnonzero(self.actual + self.counts.sum(0))
+        shares = (100 * ratio(self.counts, self.actual[:, None])).round().astype(int)[np.ix_(seen, seen)]
+        titles = ["", *(f"{number:2} {self.names[code]}" for number, code in enumerate(seen, 1))]
+        rows, width = [range(1, len(seen) + 1), *shares.tolist()], max(map(len, titles))
+        cells = ("".join(f"{cell or '.':>4}" for cell in row) for row in rows)
+        return "\n".join(title.ljust(width) + line for title, line in zip(titles, cells, strict=True))
+
     def to_polars(self) -> pl.DataFrame:
         """A row for each cell."""
         size, names = len(self.names), pl.Series(self.names, dtype=pl.String)

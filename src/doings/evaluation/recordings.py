@@ -7,18 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import polars as pl
 
-from doings.core.errors import InputError
+from doings.core.errors import InputError, blaming
 from doings.core.events import Events
 from doings.core.home import Home
-from doings.core.spans import Labels
-from doings.formats.reading import read_events, read_labels
+from doings.core.spans import Labels, Spans
+from doings.formats.reading import Reading, ReadOptions, read_labels
 from doings.pipeline.ontology import with_ontology
 
 _RESIDENT_PREFIX = r"^(R\d+)_"  # how CASAS names whose activity it is
+_ASIDE = (".", "__", "readme", "licen")
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,9 @@ class Recording:
         """SHA-256 of the data as it was read, whatever its file's name and form."""
         events = self.events
         words = json.dumps([events.sensors, events.values]).encode()
-        parts = {
-            "events": b"".join([words, *(column.tobytes() for column in (events.time, events.sensor, events.value))]),
-            "labels": self.labels.frame[:, :3].write_csv().encode(),
-            "home": json.dumps(self.home.to_data()).encode(),
-        }
-        return {name: hashlib.sha256(data).hexdigest() for name, data in parts.items()}
+        log = b"".join([words, *(column.tobytes() for column in (events.time, events.sensor, events.value))])
+        home = json.dumps(self.home.to_data()).encode()
+        return {"events": digest(log), "labels": digest(self.labels), "home": digest(home)}
 
     def by_resident(self) -> list["Recording"]:
         """The same log with each resident's labels. A label that names nobody is everybody's."""
@@ -76,8 +74,15 @@ class Files(NamedTuple):
 
     def read(self, home: Home | None, labels: Labels | None, reading: dict[str, Any]) -> Recording:
         """`home` and `labels` replace those on disk."""
-        home = home or (Home.load(self.home, reading.get("encoding", "utf-8-sig")) if self.home else Home())
-        events = read_events(self.log, home, **reading)
+        home = home or (Home.load(self.home) if self.home else Home())
+        log = Reading(self.log, home, cast(ReadOptions, reading))
+        events = log.events()
+        if labels is None and not self.labels and log.formats.count("casas") > 1:
+            folder = self.log[0]
+            cause = (
+                f"holds several logs; give {folder / '*'} if each is a home, or add --labels {folder} if they are one"
+            )
+            raise InputError(cause, folder)
         labels = read_labels(self.labels or self.log, home, **reading) if labels is None else labels
         return Recording.of(self.name, home, events, labels)
 
@@ -101,23 +106,33 @@ def locate(paths: Sequence[Path], labels: Path | None) -> list[Files]:
     ]
 
 
+def digest(data: bytes | Spans) -> str:
+    return hashlib.sha256(data if isinstance(data, bytes) else data.frame[:, :3].write_csv().encode()).hexdigest()
+
+
 def file_name(name: str) -> str:
     """A home's or a method's name, made safe for a file and still distinct."""
     safe = re.sub(r"[^\w-]+", "_", name)[:60]
-    return safe if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    return safe if safe == name else f"{safe}-{digest(name.encode())[:6]}"
 
 
 def _homes_in(path: Path) -> list[Path]:
-    """A folder of homes stands for each of them."""
+    """A folder of homes stands for each of them: also for one that lacks its log, so that this is reported."""
     if not path.is_dir() or _part(path, "events"):
         return [path]
-    inside = sorted(path.iterdir())
-    return [home for home in inside if _part(home, "events") or ".events." in home.name] or [path]
+    with blaming(path):
+        inside = sorted(entry for entry in path.iterdir() if not entry.name.lower().startswith(_ASIDE))
+    folders, logs = [entry for entry in inside if entry.is_dir()], [each for each in inside if ".events." in each.name]
+    if any(_part(folder, "events") for folder in folders) or folders == inside:
+        return folders + logs or [path]
+    return logs or [path]
 
 
 def _files(path: Path) -> Files:
     if events := _part(path, "events"):
         return Files(path.resolve().name, [events], _part(path, "activities"), _part(path, "home"))
+    if path.is_dir():
+        return Files(path.resolve().name, [path], None, _part(path, "home"))
     prefix, found, _ = path.name.rpartition("events.")
     if not found:
         return Files(_name(path), [path], None, None)

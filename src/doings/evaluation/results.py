@@ -128,11 +128,6 @@ class Evaluation(Tabular):
             shown["What shuffled folds would claim"] = pairs
         if len(self._honest) == 1:
             shown["By activity"] = self.activities().select("activity", "hours", "episodes", *F1)
-            mistakes = self.confusion().filter(pl.col("truth") != pl.col("predicted")).sort("seconds", descending=True)
-            hours = (pl.col("seconds") / 3600).alias("hours")
-            shown["Largest confusions (--table confusion gives all)"] = mistakes.select(
-                "truth", "predicted", hours, "events"
-            ).head(10)
         if len(self._methods) > 1 and len(gaps := self.differences()):
             overall = gaps.filter(home=gaps["home"][-1]).drop("home", "method")
             shown[f"How far {self._methods[0]} is ahead, with 95% intervals over days"] = overall

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from doings.core.errors import DoingsError, InputError, warn
+from doings.core.errors import DoingsError, warn
 from doings.core.progress import track
 from doings.core.spans import Timeline
-from doings.evaluation import manifest, protocols
+from doings.evaluation import manifest, protocols, provenance
+from doings.evaluation.cache import Cache
 from doings.evaluation.exchange import Predictions
 from doings.evaluation.options import Options
-from doings.evaluation.recordings import Recording
+from doings.evaluation.recordings import Recording, digest
 from doings.evaluation.results import Evaluation
 from doings.evaluation.scoring import Scorecard
 from doings.evaluation.trials import Key, Trial
-from doings.formats import archive
-
-CARD_VERSION = 1
+from doings.methods.activities import registry
 
 Outcomes = Iterator[tuple[Trial, Scorecard | Exception]]
 
@@ -36,7 +34,7 @@ class Run:
     """Each is read only when its turn comes."""
     methods: Mapping[str, Any]
     options: Options
-    cache: Path | None
+    cache: Cache
     cards: dict[Key, Scorecard | None] = field(init=False, default_factory=dict)
     errors: dict[str, Exception] = field(init=False, default_factory=dict)
     hashes: dict[str, dict[str, str]] = field(init=False, default_factory=dict)
@@ -49,15 +47,14 @@ class Run:
                 self.errors.setdefault(f"{trial.key.method} on {trial.key.home}", outcome)
                 continue
             self.cards[trial.key] = outcome
-            if path := self._kept_at(trial):
-                archive.save({"scorecard": archive.Part(CARD_VERSION, vars(outcome))}, path)
+            self.cache.put(trial, outcome)
         cards = {key: card for key, card in self.cards.items() if card is not None}
         if not any(key.split == self.options.split and not key.days for key in cards):
             raise next(iter(self.errors.values()))
         failures = {name: _one_line(error) for name, error in self.errors.items()}
         for name, cause in failures.items():
             warn(f"{name} was left out: {cause}")
-        record = manifest.of(request, self.options, self.hashes, Evaluation(self.options, cards, failures))
+        record = manifest.of(request, self._versions(), self.hashes, Evaluation(self.options, cards, failures))
         return Evaluation(self.options, cards, failures, record, self.reused)
 
     def _unfinished(self) -> Iterator[Trial]:
@@ -71,9 +68,11 @@ class Run:
                 self.errors[recording.name] = error
                 continue
             for trial in track(trials, "Methods") if len(self.homes) == 1 else trials:
-                self.cards[trial.key] = self._kept(trial)
+                self.cards[trial.key] = self.cache.get(trial)
                 if self.cards[trial.key] is None:
                     yield trial
+                else:
+                    self.reused += 1
 
     def _recordings(self) -> Iterator[Recording]:
         for name in track(self.homes, "Homes"):
@@ -83,7 +82,7 @@ class Run:
                 self.errors[name] = error
                 continue
             for recording in whole.by_resident() if self.options.residents else [whole]:
-                self.hashes[recording.name] = recording.hashes
+                self.hashes[recording.name] = dict(recording.hashes)
                 yield recording
 
     def _trials(self, recording: Recording, others: tuple[Recording, ...]) -> Iterator[Trial]:
@@ -94,25 +93,18 @@ class Run:
             extras += [("time", days) for days in sorted({most, *(2**n for n in range(most.bit_length()))})]
         for name, method in self.methods.items():
             if isinstance(method, Predictions):
-                method = method.of(recording.name, alone=len(self.homes) == 1)
+                method = method.of(recording.name, recording.labels, alone=len(self.homes) == 1)
+                self.hashes[recording.name] |= {f"predictions in {name}": digest(method)}
             for split, days in [(options.split, None), *([] if isinstance(method, Timeline) else extras)]:
                 key = Key(recording.name, name, split, days)
                 yield Trial(key, recording, method, options.online, options.seed, others)
 
-    def _kept_at(self, trial: Trial) -> Path | None:
-        name = self.cache and manifest.fingerprint(trial)
-        return self.cache / f"{name}.scores" if self.cache and name else None
-
-    def _kept(self, trial: Trial) -> Scorecard | None:
-        if not (path := self._kept_at(trial)):
-            return None
-        try:
-            with archive.opened(path) as parts:
-                card = Scorecard.from_data(parts["scorecard"].readable(CARD_VERSION))
-        except InputError:  # not there, or damaged: it is worked out again
-            return None
-        self.reused += 1
-        return card
+    def _versions(self) -> dict[str, str]:
+        """With those of the packages that a user's estimators come from."""
+        own = [method for method in self.methods.values() if registry.is_own(method)]
+        modules = [method if isinstance(method, str) else type(method).__module__ for method in own]
+        packages = sorted({module.replace(":", ".").partition(".")[0] for module in modules} - {"doings", "sklearn"})
+        return self.cache.versions | {package: provenance.version_of(package) for package in packages}
 
 
 def _one_line(error: Exception) -> str:

@@ -8,6 +8,7 @@ import doings
 from doings.cli.options import HomeFile, Online, Out, Seed, load_home
 from doings.cli.output import deliver, show, tell
 from doings.cli.reading import reads_files
+from doings.core.errors import InputError, warn
 
 if TYPE_CHECKING:
     from doings.evaluation.results import Evaluation
@@ -60,36 +61,35 @@ def evaluate(
     repeat: Annotated[Path | None, _running("Do again what this manifest records.")] = None,
     workers: Annotated[int | None, _running("Local Dask workers, or 0. By default one a core.", min=0)] = None,
     scheduler: Annotated[str | None, _running("The address of a Dask cluster.")] = None,
-    cache: Annotated[Path | None, _running("Where finished scores are kept; by default your cache folder.")] = None,
+    cache: Annotated[
+        Path | None, _running("Where finished scores are kept; by default your cache folder.", envvar="DOINGS_CACHE")
+    ] = None,
     fresh: Annotated[bool, _running("Work everything out again.", "--fresh")] = False,
 ) -> None:
     """Score methods against labels, on time that they did not learn from."""
     import platformdirs
 
-    from doings.api.evaluation import repeat_evaluation
     from doings.evaluation.cluster import default_workers
 
-    cache = cache or platformdirs.user_cache_path("doings") / "evaluations"
+    cache = cache or platformdirs.user_cache_path("doings")
     workers = default_workers(log or [], labels) if workers is None else workers
-    running: dict[str, Any] = {"methods": method or [], "workers": workers, "scheduler": scheduler}
-    if repeat:
-        outcome = repeat_evaluation(repeat, log or None, **running)
+    files = {"labels": labels, "home": load_home(home, reading), "predictions": predictions} | reading
+    given: dict[str, Any] = {name: value for name, value in files.items() if value is not None}
+    given |= {"methods": method or [], "workers": workers, "scheduler": scheduler}
+    options: dict[str, Any] = {
+        "split": split.value,
+        "online": online,
+        "shuffled": shuffled,
+        "curve": curve or (table == Table.curve and not repeat),
+        "residents": residents,
+        "seed": seed,
+    }
+    if not repeat:
+        outcome = doings.evaluate(log or [], cache=None if fresh else cache, **options, **given)
+    elif changed := [name for name, value in options.items() if value and value != Split.time]:
+        raise InputError(f"--repeat takes the protocol from the manifest; leave out --{changed[0]}")
     else:
-        outcome = doings.evaluate(
-            log or [],
-            labels,
-            home=load_home(home, reading),
-            predictions=predictions or [],
-            split=split.value,  # type: ignore[arg-type]
-            online=online,
-            shuffled=shuffled,
-            curve=curve or table == Table.curve,
-            residents=residents,
-            seed=seed,
-            cache=None if fresh else cache,
-            **running,
-            **reading,
-        )
+        outcome = doings.repeat_evaluation(repeat, log or None, **given)
     tell(outcome.protocol)
     _present(outcome, table, markdown, out)
     if plots:
@@ -111,10 +111,8 @@ def folds(
     residents: Residents = False,
 ) -> None:
     """Export evaluate's folds for a method that runs elsewhere. Score it with evaluate --predictions."""
-    from doings.api.evaluation import export_folds
-
     options: dict[str, Any] = {"home": load_home(home, reading), "split": split.value, "residents": residents}
-    written = export_folds(log or [], out, labels, **options, **reading)
+    written = doings.export_folds(log or [], out, labels, **options, **reading)
     tell(f"folds written to {out / 'folds.csv'}: {written['fold'].n_unique()}")
 
 
@@ -125,12 +123,10 @@ def rules(
     out: Annotated[Path | None, Option(help="Draw it here instead, as .svg, .png or .html.")] = None,
 ) -> None:
     """Print a decision tree's rules, or draw it."""
-    from doings.api import trees
-
     if out:
-        trees.plot_tree(doings.Model.load(model), depth).save(out)
+        doings.plot_tree(doings.Model.load(model), depth).save(out)
     else:
-        print(trees.rules(doings.Model.load(model), depth))
+        print(doings.rules(doings.Model.load(model), depth))
 
 
 def _present(outcome: "Evaluation", table: Table | None, markdown: bool, out: Path | None) -> None:
@@ -143,13 +139,20 @@ def _present(outcome: "Evaluation", table: Table | None, markdown: bool, out: Pa
     elif not markdown:
         for title, view in outcome.overview().items():
             show(view, title)
+        if len(outcome.to_polars()) == 1:
+            print("Confusion: where each true activity's time went, in %", outcome.card().by_time.to_text(), sep="\n")
 
 
 def _record(outcome: "Evaluation", path: Path | None, cache: Path) -> None:
     import hashlib
 
-    path = path or cache / f"{hashlib.sha256(repr(outcome.manifest).encode()).hexdigest()[:12]}.manifest.json"
-    outcome.save_manifest(path)
-    tell(
-        f"Manifest: {path}" + f" ({outcome.reused} of {len(outcome.cards)} results were reused)" * bool(outcome.reused)
-    )
+    target = path or cache / f"{hashlib.sha256(repr(outcome.manifest).encode()).hexdigest()[:12]}.manifest.json"
+    if outcome.reused:
+        tell(f"{outcome.reused} of {len(outcome.cards)} results were reused; --fresh works them out again.")
+    try:
+        outcome.save_manifest(target)
+        tell(f"Manifest: {target}")
+    except InputError as error:
+        if path:
+            raise
+        warn(f"no manifest was written in {cache}: {error.cause}; name a file with --manifest")

@@ -1,0 +1,50 @@
+"""Finished scores, each kept under a hash of everything that it depends on."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from doings.core.errors import InputError, warn
+from doings.evaluation import provenance
+from doings.evaluation.scoring import Scorecard
+from doings.evaluation.trials import Trial
+from doings.formats import archive
+from doings.methods.activities import registry
+
+VERSION = 1
+
+
+@dataclass
+class Cache:
+    folder: Path | None
+    versions: dict[str, str] = field(default_factory=lambda: provenance.versions() | provenance.platform_names())
+
+    def get(self, trial: Trial) -> Scorecard | None:
+        if not (path := self._path(trial)):
+            return None
+        try:
+            with archive.opened(path) as parts:
+                return Scorecard.from_data(parts["scorecard"].readable(VERSION))
+        except InputError:  # not there, or damaged: it is worked out again
+            return None
+
+    def put(self, trial: Trial, card: Scorecard) -> None:
+        # Modules load on first use and workers start late, so what ran may be newer than the run's start.
+        if not (path := self._path(trial)) or provenance.versions().items() - self.versions.items():
+            return
+        try:
+            archive.save({"scorecard": archive.Part(VERSION, vars(card))}, path)
+        except InputError as error:
+            warn(f"scores are not being kept in {self.folder}: {error.cause}")
+            self.folder = None
+
+    def _path(self, trial: Trial) -> Path | None:
+        """None where a change could go unseen, as in a user's own code."""
+        method = trial.method
+        visible = isinstance(method, str) and (method.startswith("sklearn.") or not registry.is_own(method))
+        if not (self.folder and visible) or self.versions["code"] == provenance.EDITED:
+            return None
+        data = [recording.hashes for recording in (trial.recording, *trial.others)]
+        causes = [self.versions, data, method, trial.key.split, trial.key.days, trial.online, trial.seed]
+        return self.folder / f"{hashlib.sha256(json.dumps(causes).encode()).hexdigest()}.scores"
