@@ -1,14 +1,19 @@
+import asyncio
 import random
 import sqlite3
+import time
 
 import pytest
 
 import doings
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.live import engine as engine_module
+from doings.live import wiring
 from doings.live.clocks import Clock
+from doings.live.discovery import welcome
 from doings.live.history import readings_of
 from doings.live.messages import CARER, RESIDENT
+from doings.live.resident import Courier
 from doings.live.service import GRACE_SECONDS
 from doings.live.store import StoreError
 from tests import support
@@ -75,6 +80,43 @@ def test_a_restart_reads_only_the_events_since_the_checkpoint(start, monkeypatch
     monkeypatch.delattr("doings.live.history.History.events")
     monkeypatch.delattr("doings.live.history.History.latest")
     assert start().engine.status() == status
+
+
+def test_an_event_costs_the_store_as_little_after_a_year_as_on_the_first_day(start):
+    def cost(service, day):
+        steps, readings = [], [(time + day * DAY, *rest) for time, *rest in homes.days(1, 1)[:300]]
+        service.store.db.set_progress_handler(lambda: steps.append(1), 10)
+        for reading in readings:
+            service.engine.record([reading])
+            asyncio.run(Courier(service, None).poll())
+        service.store.db.set_progress_handler(None, 0)
+        return len(steps), len(service.store.value("SELECT archive FROM checkpoint"))
+
+    service, thinned = start(REMINDING), homes.days(1, 1)[::21]
+    service.engine.record([(time - DAY, *rest) for time, *rest in homes.days(1, 1) * 2])
+    first = cost(service, 0)
+    service.engine.record([(time + day * DAY, *rest) for day in range(1, 364) for time, *rest in thinned])
+    asyncio.run(Courier(service, None).poll())
+    last = cost(service, 364)
+    assert last == pytest.approx(first, rel=0.5)
+
+
+def test_events_that_queue_while_the_loop_is_held_up_are_not_late(start, monkeypatch):
+    monkeypatch.setattr("doings.live.service.TICK_SECONDS", 0.01)
+    service = start(clock=(dial := Dial(at("12:00"))))
+    service.engine.record(homes.a_meal_then_the_sofa(at("12:00")))
+
+    async def hold_up():
+        async with service.running():
+            await asyncio.sleep(0)
+            dial.time = at("12:01")
+            time.sleep(0.02)
+            for _ in range(5):  # the turns of the loop that a message needs to get from its socket to the engine
+                await asyncio.sleep(0)
+            service.engine.record([(at("12:00:10"), "fridge", "ON")])
+
+    asyncio.run(hold_up())
+    assert service.engine.late_events == 0
 
 
 def test_a_damaged_checkpoint_is_made_again(start):
@@ -223,6 +265,20 @@ def test_a_restart_keeps_edits_until_the_home_file_changes(start):
     start().engine.set_home(homes.home(name="Edited"))
     assert start().engine.home.name == "Edited"
     assert start(homes.home(name="Rewritten")).engine.home.name == "Rewritten"
+
+
+def test_a_home_file_of_settings_alone_leaves_the_drafted_sensors(start):
+    welcome(start(doings.Home()).engine, homes.home())
+    home = start(doings.Home.from_data({"live": {"notify": "notify.phone"}})).engine.home
+    assert (home.live.notify, home.timezone, "fridge" in home.sensors) == ("notify.phone", ZONE, True)
+
+
+def test_a_home_with_no_zone_takes_that_of_the_machine(start, monkeypatch):
+    monkeypatch.setattr(wiring, "get_localzone_name", lambda: "Asia/Tokyo")
+    services = start(doings.Home(), clock=Clock(), name="bare"), start(clock=Clock())
+    for service in services:
+        wiring.connect(service)
+    assert [service.engine.home.timezone for service in services] == ["Asia/Tokyo", ZONE]
 
 
 def test_the_store_is_private_has_one_writer_and_refuses_the_future(start, tmp_path):

@@ -1,6 +1,10 @@
 """`doings serve` with nothing but a real Mosquitto."""
 
+import io
 import json
+import zipfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -74,7 +78,8 @@ def test_plain_messages_outlive_a_kill_and_a_restart_of_the_broker(broker, tmp_p
                 sent.append((Clock.wall(), "fridge", ("on", "off")[number % 2]))
                 event = {"time": sent[-1][0] / SECOND, "sensor": "fridge", "value": sent[-1][2]}
                 client.publish("doings/events", "not JSON" if number % 100 == 1 else "[]")
-                last = client.publish("doings/events", json.dumps(event), qos=1)
+                for _ in range(1 + (number % 100 == 2)):  # a sender that was unsure sends again
+                    last = client.publish("doings/events", json.dumps(event), qos=1)
             last.wait_for_publish()
 
     with broker.client("doings/status") as client:
@@ -93,3 +98,30 @@ def test_plain_messages_outlive_a_kill_and_a_restart_of_the_broker(broker, tmp_p
             eventually(lambda: len(values(doings, "fridge")) >= len(sent))
             assert [reading for reading in homes.stored(doings.data) if reading[1] == "fridge"] == sent
             assert values(doings, "bedroom/mat") == ["unavailable", "ON"]
+
+
+def test_a_full_disk_is_told_and_what_comes_meanwhile_is_stored_afterwards(broker, tmp_path):
+    doings = Doings(tmp_path, "--mqtt", broker.url)
+    doings.data.mkdir()
+    small_disk = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@"', doings.data]
+    doings.command[:0] = small_disk
+    events = [{"sensor": "meter", "value": number} for number in range(5000)]
+    with broker.client("doings/#") as client, doings:
+        filler = Path(f"/proc/{doings.process.pid}/root{doings.data}/filler")
+        eventually(lambda: ("doings/sensing", "online") in client.heard)
+        doings.post("events", {"sensor": "meter", "value": "first"})
+        with suppress(OSError):
+            filler.write_bytes(bytes(8 * 2**20))
+        refusal = doings.api.post("events", json=events)
+        assert (refusal.status_code, "disk is full" in refusal.json()["detail"]) == (503, True)
+        client.publish("doings/events", json.dumps(events), qos=1)
+        eventually(lambda: "disk is full" in doings.log.read_text() and ("doings/sensing", "offline") in client.heard)
+        filler.unlink()
+        eventually(lambda: dict(client.heard)["doings/sensing"] == "online")
+        eventually(lambda: exported(doings) == ["first", *map(str, range(5000))])
+    assert "Traceback" not in doings.log.read_text()
+
+
+def exported(doings):
+    with zipfile.ZipFile(io.BytesIO(doings.api.get("export").content)) as export:
+        return [line.rpartition(",")[2] for line in export.read("events.csv").decode().splitlines()[1:]]

@@ -67,6 +67,12 @@ def test_nothing_is_recorded_while_paused_even_by_a_later_import(start):
     assert service.engine.status().state.label != "unknown"
 
 
+def test_an_ignored_sensor_is_not_recorded(start):
+    service = start(homes.home(sensors={"toilet": {"kind": "ignored", "aliases": ["flush"]}, "bed": {"object": "bed"}}))
+    service.engine.record([(START, sensor, "ON") for sensor in ("toilet", "flush", "bed")])
+    assert homes.stored(service.store.folder) == [(START, "bed", "ON")]
+
+
 def test_old_data_expires(start):
     service = start(homes.home(live={"keep_days": 2}))
     service.engine.record(homes.days(1, 5))

@@ -67,7 +67,7 @@ def expire(engine: Engine) -> None:
     with engine.changing():
         with engine.history.blanking(-NEVER, cutoff):
             _delete(engine.store, -NEVER, cutoff)
-        engine.store.write("DELETE FROM models WHERE time < ? AND id < (SELECT max(id) FROM models)", cutoff)
+        engine.store.write("DELETE FROM models WHERE id < (SELECT max(id) FROM models WHERE time < ?)", cutoff)
         engine.latest = {sensor: last for sensor, last in engine.latest.items() if last[0] >= cutoff}
     engine.store.scrub()
 
