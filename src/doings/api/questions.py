@@ -24,7 +24,7 @@ def ask(
         raise InputError("ask at least one question a day")
     model = model or Model.from_knowledge(home or Home())
     model = model.with_home(home) if home else model
-    operations = model._clean(events)
+    operations = model.operations(events)
     return choose_questions(
         operations, model.recognizer, model.home, per_day, answers and answers.in_zone(operations.zone)
     )

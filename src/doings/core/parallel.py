@@ -10,7 +10,7 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 
 Item, Result = TypeVar("Item"), TypeVar("Result")
-WORKERS = min(os.cpu_count() or 1, 8)
+WORKERS = min(int(os.environ.get("LOKY_MAX_CPU_COUNT", 0)) or os.cpu_count() or 1, 8)  # joblib's limit holds here too
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -64,14 +64,14 @@ class Model:
         return self.recognizer.activities
 
     def recognize(self, events: Events, online: bool = False) -> Timeline:
-        operations = self._clean(events)
+        operations = self.operations(events)
         if online:
             return replay(self.recognizer.tracker(), operations)
         return with_outages(operations, self.recognizer.hindsight(operations))
 
     def scores(self, events: Events, online: bool = False) -> pl.DataFrame:
         """A row for each moment of decision: its time, and each activity's probability."""
-        operations = self._clean(events)
+        operations = self.operations(events)
         time, activities, probability = self.recognizer.scores(operations, online)
         table = pl.DataFrame(probability, list(activities), orient="row")
         return table.insert_column(0, clock.datetimes(time, operations.zone).alias("time"))
@@ -83,7 +83,7 @@ class Model:
     def __repr__(self) -> str:
         return f"Model of {self.home.name}: {', '.join(self.activities)}"
 
-    def _clean(self, events: Events) -> Operations:
+    def operations(self, events: Events) -> Operations:
         """Clean a log, and say so if its sensors are not the model's."""
         if not len(events):
             raise InputError("holds no events", events.source)
