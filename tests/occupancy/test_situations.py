@@ -3,6 +3,9 @@
 import pytest
 
 import doings
+from doings.core.cleaning import clean
+from doings.core.clock import MINUTE
+from doings.core.health import health
 from tests.support import at, log
 
 ROOMS = ("hall", "living_room", "kitchen", "bedroom", "bathroom")
@@ -22,8 +25,8 @@ def walk(minute, *sensors):
     return "".join(f"{minute}:{8 * n:02} {s} ON\n{minute}:{8 * n + 4:02} {s} OFF\n" for n, s in enumerate(sensors))
 
 
-def blips(*minutes):
-    return "".join(walk(f"{minute // 60:02}:{minute % 60:02}", "living_room") for minute in minutes)
+def blips(*minutes, sensor="living_room"):
+    return "".join(walk(f"{minute // 60:02}:{minute % 60:02}", sensor) for minute in minutes)
 
 
 def day(text, online, extra=None, **settings):
@@ -50,9 +53,12 @@ def test_blips_in_an_empty_home_are_discounted(online, pets):
 
 @both_ways
 @pytest.mark.parametrize("every", [10, 40, 90])
-def test_under_care_faint_motion_after_the_door_is_someone_at_home(online, every):
-    states = day(LEAVING + blips(*range(540 + every, 1020, every)) + RETURNING, online, care=True)
-    assert states.between(at("09:01") + every * 60_000_000, at("17:00")).label.to_list() == ["active"]
+@pytest.mark.parametrize("room", ["living_room", "hall", "bathroom", "bedroom", "porch"])
+def test_under_care_faint_motion_after_the_door_is_someone_at_home(online, every, room):
+    faint, porch = blips(*range(540 + every, 1020, every), sensor=room), {"kind": "motion", "room": "entrance"}
+    states = day(LEAVING + faint + RETURNING, online, {"porch": porch}, care=True)
+    said = set(states.between(at("09:01") + every * MINUTE, at("17:00")).label)
+    assert said <= ({"active", "asleep"} if room == "bedroom" else {"active"})
 
 
 @both_ways
@@ -98,7 +104,9 @@ def test_a_stuck_motion_sensor_is_discounted_and_a_presence_sensor_is_not(online
     text += "".join(walk(f"{h}:{m}", "kitchen", "fridge", "living_room") for h in range(18, 23) for m in (10, 25, 40))
     text += walk("22:44", "bathroom", "bedroom") + f"22:45 radar ON\n{NEXT}07:45 radar OFF\n"
     text += walk(f"{NEXT}07:46", "bathroom", "kitchen") + f"{NEXT}08:00 hall OFF"
-    states = day(text, online, {"radar": {"kind": "presence", "room": "bedroom"}})
+    home = doings.Home.from_data({"sensors": SENSORS | {"radar": {"kind": "presence", "room": "bedroom"}}})
+    assert health(clean(log(text), home), home).select("sensor", "problem").rows() == [("hall", "stuck")]
+    states = doings.occupancy(log(text), home, online=online)
     assert during(states, "23:00", f"{NEXT}07:45") == ["asleep"]
     assert during(states, "18:00", "22:44") == ["active"]
 
@@ -136,3 +144,47 @@ def test_one_resident_in_bed_is_not_everyone(online):
     states = day(text, online, {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}, residents=2)
     assert during(states, "22:25" if online else "22:10", "23:58") == ["active"]  # once may have been a trip from bed
     assert during(states, f"{NEXT}00:20", f"{NEXT}07:00") == ["asleep"]
+
+
+@both_ways
+def test_one_resident_going_out_leaves_the_other_asleep(online):
+    text = walk("23:00", "bathroom", "bedroom") + "23:01 bed ON\n" + walk(f"{NEXT}05:30", "bedroom", "hall", "door")
+    text += f"{NEXT}08:00 bed OFF\n" + walk(f"{NEXT}08:01", "bedroom", "bathroom")
+    states = day(text, online, {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}, residents=2)
+    assert during(states, f"{NEXT}06:00", f"{NEXT}08:00") == ["asleep"]
+
+
+@both_ways
+@pytest.mark.parametrize("sensor", ["kitchen", "bedroom"])
+def test_hours_of_flapping_do_not_undo_an_exit(online, sensor):
+    flapping = blips(*range(720, 840), sensor=sensor)
+    assert during(day(LEAVING + flapping + RETURNING, online), "09:15", "17:00") == ["away"]
+
+
+@both_ways
+def test_a_stuck_seat_does_not_outweigh_an_exit_however_many_blips_follow(online):
+    text = "08:00 sofa ON\n" + LEAVING + blips(*range(720, 1020, 15)) + RETURNING
+    states = day(text, online, {"sofa": {"kind": "pressure", "room": "living_room", "object": "sofa"}})
+    assert during(states, "13:00", "17:00") == ["away"]
+
+
+@both_ways
+def test_a_late_night_on_the_sofa_is_not_sleep(online):
+    text = walk("22:00", "kitchen", "living_room") + f"22:00:20 sofa ON\n{NEXT}00:30 sofa OFF\n"
+    sofa = {"sofa": {"kind": "pressure", "room": "living_room", "object": "sofa"}}
+    assert during(day(text + walk(f"{NEXT}00:31", "hall"), online, sofa), "22:00", f"{NEXT}00:30") == ["active"]
+
+
+@both_ways
+def test_a_return_that_the_door_missed_is_still_noticed(online):
+    back = walk("13:00", "hall", "kitchen", "fridge", "living_room") + walk("13:05", "kitchen", "bathroom")
+    assert during(day(LEAVING + back, online), "13:01", "13:05") == ["active"]
+
+
+def test_reasons_name_what_decided():
+    states = day(LEAVING + RETURNING, online=True)
+    first, away, back = states.frame["evidence"]
+    assert (first, back) == ("sensed at the kitchen", "sensed at the outside door")
+    assert away.endswith("min after the outside door")
+    assert day(LEAVING + RETURNING, online=False).frame["evidence"][1] == "quiet for 8 h after the outside door"
+    assert states.frame["confidence"].is_between(0.5, 1).all()

@@ -10,6 +10,7 @@ from doings.core.cleaning_rules import LONGEST_NIGHT
 from doings.core.clock import DAY, SECOND
 from doings.core.errors import InputError
 from doings.core.home import Home
+from doings.core.meanings import plain_meaning
 from doings.core.operations import Op, Operations
 from doings.core.outages import outages
 from doings.core.progress import track
@@ -20,7 +21,7 @@ from doings.methods.occupancy import STATES, baselines
 from doings.pipeline.occupancy import states
 
 TRAINING_DAYS = (0, 1, 2, 4, 7, 14, 28)
-_AS_STATE = {"sleeping": "asleep"}
+_AS_STATE = {"sleeping": "asleep", "away": "away", "active": "active", UNKNOWN: UNKNOWN}
 _MINUTES_A_DAY = 1440
 
 
@@ -92,9 +93,8 @@ def _truth(labels: Labels, operations: Operations) -> Timeline:
     used = operations.time[operations.op <= Op.LEVEL]
     gaps = np.flatnonzero(np.diff(used) > LONGEST_NIGHT)
     given, first, end = labels.in_zone(operations.zone).to_timeline(), int(operations.time[0]), operations.now + SECOND
-    names = given.label.replace(_AS_STATE)
-    if given.label.name == "activity":
-        names = names.replace_strict(STATES, STATES, default=STATES[0])
+    rest = STATES[0] if given.label.name == "activity" else UNKNOWN
+    names = pl.Series([_AS_STATE.get(plain_meaning(name) or "", rest) for name in given.label], dtype=pl.String)
     layers = [
         Timeline.from_rows([(first, end, STATES[0])]),
         outages(operations),

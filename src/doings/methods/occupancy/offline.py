@@ -31,9 +31,9 @@ def needed_belief(home: Home) -> float:
 
 
 def hindsight(operations: Operations, home: Home) -> list[Change]:
-    if not len(operations):
-        return []
     steps, sensors, own = _steps(operations, home)
+    if not len(steps.rows):
+        return []
     belief = _relabelled(own, prior(home, sensors))
     rows, start, state = _spans(steps.rows, belief, needed_belief(home), operations.now)
     lasts = np.diff(steps.rows["time"], append=operations.now) + 1
@@ -50,7 +50,7 @@ def fit(operations: Operations, home: Home) -> OccupancyModel:
     general = prior(home, sensors)
     passages = weigh(steps, general)
     belief = chain.smooth(passages)
-    habits = _habits(steps, belief, recent) if len(recent) else {}
+    habits = _habits(steps, belief, recent) if len(belief) else {}
     found = wary(learn(steps, passages, general), general)
     return OccupancyModel.of(home, sensors, found, operations.zone, habits)
 

@@ -9,7 +9,7 @@ from doings.core.clock import MINUTE
 from doings.core.home import Home
 from doings.methods.occupancy.candidates import WIDTH
 from doings.methods.occupancy.steps import TICKS
-from doings.methods.occupancy.zones import ASLEEP, AWAY, roles
+from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY, roles
 
 _EDGES = np.append(0, TICKS / MINUTE)
 EXPOSURE = np.diff(_EDGES + 7 * np.log1p(_EDGES)) / 60
@@ -21,6 +21,7 @@ def _hazard(at_once: float, power: float, steady: float) -> np.ndarray:
     return np.append(at_once, 1 - np.exp(-np.diff(power * np.log(_EDGES[1:]) + steady * _EDGES[1:] / 60)))
 
 
+TOGETHER, FLAPPING, AFTER_A_PAUSE = range(3)  # the manners of firing again
 MOST_RESTLESS = _hazard(0.4, 0.6, 0)
 
 
@@ -36,8 +37,8 @@ class Parameters(NamedTuple):
     """[state, sensor]: how often in an hour of that idle state it starts to misfire, or notices a turn in bed."""
     ending: np.ndarray
     """[state, sensor]: how often in an hour it ends that state."""
-    together: np.ndarray
-    """[state, sensor]: how readily it repeats within another sensor's burst, as a pet makes it do but no fault does."""
+    warmth: np.ndarray
+    """[state, sensor, manner]: how readily it fires again once it is warm."""
     held: np.ndarray
     """[state, listed sensor]: that it is on during a silence."""
     sleepy: np.ndarray
@@ -61,7 +62,7 @@ def prior(home: Home, sensors: Sequence[str]) -> Parameters:
         source=_shared(1, ~role["ambient"]) + 1e-9,
         stray=_stray(role, home),
         ending=_ending(role, blind[AWAY]),
-        together=_together(role, home.pets),
+        warmth=_warmth(role, home.pets),
         held=_held(role[: len(home.sensors)], home),
         sleepy=0.04 + 0.9 / (1 + np.exp(-6 * (np.cos((hours - 3.5) * np.pi / 12) - 0.35))),
         weights=_weights(role, home.residents),
@@ -101,10 +102,14 @@ def _ending(role: np.ndarray, unseen_exits: bool) -> np.ndarray:
     return np.array([np.zeros(len(role)), waking, coming]) + 1e-9
 
 
-def _together(role: np.ndarray, pets: bool) -> np.ndarray:
-    together = np.tile(np.where(_roaming(role) & pets, 1, 0.15), (3, 1))
-    together[ASLEEP, _turning(role)] = 1
-    return together
+def _warmth(role: np.ndarray, pets: bool) -> np.ndarray:
+    """A sensor that sees people can be doubted only as far as others would notice someone who was up and about."""
+    watching = np.where(_roaming(role), 1, 0.2)[(role["zone"] == ACTIVE) & ~role["ambient"]].sum()
+    spare = np.where(_roaming(role) | role["pressure"], 1 - 2.7 / (1 + max(watching, 1)) ** 2, 1)
+    together = np.where(_roaming(role) & pets, 1.2, 0.18)  # a pet sets off several sensors at once; faults do not
+    warmth = np.tile(np.column_stack([together * spare, np.sqrt(spare), 1.2 * spare**2]), (3, 1, 1))
+    warmth[ASLEEP, _turning(role)] = 1.2, 1, 1.2
+    return warmth
 
 
 def _held(role: np.ndarray, home: Home) -> np.ndarray:

@@ -62,7 +62,7 @@ class Stepper(Tracker):
             self.fired = np.append(self.fired, np.full(new, -NEVER))
         columns = operations.time, operations.sensor, operations.op, operations.level
         rows, held = _step(*columns, operations.now, self.roles, self.silence, self.pace, self.status, self.fired)
-        return Steps(rows, clock.wall_times(rows["time"], operations.zone), held)
+        return Steps(rows, clock.wall_times(rows["time"].copy(), operations.zone), held)
 
 
 @kernel

@@ -8,7 +8,7 @@ from doings.core.clock import DAY, HOUR, MINUTE
 from doings.core.jit import kernel
 from doings.methods.occupancy.candidates import WIDTH, classify, describe, is_candidate
 from doings.methods.occupancy.chain import ARRIVED, AT_FIRST, DEPTHS, END, FIRST, PHASES, ROUSED, STAY, STRAY, WAYS
-from doings.methods.occupancy.parameters import EXPOSURE, MOST_RESTLESS, Parameters
+from doings.methods.occupancy.parameters import AFTER_A_PAUSE, EXPOSURE, FLAPPING, MOST_RESTLESS, TOGETHER, Parameters
 from doings.methods.occupancy.steps import (
     FIRST_LOOKS,
     LOOK_EVERY,
@@ -26,7 +26,6 @@ from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY
 CLOCK_SPAN = 90 * MINUTE  # this much silence counts the hour of the day as evidence once
 LOOK_WEIGHT = 0.6  # looks within one silence are far from independent
 STILL_FOR = 6  # the ticks of silence that someone sitting down may well go through
-WARMTH = 1.2  # an idle home's repeats keep to fewer sensors than an active home's
 ROUSED_FOR = 15 * MINUTE
 FORGETTING = 3 * HOUR  # an outage this long leaves little known
 
@@ -42,7 +41,7 @@ def weigh(steps: Steps, parameters: Parameters) -> np.ndarray:
 @kernel
 def _signs(steps: np.ndarray, p: Parameters, out: np.ndarray) -> None:
     """A sign may end an idle state, or be a misfire or a turn in bed within it."""
-    roles, hazards, source, stray, ending, together = p.roles, p.hazard, p.source, p.stray, p.ending, p.together
+    roles, hazards, source, stray, ending, warmth = p.roles, p.hazard, p.source, p.stray, p.ending, p.warmth
     for i, step in enumerate(steps):
         if step.kind == RESTART:
             _forget(1 - np.exp(-step.length / FORGETTING), out[i])
@@ -51,13 +50,13 @@ def _signs(steps: np.ndarray, p: Parameters, out: np.ndarray) -> None:
         (tick, alone), sensor = situation(step), step.sensor
         hazard = hazards[step.last, alone, tick]
         which = (source[sensor] + (sensor == step.last)) / 2 if tick else source[sensor]
-        flapping = tick == 1 and step.rank == 0  # as likely in any state: a fault, or someone busy in one spot
+        manner = TOGETHER if not tick else FLAPPING if tick == 1 and step.rank == 0 else AFTER_A_PAUSE
+        rate = hazard if manner == FLAPPING else _restless(hazard, tick)  # a fault flaps as someone in one spot does
         for phase in (ACTIVE, ARRIVED, ROUSED):
             stays = _still_roused(step) if phase == ROUSED else 1.0 * (roles[sensor].zone == AWAY)
             out[i, phase, STAY], out[i, phase, END] = hazard * which * stays, hazard * which * (1 - stays)
         for state in (ASLEEP, AWAY):
-            again = _restless(hazard, tick) * WARMTH * (1 if tick else together[state, sensor])
-            again = which * (hazard if flapping else again)
+            again = which * rate * warmth[state, sensor, manner]
             for depth in range(DEPTHS):
                 phase, warm = FIRST[state] + depth, step.rank < depth
                 out[i, phase, STAY if warm else STRAY] = stray[state, sensor] * EXPOSURE[tick] + again * warm
