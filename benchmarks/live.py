@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import doings
-from benchmarks.measure import Figure, seconds
+from benchmarks.measure import Figure, process, seconds
 from doings.core.clock import DAY, to_datetime
 from doings.formats.writing import write_home
 from doings.live.history import readings_of
@@ -39,6 +39,10 @@ client.subscribe("bare/events", 1)
 ready = socket.create_server(("127.0.0.1", int(sys.argv[3])))
 client.loop_forever()"""
 
+_REFIT = """import sys
+from doings.live import learning, store
+learning.refit(store.Store(sys.argv[1], write=False))"""
+
 
 def run(scratch: Path) -> Iterator[Figure]:
     if not MOSQUITTO:
@@ -51,7 +55,8 @@ def run(scratch: Path) -> Iterator[Figure]:
         return Doings(scratch / name, "--recorded", "--home", scratch / "home.toml", *options)
 
     with Mosquitto(scratch) as broker:
-        with serve("latency", "--mqtt", broker.url) as service:
+        doings.Model.from_knowledge(world.home).save(scratch / "fixed.doings")
+        with serve("latency", "--mqtt", broker.url, "--model", scratch / "fixed.doings") as service:
             yield _latency(service, broker, world, scratch)
         with serve("burst", "--mqtt", broker.url) as service:
             yield from _burst(service, broker, world.events[:BURST])
@@ -60,10 +65,11 @@ def run(scratch: Path) -> Iterator[Figure]:
 
 
 def _latency(service: Doings, broker: Mosquitto, world: Simulation, scratch: Path) -> Figure:
-    """Timed on the events at which a replay changes the activity; the events between them are sent untimed."""
+    """Timed on each event that, alone in its instant, changes the activity; the events between are sent untimed."""
     events = world.events.between(end=int(world.events.time[0]) + 12 * DAY)
     changes = doings.recognize(events, home=world.home, online=True).start
-    rows = np.flatnonzero(np.isin(events.time, changes) & (np.diff(events.time, prepend=0) > 0))
+    _, firsts, counts = np.unique(events.time, return_index=True, return_counts=True)
+    rows = firsts[(counts == 1) & np.isin(events.time[firsts], changes)]
     heard, times, sent, port = queue.SimpleQueue(), {"doings": [], "bare": []}, 0, free_port()
     bare = Server([sys.executable, "-c", _BARE, scratch / "bare.db", broker.port, port], port, scratch / "bare.log")
     with bare, broker.client("doings/activity", "bare/state") as client:
@@ -77,7 +83,7 @@ def _latency(service: Doings, broker: Mosquitto, world: Simulation, scratch: Pat
                     heard.get()
                 began = time.perf_counter()
                 client.publish(f"{name}/events", event, qos=1)
-                with suppress(queue.Empty):  # a refitted model may see no change here
+                with suppress(queue.Empty):  # a change of the same instant may have undone it
                     taken.append(heard.get(timeout=0.25 if taken else 5) - began)
     ours, theirs = (np.percentile(taken, (99, 50)) * 1000 for taken in times.values())
     ratio = float(ours[0] / theirs[0])
@@ -101,7 +107,7 @@ def _burst(service: Doings, broker: Mosquitto, events: doings.Events) -> Iterato
         yield Figure(
             "events lost in a burst", len(events) - store.value("SELECT count(*) FROM events"), None, 0, detail
         )
-    yield Figure("peak memory in that burst, MB", _megabytes(service, "VmHWM"), at_most=250)
+    yield _peak(service, "in that burst")
 
 
 def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
@@ -121,15 +127,22 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
         else:
             service.post("events", today)
         if day in (6, 364):
-            peak, marks[f"restart {day}"] = _megabytes(service, "VmHWM"), seconds(lambda: _restart(service), 1)
+            peak, marks[f"restart {day}"] = _peak(service, "over the year"), seconds(lambda: _restart(service))
     (early, _), (_, month), (late, year) = marks[0], marks[30], marks[364]
     for what, taken in (("day 365", late), ("day 365, while refitting,", during)):
         detail = f"{taken * 1000:.2f} ms against {early * 1000:.2f} ms, through HTTP"
         yield Figure(f"time per event on {what} over day 1", taken / early, None, 1.5, detail)
     yield Figure("memory on day 365 over day 31", year / month, None, 1.1, f"{year:.0f} MB against {month:.0f} MB")
-    yield Figure("peak memory over the year, MB", peak, None, 250, f"{len(events):,} events; refits run apart")
+    yield peak
+    cost = process(sys.executable, "-c", _REFIT, service.data)
+    yield Figure("peak memory of the process that refits, MB", cost.megabytes, detail=f"for {cost.seconds:.1f} s")
     week, whole = marks["restart 6"], marks["restart 364"]
     yield Figure("restart with a year over a week", whole / week, None, 1.2, f"{whole:.2f} s against {week:.2f} s")
+
+
+def _peak(service: Doings, when: str) -> Figure:
+    detail = f"{_megabytes(service, 'RssFile'):.0f} MB of it is the code of libraries, mapped from disk"
+    return Figure(f"peak memory {when}, MB", _megabytes(service, "VmHWM"), None, 250, detail)
 
 
 def _restart(service: Doings) -> None:

@@ -140,7 +140,7 @@ def test_a_satellite_asks_aloud(servers, tmp_path):
 
 def test_a_wrong_token_is_named_and_not_shown(servers, tmp_path):
     hass, _ = servers
-    with Doings(tmp_path, "--home-assistant", hass.url, DOINGS_HA_TOKEN="mistyped") as doings:
+    with Doings(tmp_path, "--home-assistant", f"{hass.url}/lovelace/0", DOINGS_HA_TOKEN="mistyped") as doings:
         eventually(lambda: "the token was refused" in doings.log.read_text())
     assert "mistyped" not in doings.log.read_text()
 

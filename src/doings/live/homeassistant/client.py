@@ -36,8 +36,9 @@ class HomeAssistant:
             valid = False
         if not valid:
             raise InputError("Home Assistant's address must look like http://homeassistant.local:8123")
-        self.url, self._token = url.rstrip("/"), token
-        self._path = "/websocket" if parts.hostname == "supervisor" else "/api/websocket"
+        # An address copied from the browser ends in the path of some dashboard.
+        root, self._path = ("/core", "/websocket") if parts.hostname == "supervisor" else ("", "/api/websocket")
+        self.url, self._token = f"{parts.scheme}://{parts.netloc}{root}", token
         self._socket: ClientConnection | None = None
         self._ids = itertools.count(1)
         self._replies: dict[int, asyncio.Future] = {}

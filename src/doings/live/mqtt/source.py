@@ -8,7 +8,7 @@ from doings.live import entities, readings
 from doings.live.discovery import welcome
 from doings.live.history import Reading
 from doings.live.mqtt.broker import Broker, Letter
-from doings.live.mqtt.zigbee import Zigbee, is_online
+from doings.live.mqtt.zigbee import PREFIX, Zigbee, is_online
 from doings.live.service import Service
 
 _BIRTH = "homeassistant/status"
@@ -98,7 +98,8 @@ class Source:
             if self.alone:
                 welcome(self.engine, self.zigbee.drafted())
         elif topic == "bridge/state":
-            self.service.source_is("Zigbee2MQTT", is_online(message) or not self.alone)
+            needed = self.alone and any(name.startswith(PREFIX) for name in self.engine.models.listed)
+            self.service.source_is("Zigbee2MQTT", is_online(message) or not needed)
         else:
             for sensor, value in self.zigbee.states(topic, message).items():
                 if sensor in self.engine.models.listed:

@@ -8,6 +8,7 @@ from doings.formats.drafting import draft
 from doings.live.engine import UNAVAILABLE
 from doings.live.readings import as_value
 
+PREFIX = "zigbee:"
 KINDS = {
     "occupancy": "motion", "presence": "presence", "contact": "contact", "vibration": "item", "power": "power",
     "state": "switch",
@@ -53,7 +54,7 @@ def _properties(device: dict[str, Any]) -> dict[str, list]:
     features = [f for e in exposes for f in (e.get("features", ()) if e.get("type") == "switch" else [e])]
     metered = any(feature.get("name") == "power" for feature in features)  # then its relay is always on
     return {
-        f["property"]: [f"zigbee:{device['ieee_address']}:{f['property']}", KINDS[f["name"]], f.get("value_on")]
+        f["property"]: [f"{PREFIX}{device['ieee_address']}:{f['property']}", KINDS[f["name"]], f.get("value_on")]
         for f in features
         if f.get("name") in KINDS and f.get("type") in ("binary", "numeric") and not (metered and f["name"] == "state")
     }
