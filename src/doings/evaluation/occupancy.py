@@ -54,7 +54,7 @@ def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancySco
         ("doings", True): occupancy.online,
         ("walksense", False): baselines.walksense_offline,
         ("walksense", True): baselines.walksense_online,
-        ("hmm", True): lambda *both: baselines.hmm(*both, past),
+        ("hmm", True): lambda operations, home: baselines.hmm(operations, home, past),
         ("timeout", True): baselines.timeout,
     }
     scores, confusion = [], []

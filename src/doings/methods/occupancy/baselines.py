@@ -60,11 +60,11 @@ def hmm(operations: Operations, home: Home, truth: Timeline) -> list[Change]:
     slot, role = np.searchsorted(ends, signs.time, "right"), roles(home, operations.sensors)
     places = [role["door"], role["zone"] == ASLEEP]
     places += [np.array([home.sensor(name).room == room for name in operations.sensors]) for room in _ROOMS]
-    observed = [np.bincount(slot, place[signs.sensor], len(ends)) > 0 for place in places]
+    observed = [(np.bincount(slot, place[signs.sensor], len(ends)) > 0).astype(int) for place in places]
     observed.append(np.digitize(np.bincount(slot, minlength=len(ends)), (1, 3, 10, 30)))
     observed.append(clock.wall_times(ends - 1, operations.zone) % DAY // (4 * HOUR))
     states, scores = truth.codes_at(ends - SLICE // 2, STATES), np.zeros((len(ends), len(STATES)))
-    for values in (column.astype(int) for column in observed):
+    for values in observed:
         counts = np.ones((values.max() + 1, len(STATES)))
         np.add.at(counts, (values[states >= 0], states[states >= 0]), 1)
         scores += np.log(counts / counts.sum(0))[values]

@@ -51,7 +51,7 @@ class OccupancyModel:
     @classmethod
     def from_data(cls, data: Data) -> Self:
         habits = {state: Habit(**habit) for state, habit in data["habits"].items()}
-        return cls(**data | {"sensors": tuple(data["sensors"]), "habits": habits})
+        return cls(data["layout"], tuple(data["sensors"]), data["learned"], data["zone"], habits)
 
 
 def _layout(home: Home) -> str:

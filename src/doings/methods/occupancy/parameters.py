@@ -105,9 +105,9 @@ def _ending(role: np.ndarray, unseen_exits: bool) -> np.ndarray:
 def _warmth(role: np.ndarray, pets: bool) -> np.ndarray:
     """A sensor that sees people can be doubted only as far as others would notice someone who was up and about."""
     watching = np.where(_roaming(role), 1, 0.2)[(role["zone"] == ACTIVE) & ~role["ambient"]].sum()
-    spare = np.where(_roaming(role) | role["pressure"], 1 - 2.7 / (1 + max(watching, 1)) ** 2, 1)
+    spare = np.where(_roaming(role) | role["pressure"], min(watching / 4, 1), 1)
     together = np.where(_roaming(role) & pets, 1.2, 0.18)  # a pet sets off several sensors at once; faults do not
-    warmth = np.tile(np.column_stack([together * spare, np.sqrt(spare), 1.2 * spare**2]), (3, 1, 1))
+    warmth = np.tile(np.column_stack([together * spare, np.ones(len(role)), 1.2 * spare]), (3, 1, 1))
     warmth[ASLEEP, _turning(role)] = 1.2, 1, 1.2
     return warmth
 

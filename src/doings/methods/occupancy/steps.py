@@ -79,7 +79,7 @@ def _step(
     fired: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     silence, pace, listed = silences[0], paces[0], len(status)
-    rows, held, count = np.empty(8 + len(time) // 4, STEP), [np.int8(0)][:0], np.int64(0)
+    rows, held, count = np.empty(8 + len(time) // 4, STEP), [np.int8(0)][:0], 0
     for i in range(len(time) + 1):
         t = time[i] if i < len(time) else now
         while not pace.paused and silence.since + _due(silence.tick) < t:
