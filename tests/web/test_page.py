@@ -8,6 +8,7 @@ import doings
 from doings.core.clock import SECOND, to_datetime
 from doings.live.clocks import Clock
 from doings.live.learning import learn
+from tests.live import homes
 from tests.web.flats import BREAKFAST, TABS, at, uses
 
 
@@ -27,12 +28,13 @@ def test_a_new_home_can_be_set_up_with_no_file(open_flat):
 
 
 def test_today_so_far(flat):
-    flat.engine.record(BREAKFAST + uses("07:40 pill_box pill_box", "09:20 living_room_motion"), at("09:30"))
+    morning = [reading for reading in homes.days(9, 9) if reading[0] < at("11:00") and reading[1] != "pill_box"]
+    flat.engine.record(morning + uses("09:40 pill_box pill_box", "11:20 living_room_motion"), at("11:30"))
     page = flat.text()
-    assert "Last sign of life 10 min ago The living room, at 09:20." in page
-    assert "Pill box opened today 1 at 07:40" in page
+    assert "Last sign of life 10 min ago The living room, at 11:20." in page
+    assert "Pill box opened today 1 at 09:40" in page
     assert "last night" in page
-    flat.engine.record([(at("09:31"), "pill_box", "unavailable")])
+    flat.engine.record([(at("11:31"), "pill_box", "unavailable")])
     assert "its sensor may be out of order" in flat.text()
 
 
