@@ -13,6 +13,7 @@ from doings.methods.common.calibration import fit_logistic
 from doings.methods.common.evidence import openings
 from doings.methods.common.routines import weekday
 from doings.methods.common.sequence import forward, log_transitions
+from doings.methods.occupancy.offline import REMEMBERED
 from doings.methods.occupancy.zones import ACTIVE, ASLEEP, AWAY, STATES, roles
 
 TIMEOUT = 5 * MINUTE
@@ -43,12 +44,13 @@ def walksense_online(operations: Operations, home: Home) -> list[Change]:
     inputs = np.column_stack([angle * 0 + 1, np.sin(angle), np.cos(angle), weekday(wall) >= 5, np.log1p(lately), lull])
     days = np.append(openings(wall // DAY), len(time))
     for first, last in pairwise(days[1:]):
-        labels = _attributed(time[:first], zone[:first], time[first])
+        since = np.searchsorted(time, time[first - 1] - REMEMBERED)
+        labels = _attributed(time[since:first], zone[since:first], time[first])
         for walkway in (ASLEEP, AWAY):
             # Only an event followed by a pause decides anything: the next one overrules it.
-            past = np.flatnonzero((zone[:first] == walkway) & (np.diff(time[: first + 1]) > MINUTE))
+            past = np.flatnonzero((zone[since:first] == walkway) & (np.diff(time[since : first + 1]) > MINUTE))
             today = first + np.flatnonzero(zone[first:last] == walkway)
-            weights = fit_logistic(inputs[past], labels[past] == walkway, np.zeros(inputs.shape[1]))
+            weights = fit_logistic(inputs[since + past], labels[past] == walkway, np.zeros(inputs.shape[1]))
             state[today] = walkway * (inputs[today] @ weights > 0)
     return _changes(time, state)
 
