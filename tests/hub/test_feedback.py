@@ -51,20 +51,25 @@ def test_a_worked_update():
         said((STOVE,), cooking=1),
         said((STOVE,), eating=1, cleaning=1),
     ]
-    items = doings.personalised_update(said(), others, Policy(homes=2)).items
+    items = doings.personalised_update(said(), others, Policy(cap=2, homes=2)).items
     assert [(i.activity, i.support, i.predictiveness, i.similarity) for i in items] == [
         ("cooking", 1 + 2 + 0.5, 0.7, 1),
         ("eating", 1 + 0.5, 0.3, 0.75),
     ]
-    assert [i.predictiveness for i in doings.personalised_update(said(), others, Policy(homes=2, support=2)).items] == [
-        1
-    ]
+    assert [
+        i.predictiveness for i in doings.personalised_update(said(), others, Policy(cap=2, homes=2, support=2)).items
+    ] == [1]
 
 
 def test_one_home_is_capped_and_alone_says_nothing():
     assert doings.personalised_update(said(), [said(cooking=10)] * 2, Policy(support=0)).items == ()
     (item,) = doings.personalised_update(said(), [said(cooking=10), said(cooking=1), said(cooking=1)]).items
     assert item.support == Policy().cap + 2
+
+
+def test_a_tenth_of_the_homes_cannot_make_up_an_item():
+    others = [said(bathing=10)] * 10 + [said(cooking=1)] * 90
+    assert [item.activity for item in doings.personalised_update(said(), others).items] == ["cooking"]
 
 
 def test_only_the_most_similar_homes_are_heard():
@@ -100,7 +105,7 @@ def test_predictiveness_fills_a_gap_and_similarity_scales_the_rest():
     advice = (GADGET, "cleaning", 1), (STOVE, "cooking", 0.6), (STOVE, "eating", 0.4), (STOVE, "brewing", 0.1)
     before, far, near = rows(), rows(*advice, similarity=0.2), rows(*advice)
     assert near[GADGET]["cleaning"] > 0.85 > 0.3 > before[GADGET].get("cleaning", 0)
-    assert before[STOVE]["eating"] < far[STOVE]["eating"] < near[STOVE]["eating"] < near[STOVE]["cooking"]
+    assert before[STOVE].get("eating", 0) < far[STOVE]["eating"] < near[STOVE]["eating"] < near[STOVE]["cooking"]
     assert "brewing" not in near[STOVE] and near[SOFA] == before[SOFA]
 
 
@@ -108,7 +113,9 @@ def test_advice_against_what_the_home_knows_is_not_taken():
     sound = (SOFA, "relaxing", 1), (PILLS, "taking_medication", 1)
     assert rows(*sound, (STOVE, "bathing", 1))[STOVE] == rows()[STOVE]
     assert rows(*sound, (STOVE, "bathing", 1), answered={STOVE: {"bathing": 1}})[STOVE]["bathing"] > 0.4
-    assert rows(*sound, (GADGET, "bathing", 1), answered={GADGET: {"cleaning": 1}})[GADGET] == rows()[GADGET]
+    assert rows(*sound, (STOVE, "eating", 1), answered={STOVE: {"eating": 3}})[STOVE] == rows()[STOVE]  # knows enough
+    with pytest.warns(doings.DoingsWarning, match="not used"):
+        assert rows(*sound, (GADGET, "bathing", 1), answered={GADGET: {"cleaning": 1}}) == rows()
     with pytest.warns(doings.DoingsWarning, match="not used"):
         assert rows((STOVE, "bathing", 1), (SOFA, "cooking", 1), sound[1], (GADGET, "laundry", 1)) == rows()
 

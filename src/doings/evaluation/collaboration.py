@@ -18,9 +18,9 @@ from doings.formats.options import ReadOptions
 from doings.formats.writing import write
 from doings.methods.knowledge.feedback import Policy
 
-MISSING, ENTROPY, DRAWS = 0.4, 0.7, 5
+MISSING, ENTROPY, DRAWS = 0.4, 0.8, 10
 ENTROPIES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-SUPPORTS = (0.0, 2.5, 5.0, 7.5, 10.0, 15.0, 25.0)
+SUPPORTS = (0.0, 2.5, 5.0, 7.5, 10.0, 15.0, 20.0)
 MEAN = "mean"
 
 

@@ -62,8 +62,7 @@ class Trial:
         self.beliefs = [Beliefs(incomplete(each.home, missing, seed)) for each in recordings]
         self.words = Words.of({pair for each in self.beliefs for pair in collaboration.own_words(each).listed()})
         self.segments = [
-            segments(subject.operations, Beliefs(each.home, {key: {} for key in collaboration.unexplained(each)}))
-            for subject, each in zip(self.subjects, self.beliefs, strict=True)
+            segments(subject.operations, each) for subject, each in zip(self.subjects, self.beliefs, strict=True)
         ]
         self._random, self._recognized = np.random.default_rng(seed), cache(self._recognize)
 

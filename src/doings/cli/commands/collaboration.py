@@ -18,9 +18,9 @@ def collaboration(
     reading: dict,
     home: HomeFile = None,
     missing: Annotated[float, Option(min=0, max=1, help="The share of activity-object links to remove.")] = 0.4,
-    entropy: Annotated[float, Option(min=0, max=1, help="Ask about segments whose entropy is over this.")] = 0.7,
+    entropy: Annotated[float, Option(min=0, max=1, help="Ask about segments whose entropy is over this.")] = 0.8,
     support: Annotated[float | None, Option(help="The least support of an item in an update.")] = None,
-    draws: Annotated[int, Option(min=1, help="How many incomplete ontologies to average over.")] = 5,
+    draws: Annotated[int, Option(min=1, help="How many incomplete ontologies to average over.")] = 10,
     seed: Seed = 0,
     out: Annotated[Path | None, Option(help="Also sweep both thresholds, and write tables and plots here.")] = None,
 ) -> None:

@@ -35,6 +35,7 @@ def serve(
     port: Annotated[int, Option(min=0, max=65535)] = 8098,
     support: Annotated[float | None, Option(help="The least support of an item in an update.")] = None,
     homes: Annotated[int | None, Option(help="The fewest different homes behind an item.")] = None,
+    quorum: Annotated[float | None, Option(help="The least share of the homes heard behind an item.")] = None,
     cap: Annotated[float | None, Option(help="The most answers that a home counts for, on one event type.")] = None,
     neighbours: Annotated[int | None, Option(help="How many of the most similar homes are heard.")] = None,
     home_rate: Annotated[int, Option(min=2, help="Calls an hour, for each home.")] = 60,
@@ -50,7 +51,7 @@ def serve(
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("doings").setLevel(logging.INFO)
-    policy = Policy.of(support=support, homes=homes, cap=cap, neighbours=neighbours)
+    policy = Policy.of(support=support, homes=homes, quorum=quorum, cap=cap, neighbours=neighbours)
     with _opened(context, database) as opened:
         server.serve(server.application(opened, policy, home_rate, address_rate), host, port)
 

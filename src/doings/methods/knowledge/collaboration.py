@@ -17,10 +17,10 @@ from doings.methods.knowledge.feedback import (
     Words,
 )
 
-# By sort of event type: the most that an update weighs against the ontology's 1, and the support that earns half of it.
-# Movements say little, and answers about them lean towards whatever was asked about.
-SAY = {"use": (1.0, 3.0), "near": (0.3, 20.0)}
-GUESS = 0.1  # what is left of the ontology's weight where it knows only an object's room
+HALF_SURE = 3.0  # the support at which an update counts for half
+MOVEMENT = 0.3  # movements count for less: answers about them lean towards whatever was asked about
+GUESS = 0.05  # what is left of a correlation that went by an object's room alone
+ENOUGH_ANSWERS = 3  # of a home's own, on one event type, to need no advice on it
 ROW_AGREES, UPDATE_AGREES = 0.3, 0.5
 
 
@@ -57,44 +57,48 @@ def updated(ontology: Beliefs, update: Update, words: Words, answered: Rows) -> 
     Advice that goes against both the ontology and the home's own answers is left out. Where much of it does, the
     rest is not believed either.
     """
-    rows, guessed, advice = ontology.correlations.rows(), unexplained(ontology), defaultdict(list)
+    rows, guessed, advice = ontology.correlations.rows(), ontology.unexplained, defaultdict(list)
     for item in update.items:
         if item.activity in ontology.activities and item.predictiveness:
             advice[item.event_type].append(item)
     heard = {key: advice[name] for key, name in _shared_names(ontology, words).items() if advice[name]}
     known = {key: [answered.get(key, {}), {} if key in guessed else rows[key]] for key in heard}
     agreement = {key: _agreement(heard[key], known[key]) for key in heard if any(known[key])}
-    if agreement and fmean(agreement.values()) < UPDATE_AGREES:
+    # A hub could echo the ontology, and lie only where that is silent.
+    tests = agreement.values(), [agreement[key] for key in guessed & agreement.keys()]
+    if any(fmean(test) < UPDATE_AGREES for test in tests if test):
         warn("the other homes' update goes against what this home knows, so it is not used")
         return {}
     return {
-        key: _blended(rows[key], GUESS if key in guessed else 1.0, items)
+        key: _raised(rows[key], key in guessed, items)
         for key, items in heard.items()
-        if agreement.get(key, 1) >= ROW_AGREES
+        if agreement.get(key, 1) >= ROW_AGREES and sum(answered.get(key, {}).values()) < ENOUGH_ANSWERS
     }
-
-
-def unexplained(beliefs: Beliefs) -> set[str]:
-    """The uses of objects for which the ontology knows no purpose."""
-    used = {name for each in beliefs.words.activities.values() for name in (*each.uses, *each.needs, *each.may_use)}
-    kinds = beliefs.kinds.values()
-    return {kind.key for kind in kinds if kind.object and not kind.near and not beliefs.words.among(kind.object, used)}
 
 
 def _agreement(items: list[Advice], known: list[dict[str, float]]) -> float:
     """The share of the predictiveness that goes to activities which some known row favours."""
-    fits = [max(row.get(item.activity, 0) / max(row.values()) for row in known if row) for item in items]
+    fits = [max(_relative(row).get(item.activity, 0) for row in known) for item in items]
     return fmean(fits, [item.predictiveness for item in items])
 
 
-def _blended(row: dict[str, float], weight: float, items: list[Advice]) -> dict[str, float]:
-    most, half = SAY[items[0].event_type.partition(":")[0]]
-    say = most * (1 - half / (half + sum(item.support for item in items)))
-    total = max(1.0, sum(item.predictiveness for item in items))  # whatever a hub claims
-    blend = defaultdict(float, {activity: weight * share for activity, share in row.items()})
+def _raised(row: dict[str, float], guessed: bool, items: list[Advice]) -> dict[str, float]:
+    """An update can add a link or strengthen one, but not pass or weaken what the ontology knows.
+
+    An activity that nobody named may only not have been asked about.
+    """
+    sure = 1 - HALF_SURE / (HALF_SURE + sum(item.support for item in items))
+    say = sure * (1 if items[0].event_type.startswith("use:") else MOVEMENT)
+    fit = {activity: share * (GUESS if guessed else 1) for activity, share in _relative(row).items()}
+    advised = _relative({item.activity: item.predictiveness for item in items})
     for item in items:
-        blend[item.activity] += say * item.similarity * item.predictiveness / total
-    return dict(blend)
+        weight = say * advised[item.activity] * (1 if guessed else item.similarity)
+        fit[item.activity] = max(fit.get(item.activity, 0), weight)
+    return fit
+
+
+def _relative(row: dict[str, float]) -> dict[str, float]:
+    return {activity: weight / max(row.values()) for activity, weight in row.items()}
 
 
 def _shared_names(beliefs: Beliefs, words: Words) -> dict[str, str]:

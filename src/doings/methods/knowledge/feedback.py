@@ -1,7 +1,7 @@
 """Feedback items, and their aggregation into a personalised update (NECTAR's third step)."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from statistics import median
@@ -22,13 +22,15 @@ TypeName = Annotated[str, Field(pattern=r"^(use|near):\w*:\w*$", max_length=134,
 Share = Annotated[float, Field(ge=0, le=1)]
 Outline = tuple[Collection[str], Sequence[object]]
 """A profile as plain data, of which thousands can be read quickly: its event types, and its residents' traits."""
+Votes = dict[str, list[tuple[float, float]]]
+"""By activity: the support and the similarity of each home that tied it to an event type."""
 Key = TypeVar("Key")
 
 
 class Message(BaseModel):
     """Has room for nothing but its fields, so that no time or free text can ride along."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Words(Message):
@@ -132,7 +134,9 @@ class Policy(Message):
     """The least support of an item."""
     homes: int = Field(3, ge=2)
     """The fewest different homes behind an item."""
-    cap: float = Field(2.0, gt=0)
+    quorum: float = Field(0.15, ge=0, le=1)
+    """The least share of the homes heard with its event type, so that a few cannot make up an item in a large hub."""
+    cap: float = Field(1.0, gt=0)
     """The most answers that one home counts for, on one event type."""
     neighbours: int = Field(200, ge=2)
     """Only so many homes are heard, the most similar."""
@@ -162,16 +166,17 @@ def nearest(own: Outline, others: Iterable[tuple[Key, Outline]], policy: Policy)
 
 def personalise(profile: Profile, others: Sequence[Feedback], policy: Policy) -> Update:
     """The update for a home of this profile, from the other homes' feedback."""
-    votes: dict[str, dict[str, list[tuple[float, float]]]] = {name: defaultdict(list) for name in profile.event_types}
     own = profile.outline()
-    for home in nearest(own, ((home, home.profile.outline()) for home in others if home.items), policy):
+    heard = nearest(own, ((home, home.profile.outline()) for home in others if home.items), policy)
+    having = Counter(name for home in heard for name in set(home.profile.event_types))
+    votes: dict[str, Votes] = {name: defaultdict(list) for name in sorted(profile.event_types)}
+    for home in heard:
         alike = similarity(own, home.profile.outline())
         for name in votes.keys() & home.items:
             for activity, weight in _capped(home.items[name], policy.cap).items():
                 votes[name][activity].append((alike * weight, alike))
-    return Update(
-        items=tuple(item for name in sorted(votes) for item in _reliable(name, votes[name], policy))[:MOST_ITEMS]
-    )
+    items = [item for name in votes for item in _reliable(name, votes[name], having[name], policy)]
+    return Update(items=tuple(items[:MOST_ITEMS]))
 
 
 def _capped(answers: Mapping[str, int], cap: float) -> dict[str, float]:
@@ -179,9 +184,10 @@ def _capped(answers: Mapping[str, int], cap: float) -> dict[str, float]:
     return {activity: count * scale for activity, count in answers.items()}
 
 
-def _reliable(name: str, votes: Mapping[str, list[tuple[float, float]]], policy: Policy) -> list[Advice]:
+def _reliable(name: str, votes: Votes, having: int, policy: Policy) -> list[Advice]:
     """Figures are rounded, so that they say little of any one home."""
-    support = {activity: sum(vote[0] for vote in each) for activity, each in votes.items() if len(each) >= policy.homes}
+    fewest = max(policy.homes, policy.quorum * having)
+    support = {activity: sum(vote[0] for vote in each) for activity, each in votes.items() if len(each) >= fewest}
     kept = {activity: total for activity, total in sorted(support.items()) if total >= policy.support}
     return [
         Advice(
