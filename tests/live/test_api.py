@@ -29,9 +29,15 @@ def service(start):
 def test_a_faulty_event_is_refused_by_itself(service):
     faulty = [{"value": 1}, 7, EVENT | {"time": "2099-01-01T00:00Z"}, EVENT | {"time": 0}, EVENT | {"value": [1]}]
     faulty += [EVENT | {"sensor": "x" * 999}, EVENT | {"time": "soon"}, EVENT | {"timestamp": 1}]
-    good = [EVENT, {"sensor": "kettle", "value": 1900}, {"sensor": "bed", "value": False}, {"sensor": "bell"}]
+    faulty += [{"sensor": "bed", "state": "off"}]
+    good = [
+        EVENT | {"battery": 90},
+        {"sensor": "kettle", "value": 1900},
+        {"sensor": "bed", "value": False},
+        {"sensor": "bell"},
+    ]
     reply = client_of(service).post("events", json=[*faulty, *good]).json()
-    assert (reply["stored"], reply["refused"], reply["why"][0]) == (4, 8, "event 1: sensor: Field required")
+    assert (reply["stored"], reply["refused"], reply["why"][0]) == (4, 9, "event 1: sensor: Field required")
     assert [reading[2] for reading in homes.stored(service.store.folder)] == ["on", "1900", "off", ""]
 
 

@@ -1,9 +1,11 @@
 """Events as JSON, from HTTP or MQTT: one object of `sensor`, `value` and perhaps `time`, or a list of them."""
 
+import re
+import unicodedata
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import from_json
 
 from doings.core.clock import DAY, MINUTE, NEVER, to_instant
@@ -14,11 +16,19 @@ LONGEST_TEXT = 255
 Text = Annotated[str, Field(max_length=LONGEST_TEXT, pattern=r"^[^\x00-\x1f]*$")]
 
 
-class Event(BaseModel, str_strip_whitespace=True, extra="forbid"):
+class Event(BaseModel, str_strip_whitespace=True, extra="allow"):
     sensor: Annotated[Text, Field(min_length=1, coerce_numbers_to_str=True)]
     value: Text | bool | int | float | None = ""
     time: datetime | None = None
     """ISO 8601, or seconds or milliseconds since 1970; by default, now."""
+
+    @model_validator(mode="after")
+    def _nothing_is_misnamed(self) -> Self:
+        """Other keys, such as a battery level, are passed over, unless one may be the missing value or time."""
+        for key in self.model_extra or ():
+            if "value" not in self.model_fields_set or (self.time is None and re.search("time|date|^ts$", key, re.I)):
+                raise InputError(f"has {key[:40]!r}; the keys are sensor, value and time")
+        return self
 
 
 class Parsed(NamedTuple):
@@ -47,7 +57,7 @@ def parse(data: object, service: Service) -> Parsed:
             anchor = time if anchor is None else anchor
             if time is not None and anchor is not None and not -kept <= time - anchor <= ahead:
                 raise InputError(f"{event.time} is {'in the future' if time > anchor else 'older than is kept'}")
-            parsed.readings.append((time, event.sensor, as_value(event.value)))
+            parsed.readings.append((time, unicodedata.normalize("NFC", event.sensor), as_value(event.value)))
         except ValidationError as error:
             fault = error.errors()[0]
             parsed.refused.append(f"event {number}: {': '.join([*map(str, fault['loc'][:1]), fault['msg']])}")
