@@ -14,7 +14,8 @@ from doings.methods.common.moments import Moments
 
 BLOCK = 2048  # moments described at a time, which bounds memory
 FADES = np.array([20.0, 180.0])  # seconds over which counts fade
-HARMONICS = 3
+RAMPS = 9  # the length of the silence, as steps that fill in turn
+HOURS = 16  # the time of day, as overlapping peaks round the clock
 # What is kept for each channel: how many of its sensors are on, seconds since use, whether it was used last, a trail
 # that fades with each other sensor used since, and counts. Slower traits, such as a cupboard left open since morning,
 # tell one day from another rather than one activity from another, and make recognition worse.
@@ -33,7 +34,7 @@ class Channels:
         """`rooms` is each sensor's room's channel, or -1. A `lasting` sensor is never just left on."""
         self.sensors, self.rooms, self.lasting = tuple(sensors), tuple(rooms), tuple(lasting)
         self.count = max([len(sensors) - 1, *rooms]) + 2
-        self.width = self.count * _TRAITS + 1 + 2 * HARMONICS
+        self.width = self.count * _TRAITS + RAMPS + HOURS
 
     @classmethod
     def of(cls, sensors: Sequence[str], home: Home) -> "Channels":
@@ -92,15 +93,20 @@ def looking_back(channels: Channels, operations: Operations, moments: Moments) -
 
 
 def looking_both_ways(channels: Channels, operations: Operations, moments: Moments) -> Iterator[np.ndarray]:
-    """Beside each row, the same for what came next: the stream is played backwards."""
+    """Beside each row, the same for what came next: the stream is played backwards. Then the nearer and the farther
+    of each two ages, which tell how long a gap is wherever in it the moment falls."""
     mirrored = [_mirror(*block) for block in blocks(operations, moments)]
     ahead, starts = Describer(channels), []
+    ages = slice(_AGE * channels.count, (_AGE + 1) * channels.count)
     for block, (time, seen) in reversed(mirrored):
         starts.append(ahead.snapshot())
         ahead.update(block, Moments(time[:0], seen[:0]))
     for past, block in zip(looking_back(channels, operations, moments), mirrored, strict=True):
         ahead.restore(starts.pop())
-        yield np.hstack([past, ahead.update(*block)[::-1, : -2 * HARMONICS]])
+        future = ahead.update(*block)[::-1]
+        since, until = past[:, ages], future[:, ages]
+        silence = np.maximum(past[:, -HOURS - RAMPS : -HOURS], future[:, -HOURS - RAMPS : -HOURS])
+        yield np.hstack([past, future[:, :-HOURS], np.minimum(since, until), np.maximum(since, until), silence])
 
 
 def _mirror(operations: Operations, moments: Moments) -> tuple[Operations, Moments]:
@@ -151,11 +157,12 @@ def _write(traits: np.ndarray, lasting: np.ndarray, wall: int, row: np.ndarray) 
             value = traits[trait, c]
             out[trait, c] = np.int32(value * f(128)) if trait < _COUNTS else min(255, _log(f(4) * value))
     rest = row[_TRAITS * count :]
-    rest[0] = min(255, _log(traits[_AGE, -1]))
-    turn = step = np.exp(2j * np.pi * (wall % DAY) / DAY)
-    for k in range(HARMONICS):
-        rest[2 * k + 1], rest[2 * k + 2] = 128 + 100 * turn.imag, 128 + 100 * turn.real
-        turn *= step
+    silence, phase = _log(traits[_AGE, -1]), wall % DAY * HOURS / DAY
+    for k in range(RAMPS):
+        rest[k] = min(max(5 * (silence - 16 - 24 * k), 0), 160)
+    for k in range(HOURS):
+        apart = min(abs(phase - k), HOURS - abs(phase - k))
+        rest[RAMPS + k] = np.int32(max(200 - 64 * apart, 0))
 
 
 @kernel
