@@ -9,7 +9,7 @@ from doings.core.errors import InputError
 from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.spans import Change, Timeline
-from doings.core.tracker import Decider, Tracker
+from doings.core.tracker import Data, Decider, Tracker
 from doings.methods.activities.recognizer import Recognizer
 from doings.methods.common.evidence import Narrator, narrate, openings
 from doings.methods.common.moments import Moments, Scores
@@ -66,14 +66,23 @@ def activities_in(truth: Timeline) -> tuple[str, ...]:
     return tuple(sorted(set(truth.label)))
 
 
+def with_names(data: Data) -> Data:
+    """A model file gives tuples back as lists."""
+    return data | {name: tuple(data[name]) for name in ("activities", "sensors")}
+
+
 def at_ticks(operations: Operations, time: np.ndarray) -> Moments:
     return Moments(time, np.searchsorted(operations.time, time, "right"))
 
 
+def blocks(rows: int) -> list[slice]:
+    return [slice(first, first + BLOCK) for first in range(0, rows, BLOCK)]
+
+
 def in_blocks(score: Callable[[slice], np.ndarray], rows: int, columns: int) -> np.ndarray:
     result = np.empty((rows, columns), np.float32)
-    for first in range(0, rows, BLOCK):
-        result[first : first + BLOCK] = score(slice(first, first + BLOCK))
+    for block in blocks(rows):
+        result[block] = score(block)
     return result
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from doings.core.tracker import Data
 from doings.methods.activities.classic import table
-from doings.methods.activities.classic.base import class_totals, softmax
+from doings.methods.activities.classic.base import blocks, class_totals, softmax
 from doings.methods.common.linear import affine
 
 USUAL = 0.5  # a sensor that fires in this share of an activity's windows is one of its objects
@@ -70,17 +70,17 @@ def penalised(rows: np.ndarray, classes: np.ndarray, count: int, alpha: float, b
 
 def after_pca(rows: np.ndarray, classes: np.ndarray, count: int, components: int) -> LinearBayes:
     """Long, Yin & Aarts (2009): a Gaussian for each class on each principal component of the standardised features."""
-    centre, spread = rows.mean(0, dtype=float), rows.std(0, dtype=float)
+    centre, parts = rows.mean(0, dtype=float), blocks(len(rows))
+    covariance = sum(centred.T @ centred for centred in (rows[part] - centre for part in parts)) / len(rows)
+    spread = np.sqrt(np.diagonal(covariance))
     spread[spread == 0] = 1
-    scaled = (rows - centre) / spread
-    axes = np.linalg.eigh(scaled.T @ scaled)[1][:, ::-1][:, :components]
-    points, sizes = scaled @ axes, np.bincount(classes, minlength=count).clip(1)[:, None]
+    axes = np.linalg.eigh(covariance / np.outer(spread, spread))[1][:, ::-1][:, :components] / spread[:, None]
+    points = np.vstack([(rows[part] - centre) @ axes for part in parts])
+    sizes = np.bincount(classes, minlength=count).clip(1)[:, None]
     mean = class_totals(points, classes, count) / sizes
     variance = class_totals(points**2, classes, count) / sizes - mean**2 + 1e-3 * points.var(0) + _TINY
     bias = _log_prior(classes, count) - (mean**2 / variance + np.log(variance)).sum(1) / 2
-    return LinearBayes(
-        np.hstack([mean / variance, -0.5 / variance]).T, bias, axes / spread[:, None], -centre / spread @ axes
-    )
+    return LinearBayes(np.hstack([mean / variance, -0.5 / variance]).T, bias, axes, -centre @ axes)
 
 
 def _multinomial(chance: np.ndarray, classes: np.ndarray) -> LinearBayes:

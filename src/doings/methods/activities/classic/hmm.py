@@ -25,6 +25,7 @@ from doings.methods.activities.classic.base import (
     class_totals,
     in_blocks,
     softmax,
+    with_names,
 )
 from doings.methods.activities.classic.windows import Memory, codes
 from doings.methods.common import sequence
@@ -106,7 +107,7 @@ class HmmRecognizer(ClassicRecognizer):
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
-        model = cls(**data | {name: tuple(data[name]) for name in ("activities", "sensors")}, home=home)
+        model = cls(**with_names(data), home=home)
         count, shapes = len(model.activities), (model.chance.shape, model.transitions.shape)
         if shapes != ((count, len(model.sensors)), (count, count)) or model.form not in FORMS or model.step < SECOND:
             raise ValueError("the arrays do not fit together")

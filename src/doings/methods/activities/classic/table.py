@@ -7,6 +7,7 @@ import numpy as np
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.jit import kernel
+from doings.methods.activities.classic.base import blocks
 from doings.methods.activities.classic.windows import Firings, Windows, last_fired
 
 CALENDAR = ("duration", "day_of_year", "day_of_week", "hour", "minute", "second")
@@ -42,9 +43,11 @@ def describe(firings: Firings, windows: Windows, weights: Weights, zone: str | N
     day_of_year = (date - date.astype("datetime64[Y]")).astype(int) + 1
     calendar = (windows.end - windows.start) / SECOND, day_of_year, (day + 4) % 7 + 1
     rows[:, : len(CALENDAR)] = np.column_stack([*calendar, time // HOUR, time // MINUTE, time // SECOND])
-    _count(firings.time, firings.sensor, *map(np.ascontiguousarray, windows), *weights, rows)
-    elapsed = windows.end[:, None] - last_fired(firings, windows.last)
-    rows[:, -count:] = np.minimum(elapsed, LONGEST_ELAPSED) / SECOND
+    start, end, edges = map(np.ascontiguousarray, windows)
+    _count(firings.time, firings.sensor, start, end, edges, *weights, rows)
+    for block in blocks(len(rows)):
+        elapsed = windows.end[block, None] - last_fired(firings, windows.last[block])
+        rows[block, -count:] = np.minimum(elapsed, LONGEST_ELAPSED) / SECOND
     return rows
 
 

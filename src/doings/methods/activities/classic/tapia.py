@@ -24,6 +24,7 @@ from doings.methods.activities.classic.base import (
     at_ticks,
     in_blocks,
     softmax,
+    with_names,
 )
 from doings.methods.activities.classic.windows import Firings, Memory, episodes, last_fired, ticks
 from doings.methods.common.moments import Moments
@@ -78,7 +79,7 @@ class TapiaRecognizer(ClassicRecognizer):
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
-        model = cls(**data | {name: tuple(data[name]) for name in ("activities", "sensors")}, home=home)
+        model = cls(**with_names(data), home=home)
         count, sensors = len(model.activities), len(model.sensors)
         shapes = model.lengths.shape, model.exist.shape, model.before.shape
         if shapes != ((count,), (count, sensors, 2), (count, sensors, sensors)) or model.step < SECOND:

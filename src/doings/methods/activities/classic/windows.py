@@ -43,9 +43,6 @@ class Windows(NamedTuple):
     def last(self) -> np.ndarray:
         return self.edges[:, 3]
 
-    def take(self, rows: slice | np.ndarray) -> "Windows":
-        return Windows(*(column[rows] for column in self))
-
 
 def codes(operations: Operations, sensors: tuple[str, ...]) -> np.ndarray:
     """Each operation's sensor as an index into `sensors`, or -1."""
