@@ -37,11 +37,6 @@ def folders(flats, tmp_path):
     return write
 
 
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("DOINGS_CACHE", str(tmp_path / "cache"))
-
-
 @pytest.fixture
 def source(tmp_path, monkeypatch):
     """A file that stands for doings' own source, in a process that has only just started."""

@@ -68,6 +68,7 @@ def test_a_cache_that_cannot_be_written_costs_no_result(cli, folders, source):
     assert "scores are not being kept" in done.err
 
 
-def test_the_environment_moves_the_cache(cli, folders, source, tmp_path):
+def test_the_environment_moves_the_cache(cli, folders, source, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOINGS_CACHE", str(tmp_path / "cache"))
     cli("evaluate", *folders(1), "--method", "hmm-last")
     assert sorted(path.suffix for path in tmp_path.glob("cache/*")) == [".json", ".scores"]

@@ -26,13 +26,11 @@ def randomly_labelled(flat):
     return flat._replace(labels=replace(flat.labels, frame=flat.labels.frame.with_columns(activity=names)))
 
 
-def labelled_accuracy(card):
-    return card.events.diagonal()[1:].sum() / card.events[1:].sum()
-
-
 @pytest.mark.parametrize(("method", "split"), [("doings", "time"), ("tree(window=5)", "time"), ("hmm-change", "day")])
 def test_random_labels_score_near_chance(world, method, split):
-    assert labelled_accuracy(evaluate(randomly_labelled(world), methods=[method], split=split).card()) < 0.36
+    """With four labels, chance is to detect a quarter of each episode."""
+    card = evaluate(randomly_labelled(world), methods=[method], split=split).card()
+    assert 0.1 < card.summary()["time_detected"] < 0.36
 
 
 def test_shuffled_folds_learn_even_random_labels_and_stand_beside_the_honest_figure(flat):

@@ -107,6 +107,19 @@ def test_a_manifest_records_a_method_and_not_only_its_name(flats, source, tmp_pa
     assert again.to_polars().equals(first.to_polars())
 
 
+def test_a_manifest_cannot_choose_where_to_write(flats, tmp_path):
+    manifest = doings.evaluate(flats(1), methods=["hmm-last"]).manifest
+    manifest["request"]["reading"]["cache"] = str(tmp_path / "chosen")
+    (tmp_path / "run.json").write_text(json.dumps(manifest))
+    with pytest.raises(doings.InputError, match="damaged"):
+        doings.repeat_evaluation(tmp_path / "run.json", flats(1))
+
+
+def test_a_mistyped_keyword_is_not_ignored(flats):
+    with pytest.raises(TypeError, match="'method'"):
+        doings.evaluate(flats(1), method="tree")
+
+
 def test_an_estimator_in_a_manifest_runs_only_if_it_is_named_again(cli, folders, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
@@ -135,7 +148,7 @@ def test_perfect_predictions_on_exported_folds_score_one(cli, folders, tmp_path,
             pl.DataFrame({"start": [start], "end": [end], "activity": "-"})
         ).frame.rows()
         truth = doings.read_labels(exported / folder / "activities.csv").to_timeline().between(start, end)
-        answers.append(truth.to_polars().with_columns(home=pl.lit(home)))
+        answers.append(truth.to_polars().with_columns(Home=pl.lit(home)))
     doings.write(pl.concat(answers), tmp_path / "mine.csv")
     done = cli("evaluate", *homes, "--predictions", tmp_path / "mine.csv", "--split", split, "--workers", 0)
     assert pl.read_csv(done.out.encode()).select("method", "time_f1", "event_f1").rows() == [("mine.csv", 1, 1)] * 3

@@ -52,6 +52,8 @@ def evaluate(
     Scores kept in the folder `cache` are not worked out again. The work is done in this process, unless there are
     local Dask `workers` or a `scheduler`.
     """
+    if unknown := reading.keys() - ReadOptions.__annotations__:
+        raise TypeError(f"evaluate() got an unexpected keyword argument '{min(unknown)}'")
     options = Options.checked(
         split=split, online=online, shuffled=shuffled, curve=curve, residents=residents, seed=seed
     )
@@ -67,13 +69,13 @@ def evaluate(
         "predictions": [] if isinstance(predictions, Mapping) else [_absolute(path) for path in predictions],
         "reading": reading,
     }
-    encoding: Any = {name: value for name, value in reading.items() if name == "encoding"}
+    spelling: Any = {name: value for name, value in reading.items() if name in ("encoding", "date_order", "strict")}
     if isinstance(predictions, Mapping):
         entrants |= {name: Predictions(timeline) for name, timeline in predictions.items()}
     else:
         names = [Path(path).name for path in predictions]
         for name, path in zip(names, predictions, strict=True):
-            entrants[name if names.count(name) == 1 else _absolute(path)] = Predictions(read_labels(path, **encoding))
+            entrants[name if names.count(name) == 1 else _absolute(path)] = Predictions(read_labels(path, **spelling))
     kept = Cache(Path(cache) if cache else None)
     run = running.Run(_readers(homes, labels, home, dict(reading)), entrants, options, kept)
     on_dask = partial(cluster.on_dask, workers=workers, scheduler=scheduler)
@@ -92,7 +94,7 @@ def repeat_evaluation(path: File, homes: Homes | None = None, *, methods: Method
             raise InputError(f"names the estimator {method}; if you trust it, give it again with --method", path)
     if homes is None and not asked.homes:
         raise InputError("was made from data in memory; give that data again", path)
-    arguments = {
+    arguments: dict[str, Any] = {
         "labels": asked.labels,
         "home": Home.from_data(asked.home) if asked.home else None,
         "methods": {name: allowed.get(method, method) for name, method in asked.methods.items()},

@@ -2,12 +2,13 @@
 
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
 import altair as alt
 import polars as pl
 
 from doings.charts.colours import looks
-from doings.charts.saving import OfflineChart
+from doings.charts.saving import OfflineChart, save
 from doings.methods.common.trees import Fork
 
 _CELL = 34  # pixels
@@ -15,8 +16,10 @@ _LEVEL, _LEAF = 230, 30
 
 
 class OfflineLayers(alt.LayerChart):
-    save = OfflineChart.save  # type: ignore[assignment]
-    _repr_mimebundle_ = OfflineChart._repr_mimebundle_  # type: ignore[assignment]
+    _repr_mimebundle_ = OfflineChart._repr_mimebundle_
+
+    def save(self, path: str | Path) -> None:  # type: ignore[override]
+        save(self, path)
 
 
 def confusion(cells: pl.DataFrame, title: str) -> OfflineLayers:

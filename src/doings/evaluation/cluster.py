@@ -40,7 +40,7 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
         from distributed import as_completed
 
         versions = provenance.versions() if scheduler else {}
-        pending, out = as_completed(loop=client.loop), {}
+        pending, out = as_completed(loop=client.loop), dict[str, Trial]()
         while True:
             room = 2 * max(sum(client.nthreads().values()), workers, 1) + 1 - len(out)
             for trial in [*first, *islice(waiting, max(room - len(first), 0))]:

@@ -22,8 +22,8 @@ class Predictions:
 
     def of(self, home: str, labels: Labels, alone: bool) -> Timeline:
         frame = self.spans.frame
-        if "home" in frame.columns:
-            frame = frame.filter(pl.col("home").cast(pl.String) == home)
+        if column := next((name for name in frame.columns if name.lower() == "home"), None):
+            frame = frame.filter(pl.col(column).cast(pl.String) == home)
         elif not alone:
             raise InputError("needs a column 'home', since there are several homes", self.spans.source)
         if strange := sorted(set(frame.to_series(2)) - {*labels.label, OTHER, UNKNOWN}):

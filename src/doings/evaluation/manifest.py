@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from doings.core.errors import InputError, blaming
 from doings.evaluation.options import Options
 from doings.evaluation.results import Evaluation
+from doings.formats.options import ReadOptions
 
 VERSION = 1
 
@@ -24,6 +25,14 @@ class Request(BaseModel):
     """By the name in the tables, the method as it was written."""
     predictions: list[str]
     reading: dict[str, Any]
+
+    @field_validator("reading")
+    @classmethod
+    def _only_reading(cls, reading: dict[str, Any]) -> dict[str, Any]:
+        """A file must not choose where the work runs or what is written."""
+        if reading.keys() - ReadOptions.__annotations__:
+            raise ValueError("not a reading option")
+        return reading
 
 
 class Manifest(BaseModel):

@@ -99,7 +99,8 @@ class Scorecard(Tabular):
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
-        return cls(**data | {"names": tuple(data["names"])})
+        fields: Data = data | {"names": tuple(data["names"])}
+        return cls(**fields)
 
 
 def score(timeline: Timeline, labels: Labels, events: Events, scores: Scores | None = None) -> Scorecard:
@@ -154,9 +155,9 @@ def _pieces(
 
 
 def _tally(into: np.ndarray, day: np.ndarray, truth: np.ndarray, predicted: np.ndarray, weight: np.ndarray) -> None:
-    np.add.at(into, (day, truth, 0), weight * (truth == predicted))
-    np.add.at(into, (day, truth, 1), weight)
-    np.add.at(into, (day, predicted, 2), weight)
+    np.add.at(into[..., 0], (day, truth), weight * (truth == predicted))
+    np.add.at(into[..., 1], (day, truth), weight)
+    np.add.at(into[..., 2], (day, predicted), weight)
 
 
 def _runs(codes: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
