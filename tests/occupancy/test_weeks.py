@@ -9,13 +9,14 @@ import polars as pl
 import pytest
 
 import doings
-from doings.core.cleaning import clean
+from doings.core.cleaning import Cleaner, clean
 from doings.core.clock import DAY, HOUR, MINUTE
 from doings.evaluation.occupancy import confusion_minutes, penalties
 from doings.formats import archive
 from doings.methods import occupancy
 from doings.methods.occupancy.zones import AWAY
-from tests.support import at
+from tests.occupancy.test_situations import walk
+from tests.support import at, log
 
 WALKWAYS_AND_ONE = ("front_door", "bedroom_motion", "living_room_motion")
 MOTION = (*WALKWAYS_AND_ONE, "hall_motion", "kitchen_motion", "bathroom_motion", "entrance_motion")
@@ -124,3 +125,12 @@ def test_a_history_with_nothing_in_it_gives_no_states_and_a_usable_model(world, 
     assert occupancy.hindsight(operations, world.home) == []
     tracker = occupancy.OccupancyTracker(world.home, occupancy.fit(operations, world.home))
     assert {change.label for change in tracker.update(clean(world.events, world.home))} == set(occupancy.STATES)
+
+
+@pytest.mark.parametrize("stirs", [range(9, 24), [9]], ids=["hourly", "once"])
+def test_under_care_no_length_of_stillness_after_a_stir_makes_the_home_empty(world, stirs):
+    home = world.home.model_copy(update={"care": True})
+    tracker = occupancy.OccupancyTracker(home, occupancy.fit(clean(world.events, home), home))
+    text = walk("09:00", "hall_motion", "front_door") + "".join(walk(f"{h:02}:40", "kitchen_motion") for h in stirs)
+    changes = tracker.update(Cleaner(home).update(log(text, home.timezone), at("2025-01-07 04:00", home.timezone)))
+    assert [change.label for change in changes] == ["active", "away", "active"]

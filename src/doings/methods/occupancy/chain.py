@@ -31,6 +31,7 @@ TARGET = np.array(
     ]
 )
 """[phase, way]: where it leads."""
+_TRACE = 1e-150  # keeps chances from underflowing, yet is too small for any silence to make a ruled-out phase likely
 
 
 @kernel
@@ -45,7 +46,7 @@ def filtered(passages: np.ndarray, belief: np.ndarray) -> np.ndarray:
                 beliefs[i, TARGET[phase, way]] += chance
                 total += chance
         for phase in range(PHASES):
-            belief[phase] = beliefs[i, phase] = beliefs[i, phase] / total + 1e-30
+            belief[phase] = beliefs[i, phase] = beliefs[i, phase] / total + _TRACE
     return beliefs
 
 
@@ -73,5 +74,5 @@ def _backward(passages: np.ndarray, beliefs: np.ndarray, at_first: np.ndarray) -
             for way in range(WAYS):
                 passages[i, phase, way] *= share * ahead[TARGET[phase, way]]
         for phase in range(PHASES):
-            ahead[phase] = behind[phase] / total + 1e-30
+            ahead[phase] = behind[phase] / total + _TRACE
     return states

@@ -49,6 +49,8 @@ class Parameters(NamedTuple):
     """[state]: that a silence which no walkway began is one of that state, at the hours that suit it."""
     drowsing: float
     """That an hour of silence at the dead of night turns into sleep."""
+    returning: float
+    """That someone who has got up at the dead of night is back in bed, unseen, when a silence begins."""
     care: bool
 
 
@@ -62,12 +64,13 @@ def prior(home: Home, sensors: Sequence[str]) -> Parameters:
         source=_shared(1, ~role["ambient"]) + 1e-9,
         stray=_stray(role, home),
         ending=_ending(role, blind[AWAY]),
-        warmth=_warmth(role, home.pets),
+        warmth=_warmth(role, home),
         held=_held(role[: len(home.sensors)], home),
         sleepy=0.04 + 0.9 / (1 + np.exp(-6 * (np.cos((hours - 3.5) * np.pi / 12) - 0.35))),
         weights=_weights(role, home.residents),
         unseen=np.where(blind, 0.02, [0, 3e-4, 5e-5]) * (not home.care),
         drowsing=(0.2 if blind[ASLEEP] else 0.04) * (not home.care),
+        returning=0.35 * (not home.care),
         care=home.care,
     )
 
@@ -102,12 +105,13 @@ def _ending(role: np.ndarray, unseen_exits: bool) -> np.ndarray:
     return np.array([np.zeros(len(role)), waking, coming]) + 1e-9
 
 
-def _warmth(role: np.ndarray, pets: bool) -> np.ndarray:
+def _warmth(role: np.ndarray, home: Home) -> np.ndarray:
     """A sensor that sees people can be doubted only as far as others would notice someone who was up and about."""
     watching = np.where(_roaming(role), 1, 0.2)[(role["zone"] == ACTIVE) & ~role["ambient"]].sum()
     spare = np.where(_roaming(role) | role["pressure"], min(watching / 4, 1), 1)
-    together = np.where(_roaming(role) & pets, 1.2, 0.18)  # a pet sets off several sensors at once; faults do not
+    together = np.where(_roaming(role) & home.pets, 1.2, 0.18)  # a pet sets off several sensors at once; faults do not
     warmth = np.tile(np.column_stack([together * spare, np.ones(len(role)), 1.2 * spare]), (3, 1, 1))
+    warmth *= not home.care
     warmth[ASLEEP, _turning(role)] = 1.2, 1, 1.2
     return warmth
 

@@ -97,7 +97,7 @@ def _ticks(steps: np.ndarray, wall: np.ndarray, held: np.ndarray, p: Parameters,
                 out[i, FIRST[state] + depth, STAY] = seen[state] * (1 - restless)
         for phase in (ACTIVE, ARRIVED, ROUSED):
             away = begins[AWAY] * (0.1 if phase == ARRIVED else 1)
-            asleep = (1 - away) * max(begins[ASLEEP], 0.35 * night * (phase == ROUSED and not tick))
+            asleep = (1 - away) * max(begins[ASLEEP], p.returning * night * (phase == ROUSED and not tick))
             awake = (1 - away - asleep) * seen[ACTIVE]
             stays = _still_roused(step) if phase == ROUSED else 1.0 * (not tick)
             out[i, phase, ASLEEP], out[i, phase, AWAY] = asleep * seen[ASLEEP if tick else ACTIVE], away * seen[ACTIVE]
