@@ -39,15 +39,17 @@ def test_a_worked_day():
     }  # fmt: skip
     day = on(insights.daily(week()), 8)
     assert {name: day[name] for name in expected} == expected
-    assert insights.summary(day).startswith(
-        "Wed 8 Jan. Sleep: 7 h 55 min. Night-time bathroom trips: 1. Bedtime: 23:00."
-    )
+
+
+@pytest.mark.parametrize("name", ["Sleeping_Not_in_Bed", "nap"])
+def test_an_evening_doze_with_its_own_name_is_no_part_of_the_night(name):
+    day = on(insights.daily(week(("2025-01-07 20:00", "2025-01-07 22:30", name))), 8)
+    assert (day["sleep_hours"], day["bedtime"], day["interruptions"]) == (7.92, -1, 1)
 
 
 def test_half_a_night_is_no_night():
     first = on(insights.daily(week()), 6)
     assert (first["sleep_hours"], first["meals"]) == (None, 3)
-    assert "Sleep: not seen." in insights.summary(first)
 
 
 def test_an_outage_spoils_only_what_it_could_hide():

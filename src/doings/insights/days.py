@@ -21,9 +21,9 @@ def daily(timeline: Timeline | Labels, visits: Spans | None = None, occupancy: T
 
 
 def figures(diary: Diary) -> pl.DataFrame:
-    sleep, away = diary.meaning("sleeping"), diary.meaning("away")
+    away = diary.meaning("away")
     columns = {"hours_seen": _total(diary, diary.seen) / HOUR}
-    if len(sleep.start):
+    if len(diary.sleep.start):
         columns |= nights.nights(diary, _bathroom(diary))
     for name, episodes in counted(diary).items():
         if len(episodes.start):

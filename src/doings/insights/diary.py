@@ -1,6 +1,8 @@
 """A timeline made ready for counting: what each span means, and when the resident could not be seen."""
 
+import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ import polars as pl
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.errors import InputError
-from doings.core.meanings import COMING_HOME, plain_meaning
+from doings.core.meanings import COMING_HOME, plain_meaning, words_of
 from doings.core.spans import OTHER, UNKNOWN, Labels, Spans, Timeline
 
 SLOT = 15 * MINUTE
@@ -17,6 +19,7 @@ SLOTS = DAY // SLOT
 MOST_MISSED = 0.05
 """A day's figure stands only if no more than this share of its usual times went unseen."""
 STAY_AWAY = 16 * HOUR
+_NAP = re.compile(r"\b(nap(s|ping)?|(not in|out of) bed|chair|armchair|sofa|couch)\b", re.IGNORECASE)
 
 
 class Stretches(NamedTuple):
@@ -79,6 +82,12 @@ class Diary:
     def meaning(self, *meanings: str) -> Stretches:
         return self.named(*(name for name in self.names if plain_meaning(name) in meanings))
 
+    @cached_property
+    def sleep(self) -> Stretches:
+        """Where naps have a name of their own, an evening's doze is no part of the night."""
+        names = [name for name in self.names if plain_meaning(name) == "sleeping"]
+        return self.named(*([name for name in names if not _NAP.search(" ".join(words_of(name)))] or names))
+
     def slots(self, stretches: Stretches, early: int = 0) -> np.ndarray:
         """Their time in each quarter of an hour, a row a day. The days begin `early`, before midnight."""
         edges = self._edges[SLOTS - early // SLOT :][: len(self.dates) * SLOTS + 1]
@@ -91,6 +100,10 @@ class Diary:
     def shares(self, stretches: Stretches, early: int = 0) -> np.ndarray:
         """For each quarter of an hour of the day, their share of the time that was seen."""
         return self.slots(stretches, early).sum(0) / np.maximum(self.slots(self.seen, early).sum(0), 1)
+
+    def usual_day(self, stretches: Stretches) -> np.ndarray:
+        """Their mean time in each quarter of an hour, over the days on which they could be counted."""
+        return self.slots(stretches)[self.well_seen(stretches)].mean(0)
 
     def well_seen(self, stretches: Stretches, early: int = 0, at_home: bool = True) -> np.ndarray:
         """The days on which these could be counted. An outage at night spoils the sleep and not the meals, and a

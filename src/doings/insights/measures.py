@@ -1,8 +1,7 @@
 """The daily figures in plain words, and how far each must move before it matters."""
 
-from collections.abc import Mapping
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from doings.core.meanings import title_of
 
@@ -52,15 +51,6 @@ def shown(columns: list[str]) -> dict[str, Measure]:
     """The measures among a table's columns. Trips to the bathroom, where known, stand for all breaks in sleep."""
     hidden = "interruptions" if "night_trips" in columns else None
     return {name: measure for name, measure in MEASURES.items() if name in columns and name != hidden}
-
-
-def summary(day: Mapping[str, Any]) -> str:
-    """One row of `daily` in words, such as a daily message needs. What was not seen is said to be so."""
-    figures = [
-        f"{measure.title}: {'not seen' if day[name] is None else measure.say(day[name])}."
-        for name, measure in shown(list(day)).items()
-    ]
-    return " ".join([f"{day_name(day['date'])}.", *figures])
 
 
 def column_title(name: str) -> str:

@@ -14,7 +14,7 @@ _MARGIN = 15 * MINUTE
 
 def periods(diary: Diary) -> Stretches:
     """Sleeps with their interruptions: up to an hour awake, or four in the small hours."""
-    sleep = diary.meaning("sleeping")
+    sleep = diary.sleep
     awake = sleep.gaps()
     small_hours = clock.wall_times((awake.start + awake.end) // 2, diary.zone) % DAY < 5 * HOUR
     return sleep.cut(awake.end - awake.start > np.where(small_hours, 4 * HOUR, BRIEFLY_AWAKE))
@@ -22,7 +22,7 @@ def periods(diary: Diary) -> Stretches:
 
 def nights(diary: Diary, bathroom: Stretches) -> dict[str, np.ndarray]:
     """Columns with a value a date, NaN where the night was not seen."""
-    sleep, every = diary.meaning("sleeping"), periods(diary)
+    sleep, every = diary.sleep, periods(diary)
     midnight = diary.dates.to_physical().to_numpy().astype(np.int64) * DAY
     night = _longest(every, sleep, midnight, diary.zone)
     slept = night.end > night.start

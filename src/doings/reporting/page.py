@@ -75,7 +75,7 @@ class Report:
             keys=keys,
             last_days=days[:OPEN_DAYS],
             months=[(month, list(some)) for month, some in groupby(days[OPEN_DAYS:], lambda row: f"{row.date:%B %Y}")],
-            outlines={name: trends.outline(diary.shares(diary.named(name))) for name in self.routine["activity"]},
+            outlines={name: trends.outline(diary.usual_day(diary.named(name))) for name in self.routine["activity"]},
             script=script,
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )  # fmt: skip
