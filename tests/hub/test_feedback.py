@@ -72,6 +72,13 @@ def test_a_tenth_of_the_homes_cannot_make_up_an_item():
     assert [item.activity for item in doings.personalised_update(said(), others).items] == ["cooking"]
 
 
+def test_a_home_that_speaks_of_everything_has_no_more_say_in_all():
+    types = STOVE, SOFA, PILLS
+    talker = said(types).model_copy(update={"items": {name: {"cooking": 1} for name in types}})
+    (item,) = doings.personalised_update(said(types), [talker, *[said(types, cooking=1)] * 2]).items
+    assert item.support == 2 + 1.5 / 3
+
+
 def test_only_the_most_similar_homes_are_heard():
     others = [said((STOVE,), eating=2)] * 3 + [said(cooking=1)] * 3
     assert [item.activity for item in doings.personalised_update(said(), others, Policy(neighbours=3)).items] == [

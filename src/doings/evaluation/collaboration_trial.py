@@ -64,7 +64,7 @@ class Trial:
         self.segments = [
             segments(subject.operations, each) for subject, each in zip(self.subjects, self.beliefs, strict=True)
         ]
-        self._random, self._recognized = np.random.default_rng(seed), cache(self._recognize)
+        self._seed, self._recognized = seed, cache(self._recognize)
 
     def by_entropy(self, threshold: float) -> list[list[Segment]]:
         """Each subject's questions."""
@@ -72,8 +72,9 @@ class Trial:
 
     def at_random(self, like: Sequence[Sequence[Segment]]) -> list[list[Segment]]:
         """As many for each subject."""
+        draw = np.random.default_rng(self._seed)
         return [
-            [own[n] for n in sorted(self._random.choice(len(own), len(asked), replace=False))]
+            [own[n] for n in sorted(draw.choice(len(own), len(asked), replace=False))]
             for own, asked in zip(self.segments, like, strict=True)
         ]
 

@@ -1,11 +1,11 @@
 """Feedback items, and their aggregation into a personalised update (NECTAR's third step)."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from statistics import median
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -15,6 +15,7 @@ from doings.methods.knowledge.vocabulary import shipped
 
 MOST_TYPES, MOST_ITEMS, MOST_WORDS, MOST_ANSWERS = 400, 4000, 5000, 10
 MANY_RESIDENTS = 3
+TALKATIVE = 1.5  # a home that speaks of more event types than this, against the median home, has no more say in all
 RESIDENT_WEIGHT = 0.4  # how much of its similarity a home loses for residents who are unlike in every way
 
 Word = Annotated[str, Field(pattern=r"^\w+$", max_length=64)]
@@ -22,8 +23,6 @@ TypeName = Annotated[str, Field(pattern=r"^(use|near):\w*:\w*$", max_length=134,
 Share = Annotated[float, Field(ge=0, le=1)]
 Outline = tuple[Collection[str], Sequence[object]]
 """A profile as plain data, of which thousands can be read quickly: its event types, and its residents' traits."""
-Votes = dict[str, list[tuple[float, float]]]
-"""By activity: the support and the similarity of each home that tied it to an event type."""
 Key = TypeVar("Key")
 
 
@@ -168,34 +167,46 @@ def personalise(profile: Profile, others: Sequence[Feedback], policy: Policy) ->
     """The update for a home of this profile, from the other homes' feedback."""
     own = profile.outline()
     heard = nearest(own, ((home, home.profile.outline()) for home in others if home.items), policy)
-    having = Counter(name for home in heard for name in set(home.profile.event_types))
-    votes: dict[str, Votes] = {name: defaultdict(list) for name in sorted(profile.event_types)}
+    most_types = TALKATIVE * median([len(home.items) for home in heard] or [1])
+    votes: dict[str, dict[str, list[_Vote]]] = {name: defaultdict(list) for name in sorted(profile.event_types)}
+    voices: defaultdict[str, float] = defaultdict(float)
     for home in heard:
-        alike = similarity(own, home.profile.outline())
+        alike, voice = similarity(own, home.profile.outline()), min(1.0, most_types / len(home.items))
+        for name in set(home.profile.event_types):
+            voices[name] += voice
         for name in votes.keys() & home.items:
-            for activity, weight in _capped(home.items[name], policy.cap).items():
-                votes[name][activity].append((alike * weight, alike))
-    items = [item for name in votes for item in _reliable(name, votes[name], having[name], policy)]
+            capped = policy.cap / max(policy.cap, sum(home.items[name].values()))
+            for activity, count in home.items[name].items():
+                votes[name][activity].append(_Vote(count * capped * voice * alike, alike, voice))
+    items = [item for name in votes for item in _reliable(name, votes[name], voices[name], policy)]
     return Update(items=tuple(items[:MOST_ITEMS]))
 
 
-def _capped(answers: Mapping[str, int], cap: float) -> dict[str, float]:
-    scale = cap / max(cap, sum(answers.values()))
-    return {activity: count * scale for activity, count in answers.items()}
+class _Vote(NamedTuple):
+    """One home's, for one item."""
+
+    support: float
+    similarity: float
+    voice: float
+    """What it counts for as a home: 1, or less if it speaks of very much."""
 
 
-def _reliable(name: str, votes: Votes, having: int, policy: Policy) -> list[Advice]:
+def _reliable(name: str, votes: Mapping[str, list[_Vote]], voices: float, policy: Policy) -> list[Advice]:
     """Figures are rounded, so that they say little of any one home."""
-    fewest = max(policy.homes, policy.quorum * having)
-    support = {activity: sum(vote[0] for vote in each) for activity, each in votes.items() if len(each) >= fewest}
-    kept = {activity: total for activity, total in sorted(support.items()) if total >= policy.support}
+    kept = {
+        activity: support
+        for activity, each in sorted(votes.items())
+        if len(each) >= policy.homes
+        and sum(vote.voice for vote in each) >= policy.quorum * voices
+        and (support := sum(vote.support for vote in each)) >= policy.support
+    }
     return [
         Advice(
             event_type=name,
             activity=activity,
-            support=round(total, 1),
-            predictiveness=round(total / sum(kept.values()), 2),
-            similarity=round(median(vote[1] for vote in votes[activity]), 2),
+            support=round(support, 1),
+            predictiveness=round(support / sum(kept.values()), 2),
+            similarity=round(median(vote.similarity for vote in votes[activity]), 2),
         )
-        for activity, total in kept.items()
+        for activity, support in kept.items()
     ]
