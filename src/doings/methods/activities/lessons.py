@@ -20,7 +20,7 @@ from doings.methods.common.moments import Moments, durations
 from doings.methods.common.network import Network
 from doings.methods.common.sequence import log_softmax
 
-MEMBERS = 3
+MEMBERS = 6, 3  # online, where rows are half as wide, and with hindsight
 FOLDS = 3
 MOST_ROWS = 100_000
 
@@ -56,20 +56,19 @@ class Lessons:
             """The first networks each leave out a fold, to show on it how far to trust the others."""
             drawn = weights * (self.fold[kept] != number)
             lessons = inputs[side], self.classes[kept], drawn if drawn.any() else weights, offsets[side][kept]
-            return network.fit(*lessons, network.Recipe(), seed * (FOLDS + MEMBERS) + number)
+            return network.fit(*lessons, network.Recipe(), seed * (FOLDS + max(MEMBERS)) + number)
 
-        jobs = [(side, number) for number in range(FOLDS + MEMBERS) for side in (0, 1)]
+        jobs = [(side, number) for side in (1, 0) for number in range(FOLDS + MEMBERS[side])]
         fitted = in_parallel(lambda job: fit(*job), jobs)
-        networks = [result for _, result in zip(track(jobs, "Learning"), fitted, strict=True)]
+        networks = dict(zip(track(jobs, "Learning"), fitted, strict=True))
         for span, block in self._rows(channels):
             for side, width in enumerate(widths):
                 for fold in np.unique(self.fold[span]):
                     held = self.fold[span] == fold
-                    offsets[side][span][held] += networks[2 * fold + side](block[held, :width])
+                    offsets[side][span][held] += networks[side, fold](block[held, :width])
+        members = [[networks[side, FOLDS + number] for number in range(MEMBERS[side])] for side in (0, 1)]
         return [
-            View(
-                network.average(networks[2 * FOLDS + side :: 2]), self._calibrate(log_softmax(offsets[side]), not side)
-            )
+            View(network.average(members[side]), self._calibrate(log_softmax(offsets[side]), not side))
             for side in (0, 1)
         ]
 

@@ -13,7 +13,7 @@ from doings.methods.common.evidence import openings
 from doings.methods.common.network import Network
 from doings.methods.common.sequence import log_softmax
 
-ONLINE = Temper(transitions=0.35, too_long=2, too_short=0.2, lead=0.2)
+ONLINE = Temper(transitions=0.4, too_long=2, too_short=0.2, lead=0.2)
 HINDSIGHT = Temper(transitions=1, too_long=2.5, too_short=1.5)
 UNLIKELY = -6.0  # the lowest log score that a prior can give, so that examples can overrule it
 
