@@ -8,12 +8,11 @@ import numpy as np
 import doings
 from benchmarks.measure import DATA, Figure
 from doings.core.cleaning import clean
-from doings.core.clock import DAY, HOUR, SECOND
+from doings.core.clock import DAY, HOUR, SECOND, to_datetime
 from doings.core.operations import Op
 from doings.live.notices.kinds import URGENT
 from doings.methods import occupancy
 from doings.methods.care import CareTracker, Concern
-from doings.methods.care.worries import OUT_AT_NIGHT
 from doings.pipeline.stream import Pipeline
 
 HOMES = ("home2", "kasteren_a", "kasteren_b", "ordonez_a")
@@ -22,12 +21,13 @@ COLLAPSES = 60
 
 def run(scratch: Path) -> Iterator[Figure]:
     world = doings.simulate(90, seed=11)
-    yield from _figures("the simulated flat", world.home, world.events)
+    yield from _figures("the simulated flat", world.home, world.events, world.occupancy.to_labels())
     for name in HOMES:
-        if not (DATA / "homes" / name).is_dir():
+        if not (folder := DATA / "homes" / name).is_dir():
             raise FileNotFoundError(f"{name} is not in {DATA}")
-        home = doings.Home.load(DATA / "homes" / name / "home.toml")
-        yield from _figures(name, home, doings.read_events(DATA / "homes" / name / "events.csv", home=home))
+        home = doings.Home.load(folder / "home.toml")
+        events = doings.read_events(folder / "events.csv", home=home)
+        yield from _figures(name, home, events, doings.read_labels(folder / "occupancy.csv", home=home))
 
 
 class _Watch:
@@ -45,7 +45,7 @@ class _Watch:
         return [c for c in self.care.update(operations, changes["state"]) if c.kind in URGENT and not c.over]
 
 
-def _figures(name: str, home: doings.Home, events: doings.Events) -> Iterator[Figure]:
+def _figures(name: str, home: doings.Home, events: doings.Events, states: doings.Labels) -> Iterator[Figure]:
     home = home.model_copy(update={"care": True})
     operations = clean(events, home)
     signs = operations.time[operations.op <= Op.PULSE]
@@ -69,11 +69,28 @@ def _figures(name: str, home: doings.Home, events: doings.Events) -> Iterator[Fi
             told = _Watch(home, model, watch).notices(stillness, time + DAY)
             delays.append((told[0].time - time) / HOUR if told else np.inf)
             standing += bool(watch.care.raised and not told)
-    nights = sum(concern.kind == OUT_AT_NIGHT for concern in raised)
-    detail = f"{len(raised)} in {days} days, {nights} of them for the door or being out at night"
+    nights = sum(_was_out_at_night(concern.time, states, home) for concern in raised)
+    stops = sum(
+        _had_stopped(concern.time, signs) and not _was_out_at_night(concern.time, states, home) for concern in raised
+    )
+    false = len(raised) - nights - stops
+    detail = f"{len(raised)} in {days} days: {nights} out at night, {stops} in a break in the recording, {false} false"
     yield Figure(f"urgent notices a month, {name}", len(raised) / days * 30, detail=detail)
+    yield Figure(f"false urgent notices a month, {name}", false / days * 30)
     slow = np.quantile(delays, 0.9, method="higher")
     detail = f"nine in ten within {slow:.1f} h; " * bool(np.isfinite(slow))
     detail += f"{np.isinf(delays).sum()} of {len(delays)} not within a day"
     detail += f", {standing} of those with an earlier notice still open" * bool(standing)
     yield Figure(f"median hours from a planted collapse to a notice, {name}", float(np.median(delays)), detail=detail)
+
+
+def _was_out_at_night(time: int, states: doings.Labels, home: doings.Home) -> bool:
+    """By the recording's own labels."""
+    (dusk, dawn), holding = home.carers.night, (states.start <= time) & (time <= states.end)
+    return dusk <= to_datetime(time, states.zone).time() < dawn and "away" in states.label.filter(holding)
+
+
+def _had_stopped(time: int, signs: np.ndarray) -> bool:
+    """Nothing at all was recorded for most of a day, which a carer should hear of."""
+    silence = signs[np.searchsorted(signs, time) - 1 :][:2]
+    return len(silence) < 2 or silence[1] - silence[0] > 20 * HOUR

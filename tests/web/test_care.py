@@ -1,14 +1,16 @@
 """What a carer is told of, through the whole service."""
 
 import asyncio
+import json
 import re
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
 from doings.core.clock import HOUR, MINUTE, SECOND
 from doings.live.clocks import Clock
-from doings.live.entities import Values
+from doings.live.mqtt.publisher import Publisher
 from tests.live import homes
 from tests.web.flats import BREAKFAST, at, cared_for, getting_up, uses
 
@@ -85,6 +87,53 @@ def test_faint_motion_after_the_door_is_not_an_empty_home(flat):
     assert flat.engine.status().state.label != "away"
 
 
+def blips(sensor, first, last, day=14):
+    return uses(*(f"{hour:02}:30 {sensor}" for hour in range(first, last + 1)), day=day)
+
+
+def test_a_blip_after_the_door_does_not_end_a_notice(flat):
+    flat.engine.record(BREAKFAST + uses(f"09:00 {GOING_OUT}") + blips("entrance_motion", 9, 11), at("12:00"))
+    flat.engine.record(blips("entrance_motion", 12, 13), at("14:00"))
+    assert [notice.message.outcome for notice in flat.notices()] == [None]
+    flat.engine.record(uses("14:10 hall_motion kitchen_motion fridge"), at("14:20"))
+    assert [notice.message.outcome for notice in flat.notices()] == ["moving about again"]
+
+
+@pytest.mark.parametrize(
+    ("sensor", "last", "due"),
+    [("kitchen_motion", 20, "17:30"), ("kitchen_motion", 10, "14:30"), ("entrance_motion", 20, "11:00")],
+)
+def test_a_draught_seen_twice_earns_patience_but_not_by_the_door_or_once_it_stops(flat, sensor, last, due):
+    for hour in (4, 6):
+        steps = (
+            f"{hour:02}:00 {GOING_OUT}",
+            f"{hour:02}:40 kitchen_motion",
+            f"{hour + 1:02}:30 front_door hall_motion",
+        )
+        flat.engine.record(uses(*steps))
+    flat.engine.record(uses("08:00 kitchen_motion fridge", f"09:00 {GOING_OUT}") + blips(sensor, 9, last), at("21:00"))
+    (time,) = (time for kind, time in told(flat) if kind == "still")
+    assert 0 <= time - at(due) < MINUTE
+
+
+@pytest.mark.parametrize(("last", "due"), [(9, "13:30"), (20, "16:00")])
+def test_stirring_in_an_armchair_is_dozing_for_a_while(flat, last, due):
+    change(flat, sensors={"chair": {"kind": "motion", "room": "study", "object": "armchair"}})
+    flat.engine.record(BREAKFAST + uses("08:00 chair") + blips("chair", 8, last), at("21:00"))
+    assert told(flat) == [("still", at(due))]
+
+
+def test_one_blip_in_the_bathroom_while_in_bed_is_no_stay(flat):
+    flat.engine.record(uses("01:00 bedroom_motion", "03:00 bathroom_motion"), at("06:00"))
+    assert told(flat) == []
+
+
+def test_a_cistern_that_fills_puts_nobody_in_the_bathroom(flat):
+    flush = [(at("08:00"), "toilet", "ON"), (at("08:02"), "toilet", "OFF")]
+    flat.engine.record(BREAKFAST + flush + uses("08:01 hall_motion living_room_motion"), at("11:00"))
+    assert told(flat) == []
+
+
 def test_a_day_out_is_no_worry_until_the_night(flat):
     flat.engine.record(BREAKFAST + uses(f"09:00 {GOING_OUT}"), at("12:00", 16))
     assert told(flat) == [("out_at_night", at("00:00", 15))]
@@ -126,6 +175,13 @@ def test_checking_the_door_on_the_way_to_bed_is_no_exit(flat):
     assert told(flat) == []
 
 
+def test_a_draught_brings_nobody_back_indoors(flat):
+    flat.engine.record(getting_up("02:59") + uses(f"03:00 {GOING_OUT}", "03:40 kitchen_motion"), at("04:00"))
+    assert [notice.message.outcome for notice in flat.notices()] == [None]
+    flat.engine.record(uses("04:10 front_door entrance_motion hall_motion bedroom_motion"), at("04:30"))
+    assert [notice.message.outcome for notice in flat.notices()] == ["back indoors"]
+
+
 def test_a_flapping_door_draws_one_notice(flat):
     flat.engine.record([(at("03:00") + n * 5 * SECOND, "front_door", ("ON", "OFF")[n % 2]) for n in range(120)])
     flat.engine.record([], at("05:00"))
@@ -156,12 +212,24 @@ def test_without_care_nothing_is_watched_and_the_page_does_not_say_that_all_is_w
 
 def test_a_source_that_dies_at_night(flat, webhook):
     webhook.reaches(flat, "first")
+    published = {}
+    broker = SimpleNamespace(
+        topic="doings", on_link=[], publish=lambda topic, text, **_: published.update({topic: text})
+    )
+    Publisher(flat.service, broker).announce()
+
+    def is_available(entity):
+        """As Home Assistant decides it. tests/live has the real one, for a service that dies."""
+        component = json.loads(published["homeassistant/device/doings/config"])["components"][entity]
+        return all(published[source["topic"]] == "online" for source in component["availability"])
+
     assert "All looks well" in flat.text()
+    assert is_available("occupancy")
     flat.live([(at("02:00"), "*", "unavailable")], until=at("02:35"), every=HOUR)
     page = flat.text()
     assert "The connection to the sensors is lost. What is shown may be out of date." in page
     assert "All looks well" not in page
-    assert Values(flat.service).changed(flat.engine.status())["occupancy"]["value"] is None
+    assert list(map(is_available, ("occupancy", "activity", "pause"))) == [False, False, True]
     assert webhook.words[0].startswith("The home has been out of sight since 02:00")
     flat.engine.record([], at("10:00"))
     asyncio.run(flat.desk.daily.poll())

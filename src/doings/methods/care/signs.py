@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from doings.core.clock import MINUTE, NEVER
+from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.home import Home
 from doings.core.operations import Op
 from doings.core.settings.sensors import Sensor
@@ -16,8 +16,10 @@ from doings.methods.prompting.things import Firing
 BEDROOM, BATHROOM, DOOR, ELSEWHERE = "bedroom", "bathroom", "door", "elsewhere"
 MOVED, HANDLED, SAT = "moved", "handled", "sat"
 VISIT_MARGIN = 10 * MINUTE  # people arrive before their phones connect, and marked times are rough
+LEAVING = 10 * MINUTE  # sensors by the door go on firing for a while after it shuts
 KEPT = 1000
 _RUN = 5 * MINUTE
+_LULL = HOUR
 _SELF_RUNNING = {"fridge", "freezer", "boiler", "heater", "heating", "pump", "dishwasher", "dryer", "washing_machine"}
 
 
@@ -32,7 +34,7 @@ class Sign(NamedTuple):
 
 
 class Signs(Tracker):
-    STATE = ("own", "anyone", "visited")
+    STATE = ("own", "anyone", "visited", "lulls")
 
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -41,6 +43,8 @@ class Signs(Tracker):
         """The last sign, a visitor's too."""
         self.visited = -NEVER
         """Until when the last visit lasted."""
+        self.lulls = [-NEVER, -NEVER]
+        """The last two times that the door was used after nothing but faint movement since it last shut."""
         described = zip(home.sensors.items(), roles(home, list(home.sensors)), strict=True)
         self.zones = {name: _zone(sensor, role["bathroom"], role["zone"]) for (name, sensor), role in described}
         self.sensing = {self.zones[name] for name, s in home.sensors.items() if s.kind in ("motion", "presence")}
@@ -49,12 +53,15 @@ class Signs(Tracker):
     def see(self, firing: Firing) -> Sign | None:
         """Note the firing, if it is a sign of life."""
         sensor = self.home.sensor(firing.sensor)
-        if runs_by_itself(sensor) or not firing.is_sign_of_life:
+        refilled = sensor.kind == "flow" and firing.op == Op.OFF  # a cistern stops after its user has left
+        if runs_by_itself(sensor) or refilled or not firing.is_sign_of_life:
             return None
         sat = sensor.kind == "pressure" and firing.op != Op.OFF
         act = SAT if sat else HANDLED if firing.thing and sensor.kind else MOVED
         zone = self.zones.get(firing.sensor, ELSEWHERE)
         sign, run = Sign(firing.time, firing.room or firing.sensor, sensor.object or "", zone, act), self.own[-2:]
+        if zone == DOOR and (door := self.door_before_faint_movement()) and sign.time > door.time + _LULL:
+            self.lulls = [self.lulls[-1], sign.time]
         if len(run) == 2 and run[0][1:] == run[1][1:] == sign[1:] and sign.time < run[0].time + _RUN:
             self.own.pop()
         self.own.append(sign)
@@ -89,6 +96,13 @@ class Signs(Tracker):
                 return sign
             later, at_spot = sign, sign if sign.spot else at_spot
         return later
+
+    def door_before_faint_movement(self) -> Sign | None:
+        """The outside door, if there has been movement long after it, but in one room only and with nothing used."""
+        door = next((sign for sign in reversed(self.own) if sign.act != MOVED or sign.zone == DOOR), None)
+        if not door or door.zone != DOOR:
+            return None
+        return door if len({sign.room for sign in self.since(door.time + LEAVING)}) == 1 else None
 
     def restore(self, snapshot: Data) -> None:
         super().restore(snapshot)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 
-from doings.core.clock import HOUR, MINUTE, to_datetime
+from doings.core.clock import DAY, HOUR, MINUTE, to_datetime
 from doings.core.home import Home
-from doings.methods.care.signs import BEDROOM, DOOR, ELSEWHERE, MOVED, Sign, Signs
+from doings.methods.care.signs import BEDROOM, DOOR, ELSEWHERE, LEAVING, MOVED, Sign, Signs
 
 GRACE = HOUR  # to show a sign of life after a visit or an outage
-LEAVING = 10 * MINUTE  # sensors by the door go on firing for a while after it shuts
+REMEMBERED = 28 * DAY
+_FOR_DOZING = {"sofa", "couch", "settee", "armchair", "recliner"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Situation:
     @cached_property
     def is_out(self) -> bool:
         """A visitor's leaving empties no home, and nor does a door with movement long after it."""
-        if self.state != "away":
+        if self.state != "away" or (not self.home.pets and self.signs.door_before_faint_movement()):
             return False
         if self.door:
             return self.home.pets or self.last.time <= self.door.time + LEAVING
@@ -58,6 +59,15 @@ class Situation:
             sign.zone == BEDROOM or sign.time > door.time + (LEAVING if sign.room == door.room else MINUTE)
             for sign in self.signs.since(door.time + 1)
         )
+
+    @property
+    def faint_movement_is_usual(self) -> bool:
+        """People doze in an armchair, and in some homes a draught sets off a sensor whenever they are out.
+        At night that is no excuse, since being out is a worry too."""
+        if self.signs.door_before_faint_movement():
+            by_the_door = self.door and self.door.room == self.last.room
+            return not (by_the_door or self.is_night(self.now)) and self.signs.lulls[0] > self.now - REMEMBERED
+        return any(_FOR_DOZING.intersection(sign.spot.split("_")) for sign in self.signs.since(self.last.time - MINUTE))
 
     @property
     def still_for(self) -> int:

@@ -19,7 +19,7 @@ from doings.methods.prompting.things import Firing
 
 LOOK_EVERY = 15 * MINUTE  # no limit is shorter, so each is seen coming and kept to the instant
 FAR_PAST = 90 * MINUTE
-UP_BY = time(11)  # until the usual hour is known
+UP_BY = time(12)  # until the usual hour is known
 _SMALL_HOURS = time(3)
 
 
@@ -57,6 +57,11 @@ class CareTracker(Clocked[Concern]):
         concerns = self._play(operations)
         self.waiting = list(self._states)
         return concerns
+
+    def raise_again(self, kind: str, now: int) -> None:
+        """Treat a worry as never raised, so that it is told anew if it still holds."""
+        del self.raised[kind]
+        self.look = min(self.look, now)
 
     def _stand_down(self, now: int) -> list[Concern]:
         ended = [Concern(now, kind, True, "no longer watched") for kind in self.raised]

@@ -6,14 +6,15 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from doings.core.clock import HOUR, MINUTE, NEVER, to_instant
-from doings.methods.care.signs import BATHROOM, BEDROOM, DOOR, ELSEWHERE, SAT
-from doings.methods.care.situation import LEAVING, Situation
+from doings.methods.care.signs import BATHROOM, BEDROOM, DOOR, ELSEWHERE, LEAVING, MOVED, SAT
+from doings.methods.care.situation import Situation
 
 NOT_UP, LONG_BATHROOM, STILL, OUT_AT_NIGHT, UNSEEN = "not_up", "long_bathroom", "still", "out_at_night", "unseen"
 LONGEST_OUTAGE = 30 * MINUTE
 LOOKING_OUT = 2 * MINUTE  # people check the door on their way to bed
 MORNING = 7 * HOUR  # before the time to be up by
 UP_FOR = 15 * MINUTE  # longer than a trip to the toilet
+STIRRING = 30 * MINUTE  # someone who stirs in bed is often about to get up
 EVENING = time(18)
 
 
@@ -61,8 +62,16 @@ def _long_bathroom(at: Situation) -> Worry | None:
         since = next((later for later, earlier in pairwise(stay) if later - earlier > limit / 2), since)
         if at.last.time < since + limit * 3 / 4:
             return None
+    elif _is_stray(at):
+        return None
     text = f"In the bathroom since {at.said(since)}, with no sign of coming out."
     return Worry(at.once_seen(since + limit), text, f"A long time in one room, since {at.said(since)}.")
+
+
+def _is_stray(at: Situation) -> bool:
+    """One blip, long after the last in a bedroom whose own sensors saw nobody leave."""
+    before, last = [at.last, *at.signs.own][-2:]
+    return last.act == MOVED and before.zone == BEDROOM and last.time > before.time + LEAVING
 
 
 def _not_up(at: Situation) -> Worry | None:
@@ -75,6 +84,7 @@ def _not_up(at: Situation) -> Worry | None:
     if any(sign.zone == DOOR or sign.time >= due or UP_FOR <= about[0].time - sign.time < HOUR for sign in about):
         return None
     text = f"Not up by {at.said(due)}."
+    due = max(due, min(at.last.time, due + STIRRING) + STIRRING)
     return Worry(at.once_seen(due), f"{text} The last sign of life was at {at.said(at.last.time)}.", text)
 
 
@@ -85,6 +95,8 @@ def _still(at: Situation) -> Worry | None:
     faint = at.last.time > lively.time + LEAVING
     patience = 0.5 if faint and door and door.room == at.last.room else 1.5 if lively.act == SAT else 1
     due = max(lively.time, at.began, *at.raised.values()) + int(patience * at.still_for)
+    if faint and at.faint_movement_is_usual:
+        due = max(due, min(at.last.time, lively.time + at.still_for) + at.still_for)
     if at.state == "asleep" or at.last.zone == BEDROOM or BEDROOM not in at.signs.zones.values():
         settled = at.local(lively.time)
         due = max(due, at.up_by(settled.date() + timedelta(settled.time() >= EVENING)))
@@ -95,12 +107,22 @@ def _still(at: Situation) -> Worry | None:
     return Worry(at.once_seen(due), text, f"Little or no movement since {at.said(lively.time)}.")
 
 
+def _is_back(at: Situation, raised: int) -> bool:
+    """A blip long after the door may be a draught, and must not reassure anyone."""
+    doubtful = at.last.zone != BEDROOM and at.signs.door_before_faint_movement()
+    return at.last.time > raised and at.is_indoors and not doubtful
+
+
+def _is_moving_about(at: Situation, raised: int) -> bool:
+    return at.lively.time > raised and not at.signs.door_before_faint_movement()
+
+
 KINDS = {
     UNSEEN: Kind(_unseen, lambda at, _: at.outage[1] < NEVER, "in sight again"),
-    OUT_AT_NIGHT: Kind(_out_at_night, lambda at, raised: at.last.time > raised and at.is_indoors, "back indoors"),
+    OUT_AT_NIGHT: Kind(_out_at_night, _is_back, "back indoors"),
     LONG_BATHROOM: Kind(
         _long_bathroom, lambda at, raised: at.last.time > raised and at.last.zone != BATHROOM, "moving about again"
     ),
     NOT_UP: Kind(_not_up, lambda at, raised: at.last.time > raised and at.last.zone in (ELSEWHERE, DOOR), "up now"),
-    STILL: Kind(_still, lambda at, raised: at.lively.time > raised, "moving about again"),
+    STILL: Kind(_still, _is_moving_about, "moving about again"),
 }
