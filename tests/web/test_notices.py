@@ -86,6 +86,7 @@ def test_the_test_button_says_whom_it_reached(flat, webhook):
     assert "no carer" in flat.client.post("notices/test").json()["detail"]
     webhook.reaches(flat, "first", "second")
     assert flat.post("notices/test") in ("A test went to first, second.", "A test went to second, first.")
+    assert all(body["urgent"] for _, body in webhook.heard)
     flat.post("carers", name="second", address="notify.phone")
     refusal = flat.client.post("notices/test").json()["detail"]
     assert refusal == "the test did not reach second (doings was started without Home Assistant)"
@@ -121,6 +122,31 @@ def test_a_lasting_change_is_told_once(open_flat, webhook):
     ]
     assert changes[0].time <= at("10:00", 26)
     assert "bathroom" not in str(webhook.heard)
+
+
+@pytest.mark.parametrize(("start", "end"), [("01:00", "02:30"), ("01:00", "04:00")], ids=["its cause", "itself too"])
+def test_a_notice_whose_cause_is_forgotten_is_withdrawn_and_the_carer_hears(fallen, webhook, start, end):
+    fallen.live(until=at("03:05"))
+    fallen.post("forget", start=f"2025-01-14T{start}", end=f"2025-01-14T{end}")
+    fallen.live(until=at("03:40"))
+    assert webhook.told == ["first", "first"]
+    assert "withdrawn" in webhook.words[1]
+    assert not any(notice.is_ongoing for notice in fallen.notices())
+
+
+def test_a_worry_that_outlives_its_forgotten_notice_is_told_anew(fallen, webhook):
+    fallen.live(until=at("03:15"), every=20 * MINUTE)
+    fallen.post("forget", start="2025-01-14T02:59", end="2025-01-14T03:01")
+    fallen.live(until=at("03:20"), every=MINUTE)
+    assert [notice.message.kind for notice in fallen.notices() if notice.is_waiting] == ["long_bathroom"]
+    assert webhook.words[-1] == "A long time in one room, since 02:00."
+
+
+def test_forgetting_another_day_leaves_an_open_notice_alone(fallen, webhook):
+    fallen.live(until=at("03:05"))
+    fallen.post("forget", start="2025-01-12T10:00", end="2025-01-12T11:00")
+    fallen.live(until=at("03:10"), every=MINUTE)
+    assert (webhook.told, [notice.is_waiting for notice in fallen.notices()]) == (["first"], [True])
 
 
 def test_forgetting_takes_what_came_of_a_notice_and_no_export_holds_an_address(fallen, tmp_path):

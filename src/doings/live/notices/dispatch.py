@@ -7,7 +7,8 @@ import asyncio
 
 from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.errors import InputError
-from doings.live.messages import CARER, Message
+from doings.live.followers import Care
+from doings.live.messages import CARER, SETTLES_WITHIN, Message, Outcome
 from doings.live.notices import channels, kinds
 from doings.live.notices.book import PAGE_ONLY, TOO_LATE, TRIAL, Book, Carer, Notice
 from doings.live.service import Service
@@ -17,22 +18,26 @@ HOURLY_TURNS = 12
 RETRY = MINUTE
 STALE = 12 * HOUR
 TEST_WORDS = "This is a test. Notices from this home reach you."
+WITHDRAWN = "withdrawn with its record, not known to have ended well"
 
 
 class Dispatcher:
     def __init__(self, service: Service, book: Book) -> None:
         self.service, self.engine, self.book = service, service.engine, book
         self._tried: dict[int | None, int] = {}
+        self._ongoing: list[Notice] = []
         self._lock = asyncio.Lock()
 
     async def poll(self) -> None:
         async with self._lock:
             now = self.service.now()
+            deleted = self._square_with_worries(now)
             for message in self.book.messages.waiting(CARER):
                 self.book.messages.delivered(message, self._first_verdict(message, now))
             self._tried = {number: time for number, time in self._tried.items() if now < time + RETRY}
             if carers := self.book.carers():
-                await asyncio.gather(*(self._pursue(notice, carers, now) for notice in self.book.recent(now)))
+                await asyncio.gather(*(self._pursue(notice, carers, now) for notice in deleted + self.book.recent(now)))
+            self._ongoing = [notice for notice in self.book.recent(now) if notice.is_ongoing]
 
     async def test(self) -> Notice:
         """Send a test notice to every carer, by the way that real ones go."""
@@ -42,6 +47,25 @@ class Dispatcher:
         self.book.messages.add([Message(now, CARER, kinds.TEST, kinds.TEST, TEST_WORDS, TEST_WORDS)])
         await self.poll()
         return [notice for notice in self.book.between(now) if notice.message.kind == kinds.TEST][-1]
+
+    def _square_with_worries(self, now: int) -> list[Notice]:
+        """Forgetting deletes notices, and works out the worries afresh and in silence. Withdraw a notice that has
+        lost its worry, and raise again a worry that has lost its notice. Give the deleted ones, as withdrawn."""
+        notices, care = self.book.recent(now), self.engine.watch.followers.get("care")
+        if isinstance(care, Care):
+            raised, shown = care.tracker.raised, {notice.message.kind for notice in notices if notice.is_ongoing}
+            untold = [kind for kind in raised if kind not in shown and raised[kind] > now - SETTLES_WITHIN]
+            if (baseless := shown - raised.keys()) or untold:
+                with self.engine.changing():
+                    self.book.messages.add(Outcome(now, kind, WITHDRAWN) for kind in baseless)
+                    for kind in untold:
+                        care.tracker.raise_again(kind, self.engine.now)
+        stored = {notice.message.id for notice in notices}
+        return [
+            notice._replace(message=message._replace(outcome=WITHDRAWN))
+            for notice in self._ongoing
+            if (message := notice.message).id not in stored and message.time > now - SETTLES_WITHIN
+        ]
 
     def _first_verdict(self, message: Message, now: int) -> str:
         if not (self.engine.prompts_on or message.kind in kinds.PAST_TRIAL):
@@ -80,7 +104,8 @@ class Dispatcher:
         self._tried[message.id] = now
         again = any(sending.times for sending in notice.sendings.values()) and message.kind not in kinds.TO_ALL
         words = f"{message.discreet} Nobody has answered this yet." if again else message.discreet
-        error = await channels.send(self._letter(message, words, notice.is_urgent), carer, self.service.home_assistant)
+        loud = notice.is_urgent or message.kind == kinds.TEST  # the test must show whether a silenced phone sounds
+        error = await channels.send(self._letter(message, words, loud), carer, self.service.home_assistant)
         sending = (
             before._replace(error=error) if error else before._replace(times=before.times + 1, time=now, error=None)
         )
