@@ -1,5 +1,6 @@
 """What every handler needs: the service, the person who asks, and a way to answer."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Annotated, Any
@@ -66,7 +67,13 @@ class Call:
         return f"at {when}" if when[0].isdigit() else when.replace(",", " at")
 
     def change_home(self, data: dict[str, Any]) -> None:
-        self.engine.set_home(Home.from_data(data))
+        try:
+            home = Home.from_data(data)
+        except InputError as error:  # the path of a setting in a home file means nothing beside a form
+            raise InputError(
+                re.sub(r"^prompting\.reminders\.\d+: |^(carers|live|prompting)\.", "", str(error))
+            ) from error
+        self.engine.set_home(home)
 
     def page(self, name: str, **context: Any) -> HTMLResponse:
         notices = self.desk.book.recent(self.now)
