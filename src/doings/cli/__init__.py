@@ -5,15 +5,19 @@ that `doings --help` is quick.
 """
 
 import gc
-import pkgutil
 import sys
 import warnings
 from importlib import import_module
 
 import typer
 
-from doings.cli import commands
 from doings.core.errors import DoingsError, DoingsWarning
+
+# In the order of the help.
+COMMANDS = (
+    "demo simulate files activities questions occupancy report tasks motion serve logins share hub evaluate windows "
+    "imbalance collaboration"
+)
 
 
 def build() -> typer.Typer:
@@ -23,8 +27,8 @@ def build() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,  # they would print local variables, tokens among them
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    for name in COMMANDS.split():
+        app.add_typer(import_module(f"doings.cli.commands.{name}").app)
     return app
 
 

@@ -1,6 +1,7 @@
 """The one way that loops are compiled."""
 
 import sys
+import threading
 from collections.abc import Callable
 from enum import EnumType
 from functools import cache
@@ -28,11 +29,22 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Load without first setting up the whole compiler, which would be a third of a short run."""
         rtsys.initialize(target_context)
+        _import_array_maths()
         return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, though what it uses from others is compiled into it."""
         return super()._index_key(sig, codegen), _stamps(self._py_func.__module__)
+
+
+@cache
+def _import_array_maths() -> None:
+    """Cached kernels need this module, which would import all of SciPy's linear algebra only to see if it is there."""
+    if "scipy.linalg" not in sys.modules and threading.active_count() == 1:
+        sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
+        import numba.np.arraymath  # noqa: F401
+
+        del sys.modules["scipy.linalg.cython_blas"]
 
 
 @cache
