@@ -7,7 +7,8 @@ from benchmarks.measure import DATA, DOINGS, Figure, process, seconds
 from doings.formats.writing import write_home
 from doings.methods.activities.registry import CLASSIC
 
-HOMES, DAYS = 20, 90
+HOMES, DAYS = 20, 16
+EVENTS = 100_000
 
 
 def run(scratch):
@@ -31,13 +32,13 @@ def _workers(scratch):
 
 
 def _methods():
-    """Training on two thirds of the largest home and scoring the rest, in this process."""
+    """Training on two thirds of a large home's log and scoring the rest, in this process."""
     folder = DATA / "homes" / "home2"
     if not folder.is_dir():
         raise FileNotFoundError(f"{folder.name} is not among the recordings")
     home = doings.Home.load(folder / "home.toml")
     events, labels = (
-        doings.read_events(folder / "events.csv", home),
+        doings.read_events(folder / "events.csv", home)[:EVENTS],
         doings.read_labels(folder / "activities.csv", home),
     )
     doings.evaluate(events[:5000], labels, home=home, methods=list(CLASSIC))

@@ -19,6 +19,15 @@ from doings.evaluation.trials import Trial
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
 )
+_SETTINGS = {
+    "admin.large-graph-warning-threshold": "2GB",
+    "scheduler.http.routes": [],
+    "worker.http.routes": [],
+    # There is no dashboard to show what these measure, and they take time from the work.
+    "worker.profile.enabled": False,
+    "admin.tick.interval": "1s",
+    "admin.system-monitor.interval": "10s",
+}
 _CONNECT_SECONDS = 10
 
 
@@ -73,8 +82,7 @@ def _client(workers: int, scheduler: str | None) -> Iterator[Any]:
             import dask
             from distributed import Client, LocalCluster
         environment = dask.config.get("distributed.nanny.pre-spawn-environ") | _ONE_THREAD
-        settings = {"admin.large-graph-warning-threshold": "2GB", "scheduler.http.routes": [], "worker.http.routes": []}
-        stack.enter_context(dask.config.set({f"distributed.{name}": value for name, value in settings.items()}))
+        stack.enter_context(dask.config.set({f"distributed.{name}": value for name, value in _SETTINGS.items()}))
         try:
             # Whoever reaches a Dask port can run code, so local ones are on loopback and need throwaway TLS keys.
             address = scheduler or stack.enter_context(
