@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import doings
 from benchmarks.measure import Figure, process, seconds
@@ -127,7 +128,7 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
         else:
             service.post("events", today)
         if day in (6, 364):
-            peak, marks[f"restart {day}"] = _peak(service, "over the year"), seconds(lambda: _restart(service))
+            peak, marks[f"restart {day}"] = _peak(service, "over the year"), min(_restart(service) for _ in range(3))
     (early, _), (_, month), (late, year) = marks[0], marks[30], marks[364]
     for what, taken in (("day 365", late), ("day 365, while refitting,", during)):
         detail = f"{taken * 1000:.2f} ms against {early * 1000:.2f} ms, through HTTP"
@@ -137,7 +138,9 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
     cost = process(sys.executable, "-c", _REFIT, service.data)
     yield Figure("peak memory of the process that refits, MB", cost.megabytes, detail=f"for {cost.seconds:.1f} s")
     week, whole = marks["restart 6"], marks["restart 364"]
-    yield Figure("restart with a year over a week", whole / week, None, 1.2, f"{whole:.2f} s against {week:.2f} s")
+    yield Figure(
+        "restart with a year over a week", whole / week, None, 1.2, f"{whole:.2f} s against {week:.2f} s of CPU"
+    )
 
 
 def _peak(service: Doings, when: str) -> Figure:
@@ -145,9 +148,10 @@ def _peak(service: Doings, when: str) -> Figure:
     return Figure(f"peak memory {when}, MB", _megabytes(service, "VmHWM"), None, 250, detail)
 
 
-def _restart(service: Doings) -> None:
+def _restart(service: Doings) -> float:
+    """The CPU seconds from a start after a kill to the first reply."""
     service.stop(kill=True)
-    service.start()
+    return sum(psutil.Process(service.start().process.pid).cpu_times()[:2])
 
 
 def _each(service: Doings, events: list[dict]) -> float:

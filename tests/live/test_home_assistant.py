@@ -41,12 +41,13 @@ def recorded(hass):
 def test_from_a_url_and_a_token_to_entities_that_outlive_every_restart(servers, tmp_path):
     hass, broker = servers
 
+    def sensed():
+        return [reading for reading in homes.stored(doings.data) if reading[1] in SENSORS]
+
     def flip_and_compare():
         hass.flip("hall_motion", "fridge", "fridge", "hall_motion")
-        count = len(homes.stored(doings.data))
-        eventually(
-            lambda: len(theirs := recorded(hass)) >= max(count, 7) and sorted(homes.stored(doings.data)) == theirs
-        )
+        count = len(sensed())
+        eventually(lambda: len(theirs := recorded(hass)) >= max(count, 7) and sorted(sensed()) == theirs)
 
     def set_by_hand(option):
         eventually(lambda: hass.state("select.doings_override") not in (None, "unavailable", "unknown"))
@@ -83,6 +84,10 @@ def test_from_a_url_and_a_token_to_entities_that_outlive_every_restart(servers, 
         broker.start()
         flip_and_compare()
         set_by_hand("away")
+
+        for word, shown in (("unavailable", True), ("available", False)):  # as a source does when it dies and returns
+            doings.post("events", {"sensor": "*", "value": word})
+            eventually(lambda shown=shown: (state() == "unavailable") == shown)
 
         hass.stop()
         hass.start()
