@@ -72,6 +72,10 @@ def test_bad_input_gets_one_line_and_leaves_the_old_output(cli, folder, tmp_path
     assert out.read_text() == "old"
 
 
+def test_a_result_never_replaces_an_input(cli, folder):
+    assert "would replace" in refusal(cli("recognize", folder / "events.csv", "--out", folder / "events.csv"))
+
+
 def test_a_write_that_fails_midway_leaves_the_old_file(tmp_path):
     (out := tmp_path / "out.csv").write_text("old")
     with pytest.raises(doings.InputError, match="no space"), atomic(out) as draft:

@@ -2,8 +2,9 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,6 +55,15 @@ def _pairs(texts: list[str] | None, option: str) -> dict[str, str] | None:
     return {left.strip(): right.strip() for left, _, right in pairs} or None
 
 
+def keep_apart(inputs: Iterable[object], *outputs: Path | None) -> None:
+    """A slip of the hand must not replace a log or a file of answers with a result."""
+    taken = [path.resolve() for path in inputs if isinstance(path, Path) and path.is_file()]
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError("writing here would replace a file that is being read or written", path)
+        taken.append(path.resolve())
+
+
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the reading options. It receives them as `reading`, to pass to `read_events(**reading)`."""
     own, shared = inspect.signature(command), inspect.signature(_options).parameters
@@ -61,6 +71,8 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_options(**arguments: Any) -> None:
         given = _options(**{name: arguments.pop(name) for name in shared})
+        inputs = (value if isinstance(value, list) else [value] for name, value in arguments.items() if name != "out")
+        keep_apart(chain.from_iterable(inputs), arguments.get("out"))
         command(reading={name: value for name, value in given.items() if value is not None}, **arguments)
 
     parameters = [p for p in (*own.parameters.values(), *shared.values()) if p.name != "reading"]

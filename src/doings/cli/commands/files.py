@@ -6,7 +6,7 @@ from typer import Option, Typer
 import doings
 from doings.cli.options import HomeFile, Log, Out, load_home
 from doings.cli.output import MOST_ROWS, deliver, show, tell
-from doings.cli.reading import reads_files
+from doings.cli.reading import keep_apart, reads_files
 
 app = Typer()
 
@@ -78,11 +78,7 @@ def convert(
     from doings.formats.reading import Reading
 
     source = Reading(log, load_home(home, reading), reading)  # type: ignore[arg-type]
-    taken = [file.path.resolve() for file in source.files if file.path and file.path.is_file()]
-    for path in filter(None, (out, labels_out)):
-        if path.resolve() in taken:
-            raise doings.InputError("writing here would replace a file that is being read or written", path)
-        taken.append(path.resolve())
+    keep_apart((file.path for file in source.files), out, labels_out)
     labels = source.labels() if labels_out else None
     try:
         deliver(source.events(), out)
