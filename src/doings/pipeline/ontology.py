@@ -5,6 +5,7 @@ Run as a module, this writes the reasoned form of the built-in ontology beside i
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def _cached(path: Path) -> Data:
     from platformdirs import user_cache_path
 
     digest = hashlib.sha256(REASONED.read_bytes() + path.read_bytes()).hexdigest()
-    cache = user_cache_path("doings") / f"ontology-{CACHE_VERSION}-{digest[:32]}.json"
+    folder = Path(os.environ.get("DOINGS_CACHE") or user_cache_path("doings"))
+    cache = folder / f"ontology-{CACHE_VERSION}-{digest[:32]}.json"
     with suppress(OSError, ValueError):
         return json.loads(cache.read_bytes())
     added = {

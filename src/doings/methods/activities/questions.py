@@ -12,13 +12,16 @@ from doings.core.spans import UNKNOWN, Labels, Spans, Timeline
 from doings.methods.activities.guided import GuidedRecognizer
 from doings.methods.activities.recognizer import Recognizer
 from doings.methods.common.evidence import Wording
+from doings.methods.knowledge.overlay import ACTIVITY_OF
 from doings.methods.knowledge.segments import Segment, entropy, segments
 
-SHORTEST, LONGEST = 30 * SECOND, 20 * MINUTE
+SHORTEST, LONGEST = 30 * SECOND, 6 * MINUTE
 LEAST_ENTROPY = 0.02  # the query decision: nobody is asked what is plain
 SEGMENTS_SAY = 0.2  # against the recogniser, which cannot doubt an object that it knows nothing of
-LENGTH_MATTERS = 0.3
+CURIOSITY = 0.3  # added to every entropy, since a model can be sure and wrong
+LENGTH_MATTERS, RARITY_MATTERS = 0.6, 0.3
 GUESSES = 3
+_NOT_ASKED = (UNKNOWN, *ACTIVITY_OF.values())  # answers cannot overrule the occupancy
 
 
 def choose_questions(
@@ -41,12 +44,12 @@ def choose_questions(
     first, last = np.searchsorted(use.time, (start, end))
     taken = np.zeros(len(start), bool)
     for begins, ends in zip(asked.start, asked.end, strict=True) if asked else ():
-        taken |= (start <= ends) & (end > begins + 1) & (start < ends)
+        taken |= (start <= ends) & (end > begins)
     day = clock.wall_times(np.append(start, asked.start if asked else start[:0]), operations.zone) // DAY
     days, spent, guess = day[: len(start)], day[len(start) :], chances.argmax(1)
     # A long span settles more time, and a rare activity has more to gain from an answer.
     length = (end - start) / MINUTE
-    worth = (doubt + 0.05) * (length / np.bincount(guess, length)[guess] ** 0.3) ** LENGTH_MATTERS
+    worth = (doubt + CURIOSITY) * (length / np.bincount(guess, length)[guess] ** RARITY_MATTERS) ** LENGTH_MATTERS
     likeness = _Likeness(guess, _fired(use, first, last), clock.wall_times(start, operations.zone) % DAY)
     for row in np.flatnonzero(taken):
         likeness.add(row)
@@ -89,7 +92,7 @@ def _candidates(line: Timeline, found: list[Segment]) -> tuple[np.ndarray, np.nd
     """The recognised spans. One too long to remember as a whole is cut: where a segment opens, if one does nearby."""
     opens, spans = np.array([segment.start for segment in found], np.int64), []
     for start, end, label, *_ in line.frame.rows()[:-1]:  # the last has not ended
-        while label != UNKNOWN and end - start >= SHORTEST:
+        while label not in _NOT_ASKED and end - start >= SHORTEST:
             near = opens[slice(*np.searchsorted(opens, (start + LONGEST // 2, start + LONGEST)))]
             even = start + (end - start) // -((start - end) // LONGEST)
             spans.append((start, cut := int(near[-1]) if len(near) and even < end else even))
@@ -108,7 +111,7 @@ def _chances(
         edges = np.array([(segment.start, segment.end + 1) for segment in found]).ravel()
         inside = np.array([(segment.probability, 0 * segment.probability) for segment in found]).reshape(len(edges), -1)
         said = _mean(edges, inside, start, end)
-        chances += SEGMENTS_SAY * said / said.sum(1, keepdims=True).clip(0.1)
+        chances += SEGMENTS_SAY * said / said.sum(1, keepdims=True).clip(0.5)
     return names, chances / chances.sum(1, keepdims=True)
 
 

@@ -20,20 +20,24 @@ from doings.methods.knowledge.rules import OBJECTS, Rules, Temper
 from doings.methods.knowledge.vocabulary import Vocabulary
 
 TRUST, GUESS = 1.0, 0.15  # the answers that a row is worth: the ontology's, and one that goes by an object's room alone
+SLIP = 0.4  # this much of an answer is not enough to add to what the ontology knows
 _UNDESCRIBED = EventType(True, (), ())
 
 
 class Taught(NamedTuple):
     """What a home's answers taught. All is by name, so that it outlasts a change to the home."""
 
-    answered: Rows = {}  # noqa: RUF012 (never changed)
+    answered: Rows
     """In how many answers each event type fired."""
-    shares: Rows = {}  # noqa: RUF012
-    """The same, with each answer shared among its event types."""
-    minutes: dict[str, float] = {}  # noqa: RUF012
+    shares: Rows
+    """The answers that the correlations did not explain, each shared among its event types."""
+    minutes: dict[str, float]
     """The usual length of each activity that was named."""
-    weights: Rows = {}  # noqa: RUF012
+    weights: Rows
     """What to add to the weights of the rules."""
+
+
+_UNTAUGHT = Taught({}, {}, {}, {})
 
 
 class Beliefs:
@@ -41,7 +45,7 @@ class Beliefs:
         self, home: Home, rows: Mapping[str, Mapping[str, float]] | None = None, taught: Taught | None = None
     ) -> None:
         """`rows` replace the ontology's correlations for those event types; an empty row says nothing."""
-        self.home, self.words, self.given, self.taught = home, Vocabulary(home), dict(rows or {}), taught or Taught()
+        self.home, self.words, self.given, self.taught = home, Vocabulary(home), dict(rows or {}), taught or _UNTAUGHT
         self.kinds = event_types(home, self.words)
         if not self.kinds:
             raise InputError("no sensor has a room or an object: draft a home file with doings init, then fill them in")
@@ -74,8 +78,16 @@ class Beliefs:
 
     @cached_property
     def unexplained(self) -> set[str]:
-        """The uses of objects for which neither the ontology, nor a given row, nor an answer knows a purpose."""
-        return self._guessed - self.answered.keys()
+        """The uses of objects for which neither the ontology nor an answer knows a purpose. A given row may lie."""
+        return self._purposeless - self.answered.keys()
+
+    @cached_property
+    def guessed(self) -> set[str]:
+        """The event types whose rows go by an object's room alone."""
+        return {key for key in self._purposeless if not self.given.get(key)}
+
+    def with_taught(self, taught: Taught) -> Self:
+        return type(self)(self.home, self.given, taught)
 
     def listener(self) -> Listener:
         kinds = {name: self.kinds.get(name, _UNDESCRIBED) for name in self.sensors}
@@ -91,10 +103,10 @@ class Beliefs:
         return cls(home, data["rows"], Taught(**data["taught"]))
 
     @cached_property
-    def _guessed(self) -> set[str]:
+    def _purposeless(self) -> set[str]:
         used = {name for each in self.words.activities.values() for name in (*each.uses, *each.needs, *each.may_use)}
         handled = (kind for kind in set(self.kinds.values()) if kind.object and not (kind.near or kind.is_fixture))
-        return {kind.key for kind in handled if not (self.words.among(kind.object, used) or self.given.get(kind.key))}
+        return {kind.key for kind in handled if not self.words.among(kind.object, used)}
 
     def _described(self, key: str) -> bool:
         return key.removeprefix(PRIVATE) in self.kinds
@@ -109,11 +121,16 @@ class Beliefs:
     def _refined(self, start: Correlations) -> Correlations:
         """Answers raise an event type's correlation with their activities, and replace what was only a guess."""
         shares = table_of(self.taught.shares, start.types, start.activities)
-        guessed = np.array([[key in self._guessed] for key in start.types])
+        guessed = np.array([[key in self.guessed] for key in start.types])
         trust = np.where(guessed, GUESS, TRUST)
         total = trust + shares.sum(1, keepdims=True)
         shares[:, 0] = 0  # `other` is no thing to correlate with
-        weight = np.maximum(start.fit * np.where(guessed, trust / total, 1), shares / total)
+        weight = np.maximum(
+            start.fit * np.where(guessed, trust / total, 1),
+            np.where(guessed | ~start.fit.any(0), shares, shares - SLIP) / total,
+        )
+        # A sensor that nothing was known of speaks for `other` too, until many answers agree.
+        weight[:, 0] += (weight.any(1) & ~start.share.any(1)) * (trust / total)[:, 0]
         return Correlations.scaled(start.types, start.activities, weight)
 
     def _rules(self, temper: Temper) -> Rules:
@@ -137,7 +154,7 @@ class Beliefs:
         if vague and (hits & touched).any():
             hits &= touched
         hits = hits[hits.any(1)]
-        learned = np.array([self.given.get(key) or key in self._guessed & self.answered.keys() for key in types], bool)
+        learned = np.array([self.given.get(key) or key in self.guessed & self.answered.keys() for key in types], bool)
         named = np.array([self.words.among(objects.get(key, ()), activity.uses) for key in types])
         hits[:1] |= learned & touched & ~named & (self.correlations.fit[:, column] > 0.9)
         return np.bitwise_or.reduce(hits << (np.arange(len(hits)) % OBJECTS)[:, None])

@@ -10,6 +10,7 @@ from doings.methods.common.sequence import log_softmax
 from doings.methods.knowledge.observations import Observations
 from doings.methods.knowledge.rules import BASELESS, FITS, Rules, unusual
 
+LEAD, TAIL = 0.4, 0.1  # of the silence that means little
 # From the log odds that the rules give, to the chance of being right: slopes and offsets, fitted on public homes.
 HINDSIGHT_TRUST, ONLINE_TRUST = (0.5, 0.0), (0.5, 0.0)
 
@@ -32,6 +33,24 @@ class Instances(NamedTuple):
         named = activity[np.maximum.accumulate(np.arange(len(first)) * (activity > 0))]
         owner = np.searchsorted(first, seen.cues.moment, "right") - 1
         return cls(first, activity, np.append(0, named[:-1]), start, np.append(start[1:], seen.end), owner)
+
+    def sensed(self, rules: Rules, seen: Observations) -> tuple[np.ndarray, np.ndarray]:
+        """The times of each instance's first and last cue that fits it; with no such cue, its own start and end."""
+        fits = rules.marks[seen.cues.type, self.activity[self.owner]] > 0
+        owner, time, first, last = self.owner[fits], seen.cues.time[fits], self.start.copy(), self.end.copy()
+        opens = openings(owner)
+        first[owner[opens]], last[owner[opens]] = time[opens], time[np.append(opens[1:], len(time))[: len(opens)] - 1]
+        return first, last
+
+
+def trimmed(path: np.ndarray, rules: Rules, seen: Observations) -> np.ndarray:
+    """Instances stretch into the quiet around them to reach their usual length. Claim only what is near their cues."""
+    found = Instances.along(path, seen)
+    (first, last), still = found.sensed(rules, seen), rules.traits["still"][found.activity]
+    moments = np.diff(found.first, append=len(path))
+    early = seen.edges[1:] <= np.repeat(first - LEAD * still, moments)
+    late = seen.time > np.repeat(last + TAIL * still, moments)
+    return np.where((early | late) & (seen.given < 0), 0, path)
 
 
 def marks_of(owner: np.ndarray, count: int, rules: Rules, seen: Observations) -> np.ndarray:

@@ -13,7 +13,7 @@ from doings.core.clock import MINUTE
 from doings.core.progress import track
 from doings.methods.common.evidence import openings
 from doings.methods.knowledge import rules as weights
-from doings.methods.knowledge.instances import Instances, chances, marks_of
+from doings.methods.knowledge.instances import Instances, chances, marks_of, trimmed
 from doings.methods.knowledge.observations import Observations
 from doings.methods.knowledge.program import Network, most_probable
 from doings.methods.knowledge.rules import ALL_MARKS, IMPOSSIBLE, Rules
@@ -21,8 +21,8 @@ from doings.methods.knowledge.search import best_chain
 
 LONGEST_BREAK = 15 * MINUTE  # an activity that is taken up later than this is a new instance
 RESUME = -1.5
-AGREEMENT = 4.0  # for keeping an instance of the strict chain, which has weighed its length and what came before
-STRAY = MINUTE  # less than this of nothing in particular does not interrupt an instance
+AGREEMENT = 7.0  # for keeping an instance of the strict chain, which has weighed its length and what came before
+STRAY = 2 * MINUTE  # less than this of nothing in particular does not interrupt an instance
 MOST_MOMENTS = 4000  # in one program
 
 
@@ -85,7 +85,9 @@ def _infer(rules: Rules, lenient: Rules, seen: Observations) -> World:
     )
     holds = most_probable(network)
     chosen[network.fragment[holds]] = activity[network.candidate[holds]]
-    found = Instances.along(_without_strays(np.repeat(chosen, np.diff(first, append=len(strict))), seen.time), seen)
+    found = Instances.along(
+        _without_strays(trimmed(np.repeat(chosen, np.diff(first, append=len(strict))), rules, seen), seen.time), seen
+    )
     return World(found.start, found.activity, chances(found, gain, rules, seen))
 
 

@@ -19,14 +19,15 @@ ALL_MARKS = (2 << OBJECTS) - 1
 # The least fit of a cue to any activity, and to `other`. People pass by far more than they touch.
 USE_FLOOR, USE_OTHER = 0.03, 0.1
 NEAR_FLOOR, NEAR_OTHER = 0.06, 0.16
-ROOM_FLOOR, ROOM_OTHER = 0.5, 0.3
+ROOM_OTHER = 0.3
 CHOICE = 0.2  # a movement says less for an activity that has many objects and places to choose from
 FIDGET = 0.1  # and a little against one that is done sitting still
 BASELESS = -20.0  # an instance has no cue that fits
 NO_OBJECT, SOME_OBJECTS = -6.0, -3.0  # it uses none of its objects, or not all
-OTHER_START, ODD_HOUR, FOLLOWS = -1.3, -1.4, 1.2
-EDGE = -0.3  # it begins long before its first cue, or ends long after its last
-OTHER_SILENCE, OTHER_STILL = -0.25, 4.0
+OTHER_START, ODD_HOUR = -1.3, -1.4
+WAITING = -0.5  # for each cue until it does
+EDGE = -0.5  # it begins long before its first cue, or ends long after its last
+OTHER_SILENCE, OTHER_STILL = -0.18, 4.0
 UNWATCHED = 1.6  # where no sensor covers the room, silence means this much less
 DEFAULT = Activity.model_construct(minutes=(0.5, 12.0), still_minutes=2.0, times_a_day=3.0, hours=(0, 24))
 
@@ -41,7 +42,6 @@ TRAITS = np.dtype(
         ("still", "f8"),  # the silence that means little
         ("waiting", "f8"),  # for each cue while the instance has not used what it needs
         ("stale", "f8"),  # the time after which it must use that again
-        ("hunch", "f8"),  # online, for an instance that has not ended
     ]
 )
 
@@ -53,11 +53,12 @@ class Temper(NamedTuple):
     frequency: float
     silence: float
     too_long: float
-    waiting: float
+    room: float
+    follows: float
 
 
-HINDSIGHT = Temper(start=-1.3, frequency=0.4, silence=-0.5, too_long=-0.5, waiting=-0.5)
-ONLINE = Temper(start=-1.7, frequency=0.2, silence=-0.75, too_long=-1.0, waiting=-0.5)
+HINDSIGHT = Temper(start=-1.3, frequency=0.4, silence=-0.5, too_long=-0.5, room=0.5, follows=1.2)
+ONLINE = Temper(start=-2.0, frequency=0.2, silence=-0.75, too_long=-1.5, room=0.25, follows=0.8)
 
 
 class Rules(NamedTuple):
@@ -91,16 +92,19 @@ class Rules(NamedTuple):
         start = temper.start + temper.frequency * np.log(_each(known, "times_a_day") / 3) + ODD_HOUR * odd
         start = np.where(fit.any(0) | np.isin(names, list(ACTIVITY_OF.values())), start, IMPOSSIBLE)
         start[:, 0] = OTHER_START
-        follow = FOLLOWS * np.array([[before in activity.follows for activity in known] for before in names])
-        cue, traits = _cue(correlations, known, total), _traits(correlations, known, total, temper)
+        follow = temper.follows * np.array([[before in activity.follows for activity in known] for before in names])
+        cue, traits = _cue(correlations, known, total, temper), _traits(correlations, known, total, temper)
         return cls(cue, start, np.zeros_like(start), follow, marks, lack, traits)
 
     def adjusted(self, change: np.ndarray) -> Self:
         """With `change` added: a row for each of the `adjustable` names."""
-        cue, start, dwell, follow, (length, edge) = np.split(change, np.cumsum([len(table) for table in self[:4]]))
+        cue, start, dwell, follow, (length, edge, silence) = np.split(
+            change, np.cumsum([len(table) for table in self[:4]])
+        )
         traits = self.traits.copy()
         traits["log_length"] += length
         traits["edge"][1:] = np.minimum(traits["edge"] + edge, 0)[1:]
+        traits["silence"] = np.minimum(traits["silence"] + silence, -0.01)
         start = np.where(self.start > IMPOSSIBLE, self.start + start, IMPOSSIBLE)
         return type(self)(self.cue + cue, start, self.dwell + dwell, self.follow + follow, *self[4:6], traits)
 
@@ -108,7 +112,14 @@ class Rules(NamedTuple):
 def adjustable(correlations: Correlations) -> list[str]:
     """Names for the weights that answers change, by which they outlast a change to the home."""
     hours = [f"{table} {hour}" for table in ("start", "dwell") for hour in range(24)]
-    return [*correlations.types, *hours, *(f"after {name}" for name in correlations.activities), "length", "edge"]
+    return [
+        *correlations.types,
+        *hours,
+        *(f"after {name}" for name in correlations.activities),
+        "length",
+        "edge",
+        "silence",
+    ]
 
 
 def unusual(span: np.ndarray, traits: np.ndarray) -> np.ndarray:
@@ -116,9 +127,9 @@ def unusual(span: np.ndarray, traits: np.ndarray) -> np.ndarray:
     return (np.log(span / MINUTE + SHORTEST) - traits["log_length"]) / traits["spread"]
 
 
-def _cue(correlations: Correlations, known: Sequence[Activity], objects: np.ndarray) -> np.ndarray:
+def _cue(correlations: Correlations, known: Sequence[Activity], objects: np.ndarray, temper: Temper) -> np.ndarray:
     fit, sorts = correlations.fit, correlations.sorts()
-    floors = {"use": (USE_OTHER, USE_FLOOR), "near": (NEAR_OTHER, NEAR_FLOOR), "room": (ROOM_OTHER, ROOM_FLOOR)}
+    floors = {"use": (USE_OTHER, USE_FLOOR), "near": (NEAR_OTHER, NEAR_FLOOR), "room": (ROOM_OTHER, temper.room)}
     cue = np.log(np.maximum(fit, np.array([floors[sort] for sort in sorts])[:, np.arange(len(known)).clip(max=1)]))
     choices = 0.7 * (objects - 1.0).clip(0) + 0.2 * (fit[sorts != "use"].sum(0) - 3).clip(0)
     cue[sorts != "use", 1:] -= CHOICE * np.log1p(choices[1:])
@@ -134,9 +145,8 @@ def _traits(correlations: Correlations, known: Sequence[Activity], objects: np.n
     traits["ending"] = -0.8 * np.log(traits["spread"])
     traits["too_long"], traits["edge"], traits["silence"] = temper.too_long, EDGE, temper.silence
     traits["still"] = _each(known, "still_minutes") * np.where(watched, 1, UNWATCHED) * MINUTE
-    traits["waiting"] = temper.waiting * (objects > 0) * np.array([bool(activity.needs) for activity in known])
+    traits["waiting"] = WAITING * (objects > 0) * np.array([bool(activity.needs) for activity in known])
     traits["stale"] = 0.75 * np.exp(traits["log_length"]) * MINUTE
-    traits["hunch"] = 0.2 * np.log(_each(known, "times_a_day") / 5)
     traits[0] = 0
     traits[["spread", "silence", "still"]][0] = np.inf, OTHER_SILENCE, OTHER_STILL * MINUTE
     return traits

@@ -172,7 +172,7 @@ def _unfinished(each: Any, traits: Any, t: int, lack: float, named: bool) -> flo
     odd = _unusual(t - each.start, traits)
     due = min(1.0, np.exp(3 * (odd - 1.5) * traits.spread))
     wanting = BASELESS * (named and not each.marks) + OVERDUE * due * lack
-    return each.score + wanting + traits.hunch + traits.too_long * max(odd, 0) ** 2
+    return each.score + wanting + traits.too_long * max(odd, 0) ** 2
 
 
 @kernel
