@@ -219,7 +219,7 @@ def test_a_source_that_dies_at_night(flat, webhook):
     Publisher(flat.service, broker).announce()
 
     def is_available(entity):
-        """As Home Assistant decides it. tests/live has the real one, for a service that dies."""
+        """As Home Assistant decides it. tests/live has the real one."""
         component = json.loads(published["homeassistant/device/doings/config"])["components"][entity]
         return all(published[source["topic"]] == "online" for source in component["availability"])
 

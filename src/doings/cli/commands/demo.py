@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,7 @@ import doings
 from doings.cli.options import Seed
 
 if TYPE_CHECKING:
+    from doings.evaluation.scoring import Scorecard
     from doings.simulation.household import Simulation
 
 app = Typer()
@@ -29,9 +31,9 @@ def demo(out: Annotated[Path, Option(help="The folder to write into.")] = Path("
     _say("", "In the last week the resident sleeps an hour less, and gets up twice more a night")
     cut = DAY * LEARNED_DAYS + int(world.occupancy.start[0])
     _without_labels(world, cut, out)
-    model = _with_labels(world, cut, out)
+    model, scorecard = _with_labels(world, cut, out)
     _cooking(world, cut, out)
-    report = doings.report(world.events, model, labels=world.labels)
+    report = replace(doings.report(world.events, model), scorecard=scorecard)
     doings.write(report.days, out / "days.csv")
     report.save(out / "report.html")
     for number, sentence in enumerate(report.notices["sentence"]):
@@ -53,18 +55,21 @@ def _claim(folder: Path) -> None:
 def _without_labels(world: "Simulation", cut: int, out: Path) -> None:
     states = doings.occupancy(world.events, home=world.home)
     doings.write(states, out / "states.csv")
-    _say("Occupancy", f"active, asleep or away: {_agreement(states, world.occupancy.to_labels(), world, cut)}")
+    _score("Occupancy", "active, asleep or away", states, world.occupancy.to_labels(), world.events.between(cut))
     timeline = doings.recognize(world.events, home=world.home)
-    _say("No labels", f"activities from home.toml alone: {_agreement(timeline, world.labels, world, cut)}")
+    _score("No labels", "activities from home.toml alone", timeline, world.labels, world.events.between(cut))
 
 
-def _with_labels(world: "Simulation", cut: int, out: Path) -> "doings.Model":
+def _with_labels(world: "Simulation", cut: int, out: Path) -> tuple["doings.Model", "Scorecard"]:
     model = doings.train(world.events.between(end=cut), world.labels, home=world.home)
     model.save(out / "home.model")
     timeline = model.recognize(world.events)
     doings.write(timeline, out / "timeline.csv")
-    _say("Trained", f"on {LEARNED_DAYS} days of labels: {_agreement(timeline, world.labels, world, cut)}")
-    return model
+    scorecard = _score(
+        "Trained", f"on {LEARNED_DAYS} days of labels", timeline, world.labels, world.events.between(cut)
+    )
+    _say("", "A simulated life is tidier than a real one, so expect less at home")
+    return model, scorecard
 
 
 def _cooking(world: "Simulation", cut: int, out: Path) -> None:
@@ -82,11 +87,15 @@ def _cooking(world: "Simulation", cut: int, out: Path) -> None:
         _say("", f'"{message}"')
 
 
-def _agreement(timeline: "doings.Timeline", truth: "doings.Labels", world: "Simulation", cut: int) -> str:
+def _score(
+    step: str, what: str, timeline: "doings.Timeline", truth: "doings.Labels", events: "doings.Events"
+) -> "Scorecard":
     from doings.evaluation.scoring import score
 
-    figures = score(timeline, truth, world.events.between(cut)).summary()
-    return f"right {figures['accuracy']:.0%} of the last two weeks, F1 {figures['time_f1']:.2f}"
+    scorecard = score(timeline, truth, events)
+    figures = scorecard.summary()
+    _say(step, f"{what}: right {figures['accuracy']:.0%} of the last two weeks, F1 {figures['time_f1']:.2f}")
+    return scorecard
 
 
 def _say(step: str, finding: str) -> None:
