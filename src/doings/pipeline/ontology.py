@@ -6,6 +6,7 @@ Run as a module, this writes the reasoned form of the built-in ontology beside i
 import hashlib
 import json
 import os
+from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def reasoned(extension: Path | None = None) -> Data:
         syntax = "xml" if guess_format(extension.name) == "xml" else "turtle"
         text = extension.read_bytes()
         try:
-            graph.parse(data=text, format=syntax)
+            graph.parse(data=text.removeprefix(BOM_UTF8), format=syntax)
         except Exception as error:  # rdflib's parsers share no family of errors
             line = getattr(error, "lines", -1) + 1 or getattr(error, "getLineNumber", lambda: None)()
             cause = "not valid RDF/XML; Turtle files end in .ttl" if syntax == "xml" else "not valid Turtle"

@@ -75,7 +75,7 @@ class GuidedRecognizer(Recognizer):
         if not len(operations):
             return []
         states, (start, activity, chances) = self._infer(operations)
-        sure = confidence(chances[np.arange(len(start)), activity], online=False)
+        sure = confidence(chances[np.arange(len(start)), activity], activity, np.diff(start, append=operations.now))
         changes = narrate(operations, start, [self.activities[a] for a in activity], sure, self.beliefs.home)
         return Overlay(self.activities).update(changes, states)
 
@@ -144,5 +144,6 @@ class GuidedTracker(Decider):
         states = self.occupancy.update(operations)
         moments, seen = self.observer.update(operations, states)
         scores = log_softmax(self.search.update(seen))
-        sure = confidence(np.exp(scores.max(1).astype(float)), online=True)
-        return self.overlay.update(self.narrator.update(operations, moments, scores.argmax(1), sure), states)
+        path = scores.argmax(1)
+        sure = confidence(np.exp(scores.max(1).astype(float)), path)
+        return self.overlay.update(self.narrator.update(operations, moments, path, sure), states)

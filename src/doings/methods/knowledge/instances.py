@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from doings.core.clock import MINUTE
 from doings.methods.common.calibration import log_odds, sigmoid
 from doings.methods.common.evidence import openings
 from doings.methods.common.sequence import log_softmax
@@ -11,8 +12,6 @@ from doings.methods.knowledge.observations import Observations
 from doings.methods.knowledge.rules import BASELESS, FITS, Rules, unusual
 
 LEAD, TAIL = 0.4, 0.1  # of the silence that means little
-# From the log odds that the rules give, to the chance of being right: slopes and offsets, fitted on public homes.
-HINDSIGHT_TRUST, ONLINE_TRUST = (0.5, 0.0), (0.5, 0.0)
 
 
 class Instances(NamedTuple):
@@ -79,6 +78,14 @@ def chances(found: Instances, gain: np.ndarray, rules: Rules, seen: Observations
     return np.exp(log_softmax(weight))
 
 
-def confidence(chance: np.ndarray, online: bool) -> np.ndarray:
-    slope, offset = ONLINE_TRUST if online else HINDSIGHT_TRUST
-    return sigmoid(slope * log_odds(chance) + offset)
+def confidence(chance: np.ndarray, activity: np.ndarray, span: np.ndarray | None = None) -> np.ndarray:
+    """The chance that a span's activity filled most of it, as fitted on public homes. Online its length is not known.
+
+    The rules' own `chance` proved to say little, since most errors lie in what the ontology does not know. It is a cap.
+    """
+    named = activity > 0
+    if span is None:
+        odds = np.where(named, 0.09 * log_odds(chance) - 0.5, 0.1)
+    else:
+        odds = np.where(named, -0.2, 0.7) + 0.4 * np.log((span + 1) / MINUTE).clip(-2, 3)
+    return np.minimum(sigmoid(odds), np.where(named, chance, 1))

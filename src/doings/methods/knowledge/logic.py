@@ -20,8 +20,8 @@ from doings.methods.knowledge.rules import ALL_MARKS, IMPOSSIBLE, Rules
 from doings.methods.knowledge.search import best_chain
 
 LONGEST_BREAK = 15 * MINUTE  # an activity that is taken up later than this is a new instance
-RESUME = -1.5
-AGREEMENT = 7.0  # for keeping an instance of the strict chain, which has weighed its length and what came before
+RESUME = -0.6
+AGREEMENT = 6.0  # for keeping an instance of the strict chain, which has weighed its length and what came before
 STRAY = 2 * MINUTE  # less than this of nothing in particular does not interrupt an instance
 MOST_MOMENTS = 4000  # in one program
 

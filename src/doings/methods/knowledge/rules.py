@@ -23,13 +23,13 @@ ROOM_OTHER = 0.3
 CHOICE = 0.2  # a movement says less for an activity that has many objects and places to choose from
 FIDGET = 0.1  # and a little against one that is done sitting still
 BASELESS = -20.0  # an instance has no cue that fits
-NO_OBJECT, SOME_OBJECTS = -6.0, -3.0  # it uses none of its objects, or not all
+NO_OBJECT, SOME_OBJECTS = -6.0, -4.0  # it uses none of its objects, or not all
 OTHER_START, ODD_HOUR = -1.3, -1.4
 WAITING = -0.5  # for each cue until it does
 EDGE = -0.5  # it begins long before its first cue, or ends long after its last
 OTHER_SILENCE, OTHER_STILL = -0.18, 4.0
 UNWATCHED = 1.6  # where no sensor covers the room, silence means this much less
-DEFAULT = Activity.model_construct(minutes=(0.5, 12.0), still_minutes=2.0, times_a_day=3.0, hours=(0, 24))
+DEFAULT = Activity.model_construct(minutes=(0.5, 8.0), still_minutes=2.0, times_a_day=3.0, hours=(0, 24))
 
 TRAITS = np.dtype(
     [
