@@ -138,9 +138,8 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
     cost = process(sys.executable, "-c", _REFIT, service.data)
     yield Figure("peak memory of the process that refits, MB", cost.megabytes, detail=f"for {cost.seconds:.1f} s")
     week, whole = marks["restart 6"], marks["restart 364"]
-    yield Figure(
-        "restart with a year over a week", whole / week, None, 1.2, f"{whole:.2f} s against {week:.2f} s of CPU"
-    )
+    detail = f"{whole:.2f} s against {week:.2f} s of CPU"
+    yield Figure("restart with a year over a week", whole / week, None, 1.2, detail)
 
 
 def _peak(service: Doings, when: str) -> Figure:

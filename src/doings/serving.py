@@ -1,6 +1,7 @@
 """The live service with its sources, outputs and HTTP server, until a signal stops them."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -71,6 +72,7 @@ def serve(
             # The server raises its signal again as it ends, which must not cut short the goodbyes to the broker.
             for number in (signal.SIGINT, signal.SIGTERM):
                 stack.callback(signal.signal, number, signal.signal(number, lambda *_: None))
+        gc.freeze()  # or a full collection would now and then hold up an event while it walks every library
         asyncio.run(_run(service, application, listener))
 
 

@@ -77,8 +77,7 @@ def test_a_restart_reads_only_the_events_since_the_checkpoint(start, monkeypatch
     before = start()
     before.engine.record(homes.days(1, 3))
     status = before.engine.status()
-    monkeypatch.delattr("doings.live.history.History.events")
-    monkeypatch.delattr("doings.live.history.History.latest")
+    monkeypatch.delattr("doings.live.history.History.readings")
     assert start().engine.status() == status
 
 

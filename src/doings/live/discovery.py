@@ -30,7 +30,7 @@ class Greeter:
     """Drafts the sensors that merely send events, from their names and values."""
 
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.met = engine, {WHOLE_HOME}
+        self.engine, self.met = engine, {WHOLE_HOME, *engine.models.listed}
 
     def poll(self) -> None:
         if rows := [(time, name, value) for name, (time, value) in self.engine.latest.items() if name not in self.met]:

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -253,9 +254,10 @@ class Engine:
         now, last_sign = self.now if now is None else now, old and old["present"]["last_sign"]
         start = (last_sign[0] if last_sign else now) - WARM_UP
         older = [(time, sensor, value) for sensor, (time, value) in self.latest.items() if time < start]
-        logs = [Events.from_rows(older, self.home.timezone)] * bool(older) + [self.history.events(start, now + 1)]
+        recent = chain([older], self.history.readings(start, now + 1))
+        logs = (Events.from_rows(rows, self.home.timezone) for rows in recent)
         self.watch = Watch(self.models, self.followers, [visit[1:] for visit in self.history.marked_visits(start)])
-        self._write(self.watch.take_over(Events.merge(logs), now, old))
+        self._write(self.watch.take_over(logs, now, old))
 
     def _save_now(self) -> None:
         self.store.set("now", self.now)

@@ -17,7 +17,7 @@ Reading = tuple[int, str, str]
 
 ACTIVITY, STATE, VISIT, ALONE = "activity", "state", "visit", "alone"
 _HINDSIGHT = "{} with hindsight"
-_CHUNK = 2_000
+_CHUNK = 1_000
 _COLUMNS = pl.Schema({"time": pl.Int64(), "sensor": pl.String(), "value": pl.String()})
 
 
@@ -90,17 +90,20 @@ class History:
             rows = ((track, *change) for change in (*blank, Change(end, label, 1.0, "")))
             self.store.db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
 
-    def events(self, start: int = -NEVER, end: int = NEVER) -> Events:
+    def readings(self, start: int = -NEVER, end: int = NEVER) -> Iterator[list[Reading]]:
+        """A few at a time, to take little memory."""
         sql = "SELECT time, sensor, value FROM events WHERE time >= ? AND time < ? ORDER BY time, id"
         cursor = self.store.db.execute(sql, (start, end))
-        chunks = [pl.DataFrame(rows, _COLUMNS, orient="row") for rows in iter(lambda: cursor.fetchmany(_CHUNK), [])]
+        return iter(lambda: cursor.fetchmany(_CHUNK), [])
+
+    def events(self, start: int = -NEVER, end: int = NEVER) -> Events:
+        chunks = [pl.DataFrame(rows, _COLUMNS, orient="row") for rows in self.readings(start, end)]
         time, sensor, value = pl.concat([_COLUMNS.to_frame(), *chunks]).get_columns()
         return Events.from_columns(time.to_numpy(writable=True), sensor, value, self.zone)
 
     def latest(self) -> dict[str, tuple[int, str]]:
         """Each sensor's last time and value. This one reads every event."""
-        rows = self.store.db.execute("SELECT time, sensor, value FROM events ORDER BY time, id")
-        return {sensor: (time, value) for time, sensor, value in rows}
+        return {sensor: (time, value) for rows in self.readings() for time, sensor, value in rows}
 
     def said(self, track: str, start: int = -NEVER, end: int = NEVER) -> Timeline:
         """What the service said at the time, for `activity`, `state` or `visit`."""

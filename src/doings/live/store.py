@@ -62,7 +62,7 @@ class Store:
             self.db.execute("PRAGMA query_only = ON")
             self._version("live", schema.STEPS)
             return
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON", "cache_size = -500"):
             self.db.execute(f"PRAGMA {pragma}")
         self.db.execute("CREATE TABLE IF NOT EXISTS versions (part TEXT PRIMARY KEY, version INTEGER NOT NULL)")
         self.migrate("live", schema.STEPS)

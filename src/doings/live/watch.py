@@ -1,6 +1,6 @@
 """All that the service holds in memory, as one tracker: no I/O, and no clock but the one it is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from doings.core.clock import NEVER
@@ -18,7 +18,6 @@ from doings.methods.care.signs import runs_by_itself
 from doings.pipeline.stream import Step
 
 _TROUBLE = {Op.LOST.value: "unavailable", Op.STUCK.value: "stuck"}
-_AT_ONCE = 1_000  # events, so that warming up takes little memory
 _SIGNS = (Op.ON.value, Op.PULSE.value)
 
 
@@ -80,14 +79,14 @@ class Watch(Tracker):
     def set_state(self, label: str | None, until: int, yields: bool) -> Decisions:
         return self._announce({STATE: self.override.set(self.now, label, until, yields)})
 
-    def take_over(self, history: Events, now: int, old: Data | None) -> Decisions:
+    def take_over(self, history: Iterable[Events], now: int, old: Data | None) -> Decisions:
         """Start by running silently over recent history. What people have said and been told carries on from the
         `old` snapshot, so that nothing is said twice."""
         inherited = {
             name: self.followers.pop(name) for name in (old["followers"] if old else ()) if name in self.followers
         }
-        for first in range(0, len(history), _AT_ONCE):
-            self.update(history[first : first + _AT_ONCE])
+        for events in history:
+            self.update(events)
         self.update(self._nothing, now)
         latest = {t: [Change(self.now, *c[1:])] for t, c in self.present.current.items() if c[0] > -NEVER or old}
         if old:
