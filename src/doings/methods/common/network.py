@@ -10,7 +10,7 @@ from doings.methods.common.sequence import log_softmax
 
 BATCH = 256
 _NOISE = 1 << 16
-# With inputs and weights on these grids every product and sum is exact in float32, in whatever order BLAS adds.
+# With inputs and weights on these grids every product and sum is exact in float32, in whatever order it is added.
 _HIDDEN_GRID, _ACTIVATION_GRID, _OUTPUT_GRID = 2.0**14, 2.0**5, 2.0**10
 
 
@@ -32,8 +32,9 @@ class Network(NamedTuple):
     output_bias: np.ndarray
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        active = rows.astype(np.float32) @ self.hidden
-        _rectify(active, self.hidden_bias)
+        if (rows.shape[1], len(self.hidden_bias)) != self.hidden.shape:  # the kernel checks no bounds
+            raise ValueError("the network does not fit its inputs")
+        active = _activate(np.ascontiguousarray(rows), self.hidden, self.hidden_bias)
         return active @ self.output + self.output_bias
 
 
@@ -82,13 +83,23 @@ def _on_grid(weights: np.ndarray, grid: float) -> np.ndarray:
 
 
 @kernel
-def _rectify(active: np.ndarray, bias: np.ndarray) -> None:
-    grid = np.float32(_ACTIVATION_GRID)
-    for row in range(len(active)):
-        for unit in range(len(bias)):
-            active[row, unit] = (
-                np.floor(max(active[row, unit] + bias[unit], np.float32(0)) * grid + np.float32(0.5)) / grid
-            )
+def _activate(rows: np.ndarray, hidden: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """A row differs from the one before in few places, so adding only the changes beats a product of matrices."""
+    f, grid = np.float32, np.float32(_ACTIVATION_GRID)
+    active, total = np.empty((len(rows), len(bias)), np.float32), np.zeros(len(bias), np.float32)
+    before, changed = np.zeros(len(hidden), np.uint8), np.empty(len(hidden), np.uint32)
+    for number in range(len(rows)):
+        row, count = rows[number], 0
+        for column in range(len(before)):
+            changed[count] = column
+            count += row[column] != before[column]
+        for column in changed[:count]:
+            change, before[column] = f(row[column]) - f(before[column]), row[column]
+            for unit in range(len(total)):
+                total[unit] += change * hidden[column, unit]
+        for unit in range(len(total)):
+            active[number, unit] = np.floor(max(total[unit] + bias[unit], f(0)) * grid + f(0.5)) / grid
+    return active
 
 
 @kernel
