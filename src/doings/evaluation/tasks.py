@@ -1,6 +1,7 @@
 """How well mistakes are noticed: generated errors through the live tracker, and the step classifier's variants."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import product
 
 import numpy as np
@@ -40,11 +41,12 @@ def trials(runs: Sequence[Events], home: Home, false_alarms: float = FALSE_ALARM
     things = [thing for thing, share in Task.learn("", recordings).support().items() if share >= STEP_SUPPORT]
     folds = [[r for n, r in enumerate(recordings) if n % FOLDS != fold] for fold in range(FOLDS)]
     tasks = [Task.learn("task", lessons) for lessons in folds]
+    followers = [Follower(home, [task], false_alarms) for task in tasks]
     for number, run in enumerate(track(runs, "Making mistakes")):
-        task = tasks[number % FOLDS]
-        rows.append(("none", bool(_followed(run, task, home, false_alarms)), None))
+        task, follower = tasks[number % FOLDS], followers[number % FOLDS]
+        rows.append(("none", bool(_followed(run, task, follower)), None))
         for mistake in filter(None, (spoil(run, kind, home, seed + number, things) for kind in KINDS)):
-            slips = _followed(mistake.events, task, home, false_alarms)
+            slips = _followed(mistake.events, task, follower)
             delays = [max(slip.time - mistake.visible, 0) / SECOND for slip in slips if _answers(slip, mistake)]
             rows.append((mistake.kind, bool(delays), min(delays, default=None)))
     return pl.DataFrame(rows, {"mistake": str, "prompted": bool, "delay": float}, orient="row")
@@ -62,9 +64,11 @@ def _answers(slip: Slip, mistake: Mistake) -> bool:
     return slip.thing == mistake.thing and slip.kind in kinds
 
 
-def _followed(run: Events, task: Task, home: Home, false_alarms: float) -> list[Slip]:
+def _followed(run: Events, task: Task, fresh: Follower) -> list[Slip]:
     """The task is recognised at its first event; after its last, the person is seen in another room."""
-    (start, end), cleaner, follower = run.time[[0, -1]].tolist(), Cleaner(home), Follower(home, [task], false_alarms)
+    home = fresh.home
+    (start, end), cleaner, follower = run.time[[0, -1]].tolist(), Cleaner(home), copy(fresh)
+    follower.restore(fresh.snapshot())  # a state of its own, without working out the limits again
     elsewhere = [n for n, s in home.sensors.items() if s.kind == "motion" and s.room and s.room not in task.rooms]
     leaving = Events.from_rows([(end + SECOND, name, "") for name in elsewhere[:1]], run.zone)
     slips = follower.update(cleaner.update(run), [Change(start - 1, task.name, 1.0, "")])

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from doings.core.clock import NEVER
+from doings.core.clock import NEVER, SECOND
 from doings.core.home import Home
-from doings.core.operations import Op, Operations
+from doings.core.operations import Operations
 from doings.core.tracker import Tracker
-from doings.methods.prompting.things import Firing, firings
+from doings.methods.prompting.limits import LEAST_ABSENCE
+from doings.methods.prompting.things import Firing, Firings
 
 Decision = TypeVar("Decision")
 
@@ -24,12 +25,17 @@ class Clocked(Tracker, ABC, Generic[Decision]):
 
     def _play(self, operations: Operations) -> list[Decision]:
         decisions: list[Decision] = []
-        resting_until = -NEVER
-        for firing in firings(operations, self.home):
-            if firing.time > resting_until or firing.thing or firing.op >= Op.LOST:
+        firings, row, count = Firings(operations, self.home), 0, len(operations)
+        none_due_before = -NEVER
+        while row < count:
+            firing, row = firings[row], row + 1
+            if woken := firing.time > none_due_before:
                 decisions += self._advance(firing.time)
-                decisions += self._see(firing)
-                resting_until = self._due() if self._is_resting() else -NEVER
+            decisions += (seen := list(self._see(firing)))
+            if row < count and (woken or seen or not firing.is_movement):
+                due = self._due()
+                none_due_before = min(due, firing.time + LEAST_ABSENCE * SECOND)  # movement starts no shorter timer
+                row = firings.past_movement(row, due) if self._is_resting() else row
         return [*decisions, *self._advance(operations.now)]
 
     def _advance(self, now: int) -> Iterator[Decision]:

@@ -52,17 +52,11 @@ class Run(Tracker):
         """For each sensor that has been seen to go off."""
 
     def see(self, firing: Firing) -> None:
-        self.firings += firing.is_sign_of_life or firing.is_use
-        if firing.is_sign_of_life:
+        if alive := firing.is_sign_of_life:
             self._stir(firing)
-        if firing.is_use:
-            self._use(firing)
-        if firing.can_be_left:
-            self._switch(firing)
-        # A first report in mid-run, such as an item being put back, means that its use went unseen.
-        found = firing.op == Op.STATE and (firing.level == 1 or firing.time > self.start + SECOND)
-        if (found or firing.op == Op.LOST) and firing.thing and firing.thing not in self.excused:
-            self.excused.append(firing.thing)
+        self.firings += alive or firing.is_use
+        if firing.thing:
+            self._handle(firing)
 
     def count(self, thing: str) -> int:
         return self.uses[thing]["count"] if thing in self.uses else 0
@@ -85,6 +79,16 @@ class Run(Tracker):
             self.longest_absence, self.left = max(self.longest_absence, firing.time - self.left), NEVER
         elif firing.room and self.rooms:
             self.left = min(self.left, firing.time)
+
+    def _handle(self, firing: Firing) -> None:
+        if firing.is_use:
+            self._use(firing)
+        if firing.can_be_left:
+            self._switch(firing)
+        # A first report in mid-run, such as an item being put back, means that its use went unseen.
+        found = firing.op == Op.STATE and (firing.level == 1 or firing.time > self.start + SECOND)
+        if (found or firing.op == Op.LOST) and firing.thing not in self.excused:
+            self.excused.append(firing.thing)
 
     def _use(self, firing: Firing) -> None:
         use = self.uses.setdefault(firing.thing, Use(count=0, firings=0, last=-NEVER, peak=0.0, onsets=[]))
