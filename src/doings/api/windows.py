@@ -20,8 +20,6 @@ from doings.methods.motion import statistics
 from doings.pipeline.model import Model
 from doings.pipeline.training import truth_of
 
-MOST_CELLS = 10**9
-
 
 def windows(
     events: Events,
@@ -59,7 +57,9 @@ def windows(
     elif seconds is not None:
         found = _by_time(firings, seconds, seconds if step is None else step)
     else:
-        found = windowing.windows(firings, _newest(len(firings.time), int(windowing.sizes.min()), step))
+        newest = _newest(len(firings.time), int(windowing.sizes.min()), step)
+        _check_size(len(newest), firings)
+        found = windowing.windows(firings, newest)
 
     frame = pl.DataFrame({"start": clock.datetimes(found.start, zone), "end": clock.datetimes(found.end, zone)})
     if labels is not None or segments is not None:
@@ -67,9 +67,9 @@ def windows(
     if model:
         said = _label_at(model.recognize(events, online=True), found.end)
         frame = frame.with_columns(previous_activity=said.shift(1), earlier_activity=said.shift(2))
-    rows = table.describe(firings, found, windowing.weights, zone)
+    columns = table.by_column(firings, found, windowing.weights, zone)
     by_code = dict(enumerate(sensors))
-    features = pl.DataFrame(rows, table.names(sensors), orient="row").with_columns(
+    features = pl.DataFrame(dict(zip(table.names(sensors), columns, strict=True))).with_columns(
         pl.col(table.SENSOR_CODES).cast(pl.Int32).replace_strict(by_code, default=None, return_dtype=pl.String),
         pl.col(*table.CALENDAR[1:], "transitions", "distinct_sensors").cast(pl.Int32),
     )
@@ -94,11 +94,14 @@ def _by_time(firings: Firings, seconds: float, step: float) -> Windows:
     if not (0.001 <= seconds <= 366 * DAY / SECOND and 0.001 <= step <= 366 * DAY / SECOND):
         raise InputError("seconds and step must be from a millisecond to a year")
     length, stride = round(seconds * SECOND), round(step * SECOND)
-    count = int(np.diff(firings.time).clip(max=DAY).sum()) // stride
-    if count * (len(table.GENERAL) + 2 * len(firings.earlier)) > MOST_CELLS:
-        raise InputError("that would be more than a billion numbers; take a longer step")
+    _check_size(int(np.diff(firings.time).clip(max=DAY).sum()) // stride, firings)
     ends = ticks(firings.time, stride, -NEVER, int(firings.time[-1]) + stride)
     return by_span(firings, ends - length + 1, ends)._replace(start=ends - length)
+
+
+def _check_size(count: int, firings: Firings) -> None:
+    if count * table.width(firings) > table.MOST_CELLS:
+        raise InputError("that would be more than a billion numbers; take a longer step")
 
 
 def _label_at(timeline: Timeline, instants: np.ndarray) -> pl.Series:

@@ -15,6 +15,7 @@ SENSOR_CODES = ("last_sensor", "previous_dominant", "earlier_dominant")
 SHAPE = ("pause", "level_change", "complexity", "transitions", "distinct_sensors")
 GENERAL = CALENDAR + SENSOR_CODES + SHAPE
 LONGEST_ELAPSED = DAY
+MOST_CELLS = 10**9  # 4 GB
 
 
 class Weights(NamedTuple):
@@ -30,6 +31,10 @@ def names(sensors: tuple[str, ...]) -> list[str]:
     return [*GENERAL, *(f"{kind}_{sensor}" for kind in ("count", "elapsed") for sensor in sensors)]
 
 
+def width(firings: Firings) -> int:
+    return len(GENERAL) + 2 * len(firings.earlier)
+
+
 def counts_in(rows: np.ndarray) -> np.ndarray:
     return rows[:, len(GENERAL) : (rows.shape[1] + len(GENERAL)) // 2]
 
@@ -37,7 +42,7 @@ def counts_in(rows: np.ndarray) -> np.ndarray:
 def describe(firings: Firings, windows: Windows, weights: Weights, zone: str | None) -> np.ndarray:
     """A row for each window, in the order of `names`. Sunday is day 1 of the week, and 1 January of the year."""
     count = len(firings.earlier)
-    rows = np.zeros((len(windows.end), len(GENERAL) + 2 * count), np.float32)
+    rows = np.zeros((len(windows.end), width(firings)), np.float32)
     day, time = np.divmod(clock.wall_times(windows.end, zone), DAY)
     date = day.astype("datetime64[D]")
     day_of_year = (date - date.astype("datetime64[Y]")).astype(int) + 1
@@ -49,6 +54,14 @@ def describe(firings: Firings, windows: Windows, weights: Weights, zone: str | N
         elapsed = windows.end[block, None] - last_fired(firings, windows.last[block])
         rows[block, -count:] = np.minimum(elapsed, LONGEST_ELAPSED) / SECOND
     return rows
+
+
+def by_column(firings: Firings, windows: Windows, weights: Weights, zone: str | None) -> np.ndarray:
+    """As `describe`, transposed, so that a frame can take each feature without a second copy."""
+    columns = np.empty((width(firings), len(windows.end)), np.float32)
+    for block in blocks(len(windows.end)):
+        columns[:, block] = describe(firings, Windows(*(part[block] for part in windows)), weights, zone).T
+    return columns
 
 
 _CODES, _SHAPE, _COUNTS = len(CALENDAR), len(CALENDAR + SENSOR_CODES), len(GENERAL)

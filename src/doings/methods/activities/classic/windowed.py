@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from doings.core.errors import InputError
+from doings.core.errors import InputError, warn
 from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.spans import Timeline
@@ -38,6 +38,9 @@ class WindowRecognizer(ClassicRecognizer):
         during = truth.codes_at(firings.time, named)
         if not len(newest := np.flatnonzero(during >= 0)):
             raise InputError("no event falls in the labelled time")
+        if (stride := -(-len(newest) * table.width(firings) // table.MOST_CELLS)) > 1:
+            warn(f"the windows of so long a log would fill memory, so one in {stride} is learned from")
+            newest = newest[::stride]
         seen, classes = np.unique(during[newest], return_inverse=True)
         lesson = _Lesson(firings, truth, operations.zone, newest, classes, len(seen))
         settings, learn = lesson.choose(learners.candidates(method, seed))
