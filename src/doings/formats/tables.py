@@ -90,19 +90,21 @@ class Table:
         schema = self.rows.collect_schema()
         floats = {name: pl.col(name).cast(pl.Float64, strict=False) for name in numbers}
         texts = [name for name in self.names if schema[name] == pl.String and name not in (*times, *numbers)]
-        rows = self.narrowed(*self.names).with_columns(tidy(pl.col(name)) for name in texts)
+        # Columns of plain numbers are cast as they stream by, since as text they take several times the memory.
+        written = [name for name in numbers if schema[name] == pl.String]
+        odd = [(floats[name].is_null() & pl.col(name).is_not_null()).any() for name in written]
+        spelled = [c.name for c in self.rows.select(odd).collect(engine="streaming") if c.item()] if odd else []
+        plain = [floats[name] for name in written if name not in spelled]
+        rows = self.narrowed(*self.names).with_columns(*plain, *(tidy(pl.col(name)) for name in texts))
         if times:
             frame, zone = with_times(rows, tuple(times), self.file)
         else:
             frame, zone = rows.remove(is_blank(self.names)).collect(), None
         frame = self.without_surplus(frame)
-        for name, number in floats.items():
-            if schema[name] == pl.String and frame.select((number.is_null() & pl.col(name).is_not_null()).any()).item():
-                frame = frame.with_columns(plain_numbers(frame.select(tidy(pl.col(name))).to_series(), self.semicolons))
-                blank = pl.col(name).str.contains(NO_NUMBER)
-                frame = self.file.without(
-                    frame, number.is_null() & ~blank, pl.format("{} is not a number", quoted(name))
-                )
+        for name in spelled:
+            frame = frame.with_columns(plain_numbers(frame.select(tidy(pl.col(name))).to_series(), self.semicolons))
+            faulty = floats[name].is_null() & ~pl.col(name).str.contains(NO_NUMBER)
+            frame = self.file.without(frame, faulty, pl.format("{} is not a number", quoted(name)))
         return frame.with_columns(**floats), zone
 
     def narrowed(self, *cells: str | pl.Expr) -> pl.LazyFrame:

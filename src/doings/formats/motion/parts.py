@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -45,7 +44,6 @@ def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.nd
     header = table.find("time").get("time", "")
     table = table.with_roles(["time"], ["activity"])
     person = next((name for name in table.names if _PERSON.fullmatch(columns.key(name))), None)
-    table = replace(table, rows=table.rows.collect().lazy())
     numeric = numeric_columns(table)
     channels = [n for n in numeric if n not in ("activity", person) and not _COUNTERS.fullmatch(columns.key(n))]
     if not channels:
@@ -84,7 +82,7 @@ def numeric_columns(table: Table) -> list[str]:
     """The columns in which most of the first filled cells are numbers."""
     cells = pl.col(table.names).drop_nulls().head(_SAMPLE).cast(pl.String).str.strip_chars()
     filled = cells.filter(~cells.str.contains(f"{NO_NUMBER}|^$"))
-    shares = table.rows.select(filled.str.contains(_NUMBER).mean().fill_null(0)).collect()
+    shares = table.rows.select(filled.str.contains(_NUMBER).mean().fill_null(0)).collect(engine="streaming")
     return [column.name for column in shares if column.item() > 0.5]
 
 
