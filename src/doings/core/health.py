@@ -24,7 +24,7 @@ Finding = tuple[str, int, int, str]
 def health(operations: Operations, home: Home) -> pl.DataFrame:
     """A row for each sensor and `problem` (stuck, silent or flapping): its latest `start` and `end`, the `times` it
     has happened, whether it is `ongoing`, and the `detail` in plain words."""
-    order = np.argsort(operations.sensor, kind="stable")
+    order = np.argsort(operations.sensor.astype(np.int16), kind="stable")  # 16 bits get a radix sort
     bounds = np.searchsorted(operations.sensor[order], np.arange(len(operations.sensors) + 1))
     signs = operations.op <= Op.PULSE
     sign_times, signs_so_far = operations.time[signs], np.cumsum(signs)
