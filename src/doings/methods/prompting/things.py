@@ -86,7 +86,8 @@ class Firings:
     @cached_property
     def _notable(self) -> np.ndarray:
         stream = self.operations
-        things = [code for code in np.flatnonzero(np.bincount(stream.sensor + 1)) - 1 if self._describe(code)[1]]
+        heard = np.flatnonzero(np.bincount(stream.sensor + 1)) - 1
+        things = [code for code in heard.tolist() if self._describe(code)[1]]
         return np.append(np.flatnonzero(np.isin(stream.sensor, things) | (stream.op >= _LOST)), len(stream))
 
     def _describe(self, code: int) -> tuple[str, str, str, str]:
