@@ -55,11 +55,11 @@ class GuidedRecognizer(Recognizer):
     @classmethod
     def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str = "", seed: int = 0) -> Self:
         beliefs = Beliefs(home)
-        household = occupancy.fit(operations, home) if len(operations) else None
-        if not len(truth := in_known_names(truth, beliefs.activities)):
-            return cls.of(beliefs, household)
+        if not len(operations):
+            return cls.of(beliefs)
         from doings.methods.knowledge.learning import taught_by
 
+        truth, household = in_known_names(truth, beliefs.activities), occupancy.fit(operations, home)
         guided = cls.of(taught_by(truth, operations, occupancy.hindsight(operations, home), beliefs), household)
         if (days := guided._completed(truth, operations)) is None:
             return guided

@@ -18,8 +18,8 @@ from doings.methods.knowledge.segments import Segment, entropy, segments
 SHORTEST, LONGEST = 30 * SECOND, 6 * MINUTE
 LEAST_ENTROPY = 0.02  # the query decision: nobody is asked what is plain
 SEGMENTS_SAY = 0.2  # against the recogniser, which cannot doubt an object that it knows nothing of
-CURIOSITY = 0.3  # added to every entropy, since a model can be sure and wrong
-LENGTH_MATTERS, RARITY_MATTERS = 0.6, 0.3
+CURIOSITY = 0.6  # added to every entropy, since a model can be sure and wrong
+LENGTH_MATTERS, RARITY_MATTERS = 0.85, 0.2
 GUESSES = 3
 _NOT_ASKED = (UNKNOWN, *ACTIVITY_OF.values())  # answers cannot overrule the occupancy
 
@@ -51,12 +51,12 @@ def choose_questions(
     length = (end - start) / MINUTE
     worth = (doubt + CURIOSITY) * (length / np.bincount(guess, length)[guess] ** RARITY_MATTERS) ** LENGTH_MATTERS
     likeness = _Likeness(guess, _fired(use, first, last), clock.wall_times(start, operations.zone) % DAY)
-    for row in np.flatnonzero(taken):
+    for row in np.flatnonzero(taken).tolist():
         likeness.add(row)
     chosen, free = [], ~taken & (start >= since) & (doubt > LEAST_ENTROPY)
     for today in np.unique(days[free]):
         rows = np.flatnonzero(free & (days == today))
-        for _ in range(min(per_day - np.count_nonzero(spent == today), len(rows))):
+        for _ in range(min(per_day - int((spent == today).sum()), len(rows))):
             chosen.append(best := rows[(worth[rows] / (1 + likeness.of(rows))).argmax()])
             likeness.add(best)
             rows = rows[rows != best]

@@ -52,7 +52,7 @@ class Beliefs:
         known = self.words.activities
         known |= {name: self._newly(name) for name in self.taught.minutes if name not in known}
         derived = derive(list(self.kinds.values()), self.words)
-        private = {key: {} for key in self.taught.shares if key.startswith(PRIVATE) and not self._described(key)}
+        private: Rows = {key: {} for key in self.taught.shares if key.startswith(PRIVATE) and not self._described(key)}
         self.correlations = self._refined(Correlations.of(derived.rows() | private | self.given, derived.activities))
         self.activities = self.correlations.activities
         index = {key: row for row, key in enumerate(self.correlations.types)}

@@ -17,8 +17,8 @@ from doings.methods.knowledge.vocabulary import Vocabulary
 # Each against 1 for an activity's own object or room.
 MAY = 0.45
 MAY_NEAR = 0.8
-TOUCHED = 0.05  # another activity's object is used in its room
-PASSED = 0.55  # someone is near that object
+ELSEWHERE = 0.05  # a sink or a table is used in a room that is not the activity's
+PASSED = 0.55  # someone is near another activity's object in its room
 PASSED_UNSEEN = 0.7  # and none of the activity's own objects there has a sensor
 LEAST_FIT = 0.15  # below this, an event type does not predict an activity
 PRIVATE = "sensor:"
@@ -104,7 +104,7 @@ def event_types(home: Home, words: Vocabulary) -> dict[str, EventType]:
         usual = words.room_of(thing)
         # The door of a room tells of that room, on whichever side its sensor is.
         room = usual if usual and not near and "door" in thing else sensor.room or usual
-        silent = sensor.kind == "person" or (sensor.kind in AMBIENT_KINDS and sensor.threshold is None)
+        silent = sensor.kind in ("person", "ignored") or (sensor.kind in AMBIENT_KINDS and sensor.threshold is None)
         if (room or thing) and not (silent or ("self_running" in thing and "running" in operation)):
             types[name] = EventType(near, words.kinds(room, "room"), thing)
     return types
@@ -123,7 +123,7 @@ def derive(types: Sequence[EventType], words: Vocabulary) -> Correlations:
         for kind, use in uses[name].items():
             room = 1.0 if kind.room and kind.room in places and name != OTHER else rooms[kind]
             if kind in claimed:
-                room *= TOUCHED if not kind.near else PASSED if kind.room in places else PASSED_UNSEEN
+                room *= 0 if not kind.near else PASSED if kind.room in places else PASSED_UNSEEN
             rows[kind.key][name] = max(use, room)
     return Correlations.of(rows, list(words.activities))
 
@@ -135,7 +135,7 @@ def _use(kind: EventType, activity: Activity, words: Vocabulary) -> float:
     else:
         weight = (MAY_NEAR if kind.near else MAY) * words.among(kind.object, activity.may_use)
     confined = kind.room and (activity.rooms or activity.may_happen_in) and "general_purpose" in kind.object
-    return weight * (TOUCHED if confined and not _room(kind, activity, words) else 1.0)
+    return weight * (ELSEWHERE if confined and not _room(kind, activity, words) else 1.0)
 
 
 def _room(kind: EventType, activity: Activity, words: Vocabulary) -> float:

@@ -11,12 +11,14 @@ from doings.core.settings.sensors import AMBIENT_KINDS
 from doings.core.spans import OTHER, Change, Timeline
 from doings.methods.knowledge.beliefs import Beliefs, Taught
 from doings.methods.knowledge.correlations import LEAST_FIT, PRIVATE, Rows, rows_of
+from doings.methods.knowledge.customs import customs
 from doings.methods.knowledge.observations import Observations, Observer
 from doings.methods.knowledge.rules import adjustable
 from doings.methods.knowledge.segments import tally
 from doings.methods.knowledge.weights import Answer, learn
 
 MOST_ANSWERS = 600  # of more, an even sample teaches the weights
+LATELY = 50_000  # moments
 AROUND = 40 * MINUTE
 EXPLAINED = 0.4  # the share of an answer's cues that must fit it, or else the correlations are at fault
 COMMON = (OTHER, "sleeping", "away", "relaxing")  # they fill most of the time, however few the answers that name them
@@ -33,10 +35,11 @@ def taught_by(truth: Timeline, operations: Operations, states: list[Change], sta
     answers = list(_answers(truth, seen, beliefs))
     taught = Taught(tally(operations, beliefs, truth), bare | _unexplained(answers, beliefs), minutes, {})
     beliefs = start.with_taught(taught)
-    if not answers:
-        return beliefs
-    change = learn(answers, beliefs.hindsight, beliefs.correlations.rooms(), seen).round(4)
-    weights = rows_of(change, adjustable(beliefs.correlations), beliefs.activities)
+    history = seen.part(slice(-LATELY, None))
+    change = customs(beliefs.hindsight, beliefs.correlations.share, history)
+    if answers:
+        change += learn(answers, beliefs.hindsight.adjusted(change), beliefs.correlations.rooms(), history)
+    weights = rows_of(change.round(4), adjustable(beliefs.correlations), beliefs.activities)
     return start.with_taught(taught._replace(weights=weights))
 
 
@@ -54,7 +57,8 @@ def _answers(truth: Timeline, seen: Observations, beliefs: Beliefs) -> Iterator[
         if (covered := np.diff(near.edges.clip(start, end))).any():
             weight = near.cues.weight * (near.cues.time >= start) * (near.cues.time < end)
             cues = np.bincount(near.cues.type, weight, len(beliefs.correlations.types))
-            counts = 1.0 if name in COMMON else min(MOST_COUNT, (len(rows) / len(named) / named[name]) ** BALANCE)
+            rarity = (len(rows) / len(named) / named[name]) ** BALANCE
+            counts = 1.0 if name in COMMON else min(rarity, MOST_COUNT, named[name])  # a lone one may be a slip
             yield Answer(beliefs.activities.index(name), near, covered / covered.sum(), cues, counts)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import owlrl
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Namespace, URIRef
-from rdflib.paths import ZeroOrMore, ZeroOrOne
+from rdflib.paths import MulPath
 from rdflib.term import Node
 
 from doings.core.settings import as_term
@@ -22,9 +22,7 @@ LISTS = {
 }
 NUMBERS = {"still_minutes": OURS.stillMinutes, "times_a_day": OURS.timesADay}
 RANGES = {"minutes": OURS.usualMinutes, "hours": OURS.usualHours}
-_STATED = (RDFS.subClassOf | OWL.equivalentClass) / (
-    (OWL.intersectionOf / (RDF.rest * ZeroOrMore) / RDF.first) * ZeroOrOne
-)
+_STATED = (RDFS.subClassOf | OWL.equivalentClass) / ((OWL.intersectionOf / MulPath(RDF.rest, "*") / RDF.first) * "?")
 Stated = dict[Node, set[Node]]
 """What the axioms themselves say that each class is, before any reasoning."""
 
@@ -71,7 +69,7 @@ def _fillers(graph: Graph, kind: Node, relation: URIRef, stated: Stated) -> Iter
     """
     for parent in _broader(graph, kind):
         for restriction in stated.get(parent, ()):
-            if any(graph.triples((restriction, OWL.onProperty / (RDFS.subPropertyOf * ZeroOrMore), relation))):
+            if relation in graph.objects(restriction, OWL.onProperty / MulPath(RDFS.subPropertyOf, "*")):
                 yield from graph.objects(restriction, OWL.someValuesFrom)
 
 

@@ -96,6 +96,10 @@ class Rules(NamedTuple):
         cue, traits = _cue(correlations, known, total, temper), _traits(correlations, known, total, temper)
         return cls(cue, start, np.zeros_like(start), follow, marks, lack, traits)
 
+    @property
+    def adjustables(self) -> int:
+        return sum(map(len, self[:4])) + 3
+
     def adjusted(self, change: np.ndarray) -> Self:
         """With `change` added: a row for each of the `adjustable` names."""
         cue, start, dwell, follow, (length, edge, silence) = np.split(
@@ -134,7 +138,7 @@ def _cue(correlations: Correlations, known: Sequence[Activity], objects: np.ndar
     choices = 0.7 * (objects - 1.0).clip(0) + 0.2 * (fit[sorts != "use"].sum(0) - 3).clip(0)
     cue[sorts != "use", 1:] -= CHOICE * np.log1p(choices[1:])
     cue[sorts == "room"] -= FIDGET * np.log(_each(known, "still_minutes") / 5).clip(0)
-    return cue * fit.any(1)[:, None]
+    return cue * fit.any(1, keepdims=True)
 
 
 def _traits(correlations: Correlations, known: Sequence[Activity], objects: np.ndarray, temper: Temper) -> np.ndarray:

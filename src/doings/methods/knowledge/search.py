@@ -123,10 +123,10 @@ def _search(
             for a in live:
                 for k in range(BEAM):
                     if open[a, k].score > IMPOSSIBLE:
-                        worth = _unfinished(open[a, k], traits[a], time[m], lack[open[a, k].marks, a], a > 0)
+                        worth = _unfinished(open[a, k], traits[a], time[m], lack[open[a, k].marks, a], bool(a))
                         so_far[row, a] = max(so_far[row, a], worth)
                         if worth > top:
-                            top, best = worth, (a, open[a, k].moment)
+                            top, best = worth, (int(a), open[a, k].moment)
     return so_far, gain[1:], origin, total, best
 
 

@@ -43,9 +43,8 @@ class Vocabulary:
         self._names |= {term: term for term in self.things}
         activities = merged(shipped()["activities"] if home.knowledge.builtin else {}, own.get("activities", {}))
         activities.pop(UNKNOWN, None)
-        self.activities = {
-            name: Activity.model_construct(**entry) for name, entry in ({OTHER: {}} | activities).items()
-        }
+        activities = {OTHER: activities.pop(OTHER, {})} | activities
+        self.activities = {name: Activity.model_construct(**entry) for name, entry in activities.items()}
 
     def term(self, name: str, root: str = "object") -> str:
         """The ontology's word for a room or an object, or failing that the name itself."""

@@ -22,13 +22,13 @@ WRONG = 0.03  # how often an answer is taken to be a slip
 MAJORITY = 5  # the power of an activity's share of a span to which the odds of naming it are taken to rise
 FARTHEST = 4.0  # no reading counts as less likely than this, in nats, so that answers can bring it back
 SHRINK = 0.75  # the readings found are a few of all, so the fit to them overshoots
-DOUBTS = 4.0  # after this many answers against an activity, half of its time may go
-LATELY = 50_000  # the moments over which that is checked
+DOUBTS = 4.0  # after this many answers against an activity, half of its instances may go
+LIFT_CUES, LIFT_START = 0.1, 0.7
 
 # How far each kind of weight is expected to differ from the ontology's.
-BY_TYPE, BY_ROOM, BY_ANY_CUE = 0.4, 0.25, 0.1
+BY_TYPE, BY_ROOM, BY_ANY_CUE = 0.6, 0.2, 0.1
 START, START_BY_HOUR, DWELL, DWELL_BY_HOUR = 0.25, 0.8, 0.1, 0.4
-FOLLOW, LENGTH, EDGE, SILENCE = 0.7, 0.3, 0.5, 0.2
+FOLLOW, LENGTH, EDGE, SILENCE = 1.0, 0.3, 0.5, 0.2
 
 
 class Answer(NamedTuple):
@@ -91,7 +91,7 @@ def learn(answers: list[Answer], rules: Rules, rooms: list[str], history: Observ
         for answer, readings in zip(answers, found, strict=True):
             _add_rivals(readings, answer, adjusted, change.ravel())
         free = _likeliest(free, basis, answers, [list(readings.values()) for readings in found])
-    return _keeping_the_rare(SHRINK * basis.change(free), answers, rules, history.part(slice(-LATELY, None)))
+    return _keeping_the_rare(SHRINK * basis.change(free), answers, rules, history)
 
 
 def _add_rivals(readings: dict[bytes, Reading], answer: Answer, rules: Rules, change: np.ndarray) -> None:
@@ -160,15 +160,19 @@ def _likeliest(start: np.ndarray, basis: Basis, answers: list[Answer], found: li
 
 def _keeping_the_rare(change: np.ndarray, answers: list[Answer], rules: Rules, history: Observations) -> np.ndarray:
     """The likeliest weights can wipe out an activity that is hard to tell from a commoner one. Give it back its due."""
-    count, lasts = len(rules.traits), np.diff(history.edges) / MINUTE * (history.given < 0)
+    count = len(rules.traits)
+
+    def instances(weights: Rules) -> np.ndarray:
+        return np.bincount(Instances.along(best_chain(weights, history).path, history).activity, minlength=count)
+
     asked, confirmed = np.full((2, count), DOUBTS)
     for answer in answers:
         guess = answer.filled(best_chain(rules, answer.seen).path, rules).argmax()
         asked[guess] += answer.counts
         confirmed[guess] += answer.counts * (guess == answer.activity)
-    due = np.bincount(best_chain(rules, history).path, lasts, count) * confirmed / asked
-    lift = np.concatenate([np.full(len(rules.cue), 0.1), np.full(24, 0.7), np.zeros(len(change) - len(rules.cue) - 24)])
+    due, lift = instances(rules) * confirmed / asked, np.zeros(len(change))
+    lift[: len(rules.cue)], lift[len(rules.cue) : len(rules.cue) + 24] = LIFT_CUES, LIFT_START
     for _ in range(2):
-        has = np.bincount(best_chain(rules.adjusted(change), history).path, lasts, count)
-        change = change + np.outer(lift, np.log((due + 3) / (has + 3)).clip(0, 1) * (np.arange(count) > 0))
+        short = np.log((due + 1) / (instances(rules.adjusted(change)) + 1)).clip(0, 1)
+        change = change + np.outer(lift, short * (np.arange(count) > 0))
     return change
