@@ -275,7 +275,7 @@ class Engine:
         store, now = self.store, self.history.now
         self.models = Models.from_parts(unpacked(self.history.models))
         self.gaps: list[tuple[int, int]] = store.rows("SELECT start, end FROM gaps")
-        self.prompts_on: bool = store.get("prompts_on", False)
+        self.prompts_on = store.get("prompts_on", False)
         self.latest: dict[str, tuple[int, str]] = {}
         self._saved_now, self._unsaved = now, 0
         try:

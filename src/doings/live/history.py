@@ -135,7 +135,7 @@ class History:
         """When a visitor was in: marked, or their phone was at home."""
         sensed = self.said(VISIT, start, end).frame.filter(pl.col(VISIT) == VISIT, pl.col("evidence") != "marked")
         spans = [*sensed.select("start", "end").rows(), *(visit[1:] for visit in self.marked_visits(start, end))]
-        visits = Timeline.from_rows([(*span, VISIT) for span in spans], self.zone)
+        visits = Timeline.from_rows([(first, last, VISIT) for first, last in spans], self.zone)
         return _joined(Timeline.stack([visits])).between(start, end)
 
     def _spans(self, track: str, column: str, start: int, end: int) -> Timeline:

@@ -88,7 +88,7 @@ def choose_a_question(store: Store) -> bytes:
     if not models.activity:
         return b""
     home, recognizer = models.home, models.activity.recognizer
-    taken = Labels.from_rows([(*span, "") for span in spans], home.timezone)
+    taken = Labels.from_rows([(start, end, "") for start, end in spans], home.timezone)
     budget = len(taken) + 1  # the asker keeps the day's count, in which corrections and visits have no part
     chosen = choose_questions(Cleaner(home).update(events, now), recognizer, home, budget, taken, now - REMEMBERED)
     if not len(chosen):

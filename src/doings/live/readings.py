@@ -36,7 +36,7 @@ class Parsed(NamedTuple):
     refused: list[str]
 
 
-def decode(payload: bytes) -> object:
+def decode(payload: bytes | bytearray) -> object:
     try:
         return from_json(payload.decode("utf-8-sig"))
     except ValueError as error:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Any
 
-from doings.core.clock import DAY, MINUTE, NEVER, SECOND, to_datetime, to_instant
+from doings.core.clock import DAY, MINUTE, NEVER, SECOND, to_instant
 from doings.formats.drafting import draft
 from doings.formats.homeassistant import describe
 from doings.live.clocks import Clock
@@ -16,6 +16,7 @@ from doings.live.discovery import welcome
 from doings.live.engine import UNAVAILABLE
 from doings.live.homeassistant.client import HomeAssistant, HomeAssistantError
 from doings.live.service import Service
+from doings.live.status import iso
 
 IMPORTS = 30 * DAY
 RECORDER_LAG_SECONDS = 10  # it commits every five
@@ -121,10 +122,10 @@ class Source:
         previous = {name: value for name, (last, value) in self.engine.latest.items() if last < start}
         for first in range(start, end, DAY) if self._entities else ():
             # The recorder leaves out both ends, and stamps the state that held at the start with that time.
-            edges = {"start_time": first - SECOND, "end_time": min(first + DAY, end) + SECOND}
             reply = await self.client.call(
                 "history/history_during_period",
-                **{name: to_datetime(edge, "UTC").isoformat() for name, edge in edges.items()},
+                start_time=iso(first - SECOND, "UTC"),
+                end_time=iso(min(first + DAY, end) + SECOND, "UTC"),
                 entity_ids=self._entities,
                 minimal_response=True,
                 no_attributes=True,

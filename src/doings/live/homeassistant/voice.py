@@ -57,8 +57,8 @@ class Voice:
         if settings.satellite:
             sends.append(act("assist_satellite.announce", entity_id=settings.satellite, message=message.text))
         elif settings.speaker and settings.tts:
-            speech = {"media_player_entity_id": settings.speaker, "message": message.text, "cache": False}
-            sends.append(act("tts.speak", entity_id=settings.tts, **speech))
+            speech = {"media_player_entity_id": settings.speaker, "message": message.text}
+            sends.append(act("tts.speak", respond=False, entity_id=settings.tts, cache=False, **speech))
         errors = [r for r in await asyncio.gather(*sends, return_exceptions=True) if isinstance(r, Exception)]
         for error in errors:
             if len(errors) == len(sends):

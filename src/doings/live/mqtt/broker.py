@@ -25,7 +25,7 @@ RETRY_SECONDS = 5
 
 class Letter(NamedTuple):
     topic: str
-    payload: bytes
+    payload: bytes | bytearray
     time: int
     """When it arrived."""
     stale: bool
