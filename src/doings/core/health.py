@@ -15,6 +15,7 @@ FLIPS, FLIP_WINDOW = 100, 10 * MINUTE  # this many, with hardly another sensor f
 LONGEST_PAUSE = 30 * MINUTE  # of someone who stays by one sensor
 DROPS, DROP_WINDOW = 5, HOUR
 SHORTEST_SILENCE = 36  # in hours during which other sensors fired, so that a trip or an outage silences nobody
+SELDOM = 400  # likewise: about four weeks, for which a cupboard or a machine may well go unused
 SHORTEST_STUCK = 8  # likewise
 _SCHEMA = {"sensor": pl.String, "problem": pl.String, "start": pl.Int64, "end": pl.Int64, "detail": pl.String}
 
@@ -35,7 +36,7 @@ def health(operations: Operations, home: Home) -> pl.DataFrame:
         own = operations[places]
         findings = (
             *_stuck(own, LONGEST_ON.get(home.sensor(name).kind or "", clock.NEVER), busy_hours),
-            *_silent(own, busy_hours),
+            *_silent(own, busy_hours, home.sensor(name).kind in ("motion", "presence")),
             *_flapping(own, signs_so_far[places], sign_times),
         )
         rows += [(name, *finding) for finding in findings if not home.sensor(name).is_ignored]
@@ -66,9 +67,9 @@ def _stuck(own: Operations, longest: int, busy_hours: np.ndarray) -> Iterator[Fi
             yield "stuck", own.time[row], until[row], f"on for {_spoken(until[row] - own.time[row])}"
 
 
-def _silent(own: Operations, busy_hours: np.ndarray) -> Iterator[Finding]:
+def _silent(own: Operations, busy_hours: np.ndarray, daily: bool) -> Iterator[Finding]:
     if not len(own):
-        if len(busy_hours) >= SHORTEST_SILENCE:
+        if len(busy_hours) >= (SHORTEST_SILENCE if daily else SELDOM):
             yield "silent", busy_hours[0] * HOUR, own.now, "it has never reported"
     elif own.op[-1] == Op.LOST:
         if own.now - own.time[-1] >= HOUR:

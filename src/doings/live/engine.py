@@ -12,10 +12,9 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from doings.core.cleaning import MAX_SENSORS
 from doings.core.clock import DAY, MINUTE, NEVER
 from doings.core.errors import InputError
-from doings.core.events import WHOLE_HOME, Events
+from doings.core.events import MAX_SENSORS, WHOLE_HOME, Events
 from doings.core.home import Home
 from doings.core.spans import Change
 from doings.core.tracker import Data
