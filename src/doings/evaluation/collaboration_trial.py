@@ -1,5 +1,6 @@
 """Subjects with an incomplete ontology, who answer questions and are scored with each other's feedback."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple, Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from doings.core.cleaning import clean
 from doings.core.clock import SECOND
+from doings.core.errors import DoingsWarning
 from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.spans import OTHER, Timeline
@@ -101,6 +103,8 @@ class Trial:
 
     def _recognize(self, number: int, update: Update) -> np.ndarray:
         (operations, time, _), beliefs = self.subjects[number], self.beliefs[number]
-        recognizer = GuidedRecognizer.of(Beliefs(beliefs.home, collaboration.updated(beliefs, update, self.words, {})))
+        with warnings.catch_warnings(action="ignore", category=DoingsWarning):  # an unused update shows in the score
+            rows = collaboration.updated(beliefs, update, self.words, {})
+        recognizer = GuidedRecognizer.of(Beliefs(beliefs.home, rows))
         timeline = Timeline.from_changes(recognizer.hindsight(operations), operations.now + SECOND, operations.zone)
         return timeline.codes_at(time, self.names, 0)

@@ -64,7 +64,10 @@ class Membership:
         with atomic(self.path, private=True) as draft:  # a folder that cannot be written must not use up the invitation
             token = _wait(client.enrol(invitation))
             draft.write_text(_Record(url=client.url, token=token, words=Words()).model_dump_json())
-        self.accept_words()
+        try:
+            self.accept_words()
+        except HubError as error:
+            warn(f"{error}; the home has joined, but has no words to share in until: doings share words")
         return self
 
     def accept_words(self) -> Words:

@@ -9,7 +9,7 @@ from doings.core.errors import InputError
 from doings.live.engine import Engine
 from doings.live.history import History
 from doings.live.models import Models, unpacked
-from doings.live.store import Store
+from doings.live.store import FILE, Store
 from doings.methods.knowledge.feedback import Update, Words
 from doings.pipeline.model import Model
 
@@ -53,6 +53,8 @@ def with_stored_update(model: Model, store: Store) -> Model:
 
 def model_in(folder: Path) -> Model:
     """The model that serve has in effect."""
+    if not (folder / FILE).exists():
+        raise InputError("holds no store of serve; name one with --data, or give --model or --home", folder)
     with Store(folder, write=False) as store:
         if model := Models.from_parts(unpacked(History(store).models)).activity:
             return model
