@@ -72,12 +72,7 @@ class GuidedRecognizer(Recognizer):
     def hindsight(self, operations: Operations) -> list[Change]:
         if self.trained:
             return self.trained.hindsight(operations)
-        if not len(operations):
-            return []
-        states, (start, activity, chances) = self._infer(operations)
-        sure = confidence(chances[np.arange(len(start)), activity], activity, np.diff(start, append=operations.now))
-        changes = narrate(operations, start, [self.activities[a] for a in activity], sure, self.beliefs.home)
-        return Overlay(self.activities).update(changes, states)
+        return self._infer(operations)[0] if len(operations) else []
 
     def tracker(self) -> Decider:
         return self.trained.tracker() if self.trained else GuidedTracker(self.beliefs, self.household)
@@ -85,19 +80,17 @@ class GuidedRecognizer(Recognizer):
     def scores(self, operations: Operations, online: bool) -> Scores:
         if self.trained:
             return self.trained.scores(operations, online)
-        if online or not len(operations):
-            states = OccupancyTracker(self.beliefs.home, self.household).update(operations)
-            moments, seen = Observer(self.beliefs).update(operations, states)
-            time, chances = moments.time, np.exp(log_softmax(Search(self.beliefs.online).update(seen)))
-        else:
-            time, (states, world) = Pacer().update(operations).time, self._infer(operations)
-            chances = world.chances[np.searchsorted(world.start, time, "right") - 1]
-        edges = np.searchsorted(time, [*(state.time for state in states), clock.NEVER])
-        for state, first, last in zip(states, edges, edges[1:], strict=False):
-            if (name := ACTIVITY_OF.get(state.label, "")) in self.activities:
-                chances[first:last] *= 1 - state.confidence
-                chances[first:last, self.activities.index(name)] += state.confidence
-        return Scores(time, self.activities, chances)
+        if len(operations) and not online:
+            return self.hindsight_and_scores(operations)[1]
+        states = OccupancyTracker(self.beliefs.home, self.household).update(operations)
+        _, seen = Observer(self.beliefs).update(operations, states)
+        return self._overlaid(seen.time, np.exp(log_softmax(Search(self.beliefs.online).update(seen))), states)
+
+    def hindsight_and_scores(self, operations: Operations) -> tuple[list[Change], Scores]:
+        """Both by the rules, for the cost of one."""
+        changes, states, world = self._infer(operations)
+        time = Pacer().update(operations).time
+        return changes, self._overlaid(time, world.chances[np.searchsorted(world.start, time, "right") - 1], states)
 
     def to_data(self) -> Data:
         parts = {"household": self.household, "trained": self.trained}
@@ -113,9 +106,23 @@ class GuidedRecognizer(Recognizer):
         trained = TrainedRecognizer.from_data(parts["trained"], home) if "trained" in parts else None
         return cls.of(Beliefs.from_data(data, home), household, trained)
 
-    def _infer(self, operations: Operations) -> tuple[list[Change], World]:
-        states = occupancy.hindsight(operations, self.beliefs.home) if self.beliefs.follows_occupancy else []
-        return states, infer(self.beliefs.hindsight, Observer(self.beliefs).update(operations, states)[1])
+    def _infer(self, operations: Operations) -> tuple[list[Change], list[Change], World]:
+        """The changes of activity, and the occupancy and the world that they come from."""
+        home, names = self.beliefs.home, self.beliefs.activities
+        states = occupancy.hindsight(operations, home) if self.beliefs.follows_occupancy else []
+        _, seen = Observer(self.beliefs).update(operations, states)
+        world = start, activity, chances = infer(self.beliefs.hindsight, seen)
+        sure = confidence(chances[np.arange(len(start)), activity], activity, np.diff(start, append=operations.now))
+        changes = narrate(operations, start, [names[a] for a in activity], sure, home)
+        return Overlay(names).update(changes, states), states, world
+
+    def _overlaid(self, time: np.ndarray, chances: np.ndarray, states: list[Change]) -> Scores:
+        names, edges = self.beliefs.activities, np.searchsorted(time, [*(state.time for state in states), clock.NEVER])
+        for state, first, last in zip(states, edges, edges[1:], strict=False):
+            if (name := ACTIVITY_OF.get(state.label, "")) in names:
+                chances[first:last] *= 1 - state.confidence
+                chances[first:last, names.index(name)] += state.confidence
+        return Scores(time, names, chances)
 
     def _completed(self, truth: Timeline, operations: Operations) -> Timeline | None:
         """The answers, with the gaps of well answered days filled by the rules. None if there are too few such days."""

@@ -12,6 +12,7 @@ from doings.core.spans import UNKNOWN, Labels, Spans, Timeline
 from doings.methods.activities.guided import GuidedRecognizer
 from doings.methods.activities.recognizer import Recognizer
 from doings.methods.common.evidence import Wording
+from doings.methods.common.moments import Scores
 from doings.methods.knowledge.overlay import ACTIVITY_OF
 from doings.methods.knowledge.segments import Segment, entropy, segments
 
@@ -21,6 +22,8 @@ SEGMENTS_SAY = 0.2  # against the recogniser, which cannot doubt an object that 
 CURIOSITY = 0.6  # added to every entropy, since a model can be sure and wrong
 LENGTH_MATTERS, RARITY_MATTERS = 0.85, 0.2
 GUESSES = 3
+_TEXTS = ("activity", "evidence", *(f"guess_{rank + 1}" for rank in range(GUESSES)))
+_SCHEMA = {"start": pl.Int64, "end": pl.Int64, **dict.fromkeys(_TEXTS, pl.String), "entropy": pl.Float64}
 _NOT_ASKED = (UNKNOWN, *ACTIVITY_OF.values())  # answers cannot overrule the occupancy
 
 
@@ -37,9 +40,14 @@ def choose_questions(
     `asked` holds what was already asked or answered: it is not asked again, and counts against its own day's budget.
     Only spans that start at the instant `since` or later are chosen.
     """
-    found = segments(operations, recognizer.beliefs) if isinstance(recognizer, GuidedRecognizer) else []
-    start, end = _candidates(with_outages(operations, recognizer.hindsight(operations)), found)
-    names, chances = _chances(operations, recognizer, found, start, end)
+    if not len(operations):
+        return Labels(pl.DataFrame(schema=_SCHEMA), operations.zone)
+    if isinstance(recognizer, GuidedRecognizer) and not recognizer.trained:
+        (changes, scores), found = recognizer.hindsight_and_scores(operations), segments(operations, recognizer.beliefs)
+    else:
+        changes, scores, found = recognizer.hindsight(operations), recognizer.scores(operations, online=False), []
+    start, end = _candidates(with_outages(operations, changes), found)
+    chances = _chances(scores, found, start, end)
     doubt, use = entropy(chances), operations[operations.op <= Op.LEVEL.value]
     first, last = np.searchsorted(use.time, (start, end))
     taken = np.zeros(len(start), bool)
@@ -61,14 +69,11 @@ def choose_questions(
             likeness.add(best)
             rows = rows[rows != best]
     rows = np.sort(np.array(chosen, np.int64))
-    ranked = [[*(names[a] for a in np.argsort(-row) if row[a] > 0), *[None] * GUESSES] for row in chances[rows]]
-    texts = {
-        "activity": [None] * len(rows),
-        "evidence": Wording(home).of(use.sensors, use.sensor, first[rows], last[rows]),
-    }
-    texts |= {f"guess_{rank + 1}": [row[rank] for row in ranked] for rank in range(GUESSES)}
-    columns = {"start": start[rows], "end": end[rows] - 1, **texts, "entropy": doubt[rows].round(3)}
-    return Labels(pl.DataFrame(columns, schema_overrides=dict.fromkeys(texts, pl.String)), operations.zone)
+    ranked = [[*(scores.activities[a] for a in np.argsort(-row)), *[None] * GUESSES] for row in chances[rows]]
+    evidence = Wording(home).of(use.sensors, use.sensor, first[rows], last[rows])
+    guesses = ([row[rank] for row in ranked] for rank in range(GUESSES))
+    columns = start[rows], end[rows] - 1, [None] * len(rows), evidence, *guesses, doubt[rows].round(3)
+    return Labels(pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA), operations.zone)
 
 
 class _Likeness:
@@ -101,29 +106,23 @@ def _candidates(line: Timeline, found: list[Segment]) -> tuple[np.ndarray, np.nd
     return start, end
 
 
-def _chances(
-    operations: Operations, recognizer: Recognizer, found: list[Segment], start: np.ndarray, end: np.ndarray
-) -> tuple[tuple[str, ...], np.ndarray]:
+def _chances(scores: Scores, found: list[Segment], start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """Each activity's mean probability in each span, with a say for the correlations of the segments there."""
-    time, names, probability = recognizer.scores(operations, online=False)
-    chances = _mean(time, probability, start, end)
-    if found and len(found[0].probability) == len(names):
+    chances = _mean(scores.time, scores.probability, start, end)
+    if found:
         edges = np.array([(segment.start, segment.end + 1) for segment in found]).ravel()
         inside = np.array([(segment.probability, 0 * segment.probability) for segment in found]).reshape(len(edges), -1)
         said = _mean(edges, inside, start, end)
         chances += SEGMENTS_SAY * said / said.sum(1, keepdims=True).clip(0.5)
-    return names, chances / chances.sum(1, keepdims=True)
+    return chances / chances.sum(1, keepdims=True)
 
 
 def _mean(time: np.ndarray, values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """Over each span, of rows that each hold from their time until the next."""
-    bounds = np.concatenate([start, end])
-    if not len(bounds):
-        return np.zeros((0, values.shape[1]))
-    row = (np.searchsorted(time, bounds, "right") - 1).clip(0)
-    before = np.cumsum(values * np.diff(time, append=time[-1])[:, None], 0)[row - 1] * (row > 0)[:, None]
-    upto = before + values[row] * (bounds - time[row]).clip(0)[:, None]
-    return ((upto[len(start) :] - upto[: len(start)]) / (end - start)[:, None]).clip(0)
+    edges = np.append(time, max(time[-1], end.max(initial=0)) + 1)
+    sums = (np.append(0, np.cumsum(column * np.diff(edges))) for column in values.T)
+    within = [np.interp(end, edges, upto) - np.interp(start, edges, upto) for upto in sums]
+    return (np.column_stack(within) / (end - start)[:, None]).clip(0)
 
 
 def _fired(use: Operations, first: np.ndarray, last: np.ndarray) -> np.ndarray:

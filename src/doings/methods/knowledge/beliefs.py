@@ -154,7 +154,8 @@ class Beliefs:
         if vague and (hits & touched).any():
             hits &= touched
         hits = hits[hits.any(1)]
-        learned = np.array([self.given.get(key) or key in self.guessed & self.answered.keys() for key in types], bool)
+        explained = self.guessed & self.answered.keys()
+        learned = np.array([self.given.get(key) or key in explained for key in types], bool)
         named = np.array([self.words.among(objects.get(key, ()), activity.uses) for key in types])
         hits[:1] |= learned & touched & ~named & (self.correlations.fit[:, column] > 0.9)
         return np.bitwise_or.reduce(hits << (np.arange(len(hits)) % OBJECTS)[:, None])
