@@ -57,9 +57,11 @@ class GuidedRecognizer(Recognizer):
         beliefs = Beliefs(home)
         if not len(operations):
             return cls.of(beliefs)
+        truth, household = in_known_names(truth, beliefs.activities), occupancy.fit(operations, home)
+        if not len(truth):
+            return cls.of(beliefs, household)
         from doings.methods.knowledge.learning import taught_by
 
-        truth, household = in_known_names(truth, beliefs.activities), occupancy.fit(operations, home)
         guided = cls.of(taught_by(truth, operations, occupancy.hindsight(operations, home), beliefs), household)
         if (days := guided._completed(truth, operations)) is None:
             return guided

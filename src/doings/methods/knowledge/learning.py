@@ -11,14 +11,13 @@ from doings.core.settings.sensors import AMBIENT_KINDS
 from doings.core.spans import OTHER, Change, Timeline
 from doings.methods.knowledge.beliefs import Beliefs, Taught
 from doings.methods.knowledge.correlations import LEAST_FIT, PRIVATE, Rows, rows_of
-from doings.methods.knowledge.customs import customs
 from doings.methods.knowledge.observations import Observations, Observer
 from doings.methods.knowledge.rules import adjustable
 from doings.methods.knowledge.segments import tally
 from doings.methods.knowledge.weights import Answer, learn
 
 MOST_ANSWERS = 600  # of more, an even sample teaches the weights
-LATELY = 50_000  # moments
+LATELY = 50_000  # the moments on which to check that no activity is wiped out
 AROUND = 40 * MINUTE
 EXPLAINED = 0.4  # the share of an answer's cues that must fit it, or else the correlations are at fault
 COMMON = (OTHER, "sleeping", "away", "relaxing")  # they fill most of the time, however few the answers that name them
@@ -35,10 +34,9 @@ def taught_by(truth: Timeline, operations: Operations, states: list[Change], sta
     answers = list(_answers(truth, seen, beliefs))
     taught = Taught(tally(operations, beliefs, truth), bare | _unexplained(answers, beliefs), minutes, {})
     beliefs = start.with_taught(taught)
-    history = seen.part(slice(-LATELY, None))
-    change = customs(beliefs.hindsight, beliefs.correlations.share, history)
-    if answers:
-        change += learn(answers, beliefs.hindsight.adjusted(change), beliefs.correlations.rooms(), history)
+    if not answers:
+        return beliefs
+    change = learn(answers, beliefs.hindsight, beliefs.correlations.rooms(), seen.part(slice(-LATELY, None)))
     weights = rows_of(change.round(4), adjustable(beliefs.correlations), beliefs.activities)
     return start.with_taught(taught._replace(weights=weights))
 

@@ -96,10 +96,6 @@ class Rules(NamedTuple):
         cue, traits = _cue(correlations, known, total, temper), _traits(correlations, known, total, temper)
         return cls(cue, start, np.zeros_like(start), follow, marks, lack, traits)
 
-    @property
-    def adjustables(self) -> int:
-        return sum(map(len, self[:4])) + 3
-
     def adjusted(self, change: np.ndarray) -> Self:
         """With `change` added: a row for each of the `adjustable` names."""
         cue, start, dwell, follow, (length, edge, silence) = np.split(

@@ -23,7 +23,6 @@ MAJORITY = 5  # the power of an activity's share of a span to which the odds of 
 FARTHEST = 4.0  # no reading counts as less likely than this, in nats, so that answers can bring it back
 SHRINK = 0.75  # the readings found are a few of all, so the fit to them overshoots
 DOUBTS = 4.0  # after this many answers against an activity, half of its instances may go
-LIFT_CUES, LIFT_START = 0.1, 0.7
 
 # How far each kind of weight is expected to differ from the ontology's.
 BY_TYPE, BY_ROOM, BY_ANY_CUE = 0.6, 0.2, 0.1
@@ -170,9 +169,7 @@ def _keeping_the_rare(change: np.ndarray, answers: list[Answer], rules: Rules, h
         guess = answer.filled(best_chain(rules, answer.seen).path, rules).argmax()
         asked[guess] += answer.counts
         confirmed[guess] += answer.counts * (guess == answer.activity)
-    due, lift = instances(rules) * confirmed / asked, np.zeros(len(change))
-    lift[: len(rules.cue)], lift[len(rules.cue) : len(rules.cue) + 24] = LIFT_CUES, LIFT_START
+    due, starts = instances(rules) * confirmed / asked, change[len(rules.cue) : len(rules.cue) + 24]
     for _ in range(2):
-        short = np.log((due + 1) / (instances(rules.adjusted(change)) + 1)).clip(0, 1)
-        change = change + np.outer(lift, short * (np.arange(count) > 0))
+        starts[:, 1:] += np.log((due + 1) / (instances(rules.adjusted(change)) + 1)).clip(0, 1)[1:]
     return change
