@@ -8,6 +8,8 @@ from pathlib import Path
 
 from benchmarks.measure import Figure
 
+ONLY_IF_NAMED = ("sweep",)  # it takes far longer than the rest together
+
 
 def row(area: str, figure: Figure) -> str:
     what, value, at_least, at_most, detail = figure
@@ -19,7 +21,7 @@ def row(area: str, figure: Figure) -> str:
 def main() -> None:
     found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name[0] != "_"]
     print("| area | what | figure | target | detail |\n|---|---|--:|---|---|")
-    for area in sys.argv[1:] or found:
+    for area in sys.argv[1:] or [area for area in found if area not in ONLY_IF_NAMED]:
         if run := getattr(import_module(f"benchmarks.{area}"), "run", None):
             with tempfile.TemporaryDirectory() as scratch:
                 try:

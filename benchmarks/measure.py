@@ -18,7 +18,8 @@ DOINGS = (sys.executable, "-m", "doings")
 _BETWEEN = """import resource, subprocess, sys, time
 began = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
-print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"""
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_maxrss / 1024, used.ru_utime + used.ru_stime)"""
 
 
 class Figure(NamedTuple):
@@ -33,6 +34,7 @@ class Figure(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu: float
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -46,7 +48,7 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 
 def process(*command: object, repeats: int = 1) -> Cost:
-    """The median wall time and peak memory of a whole process."""
+    """The median wall time, peak memory and CPU seconds of a whole process."""
     runs = []
     for _ in range(repeats):
         done = subprocess.run(
