@@ -105,6 +105,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(flat):
     for path, values, cause in faulty:
         reply = flat.client.post(path, json=values)
         assert (reply.status_code in (400, 422), cause in reply.json()["detail"]) == (True, True), (path, reply.text)
+        assert "prompting." not in reply.text
     assert list(flat.service.store.db.iterdump()) == before
 
 
