@@ -1,5 +1,7 @@
 """Raw readings in, operations out: aliases applied, levels thresholded, heartbeats dropped, outages marked."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from doings.core import cleaning_rules as rules
@@ -64,6 +66,7 @@ class Cleaner(Tracker):
         return self._codes.get(name, rules.IGNORED)
 
 
+@lru_cache(maxsize=1024)  # tasks clean thousands of short runs of one home
 def _record(sensor: Sensor, room: int) -> np.ndarray:
     kind, record = sensor.kind, np.zeros(1, rules.SENSOR)
     threshold = STANDBY_WATTS if kind == "power" else 0.0

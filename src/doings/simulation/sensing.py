@@ -21,7 +21,8 @@ class Recorder:
 
     def __init__(self, home: Home, random: np.random.Generator, faults: bool, task_errors: float) -> None:
         self.home, self.random, self.faults, self.task_errors = home, random, faults, task_errors
-        self.stretches: dict[str, list[np.ndarray]] = defaultdict(list)
+        self.stretches: dict[tuple[str, ...], list[np.ndarray]] = defaultdict(list)
+        """For each group of sensors: which of them, on and off."""
         self.errors: list[tuple[int, int, str, str, str]] = []
         self.watchers: dict[str | None, list[str]] = defaultdict(list)
         for name, sensor in home.sensors.items():
@@ -45,10 +46,10 @@ class Recorder:
 
     def log(self, start: int, end: int) -> Events:
         outages = self._break_things(start, end) if self.faults else []
-        frame = pl.concat(self._readings(name) for name in self.stretches)
-        for down, up in outages:
-            frame = _with_outage(frame, down, up)
-        frame = frame.filter(pl.col("time").is_between(start, end, "left")).sort("time", maintain_order=True)
+        groups = ((names, np.hstack(parts)) for names, parts in self.stretches.items())
+        frame = pl.concat(_readings(name, of[1:, of[0] == n]) for names, of in groups for n, name in enumerate(names))
+        frame = _with_outages(frame.sort("time", maintain_order=True), outages)
+        frame = frame.filter(pl.col("time").is_between(start, end, "left"))
         return Events.from_columns(frame["time"].to_numpy(), frame["sensor"], frame["value"], self.home.timezone)
 
     def _use(self, start: int, end: int, activity: str) -> None:
@@ -80,12 +81,14 @@ class Recorder:
     def _stir(self, room: str, times: np.ndarray) -> None:
         first, *others = self.watchers[room]
         self._hold(first, times, HOLD)
-        for name in others:
-            seen = times[self.random.random(len(times)) < 0.2]
-            self._hold(name, seen + self.random.uniform(0, SECOND), HOLD)
+        if others:
+            drawn = self.random.random((len(others), len(times) + 1))  # whether each sees each stir, then its delay
+            which, seen = np.nonzero(drawn[:, :-1] < 0.2)
+            on = times[seen] + drawn[which, -1] * SECOND
+            self.stretches[tuple(others)].append(np.array([which, on, on + HOLD]))
 
     def _hold(self, sensor: str, times: np.ndarray, held: float) -> None:
-        self.stretches[sensor].append(np.array([times, times + held]))
+        self.stretches[(sensor,)].append(np.array([np.zeros(len(times)), times, times + held]))
 
     def _break_things(self, start: int, end: int) -> list[tuple[int, int]]:
         """Make the living room's sensor misfire, and give the times at which the whole network is down."""
@@ -96,24 +99,31 @@ class Recorder:
         downs = self.random.integers(start, end, self.random.poisson(OUTAGES_A_DAY * days)) // SECOND * SECOND
         return [(down, down + int(self.random.integers(20, 240)) * MINUTE) for down in np.sort(downs).tolist()]
 
-    def _readings(self, name: str) -> pl.DataFrame:
-        stretches = np.hstack(self.stretches[name]).astype(np.int64) // 1000 * 1000
-        on, off = stretches[:, np.argsort(stretches[0])]
-        off = np.maximum.accumulate(off)
-        fresh = np.append(True, on[1:] > off[:-1])[: len(on)]
-        time = np.column_stack([on[fresh], off[np.roll(fresh, -1)]]).ravel()
-        words = (str(WATTS[name]), "0.5") if name in WATTS else ("ON", "OFF")
-        value = pl.Series(words).gather(np.arange(len(time)) % 2)
-        return pl.DataFrame({"time": time, "value": value}).select("time", pl.lit(name).alias("sensor"), "value")
+
+def _readings(name: str, stretches: np.ndarray) -> pl.DataFrame:
+    stretches = stretches.astype(np.int64) // 1000 * 1000
+    on, off = stretches[:, np.argsort(stretches[0])]
+    off = np.maximum.accumulate(off)
+    fresh = np.append(True, on[1:] > off[:-1])[: len(on)]
+    time = np.column_stack([on[fresh], off[np.roll(fresh, -1)]]).ravel()
+    words = (str(WATTS[name]), "0.5") if name in WATTS else ("ON", "OFF")
+    value = pl.Series(words).gather(np.arange(len(time)) % 2)
+    return pl.DataFrame({"time": time, "value": value}).select("time", pl.lit(name).alias("sensor"), "value")
 
 
-def _with_outage(frame: pl.DataFrame, down: int, up: int) -> pl.DataFrame:
-    """Every sensor goes `unavailable`, and comes back in the state that it is then in."""
-    known = frame.filter(pl.col("time") < up, pl.col("value") != "unavailable").sort("time", maintain_order=True)
-    back = (
-        known.group_by("sensor", maintain_order=True)
-        .last()
-        .select(pl.lit(up, pl.Int64).alias("time"), "sensor", "value")
-    )
-    gone = back.with_columns(time=pl.lit(down, pl.Int64), value=pl.lit("unavailable"))
-    return pl.concat([frame.filter(~pl.col("time").is_between(down, up)), gone, back])
+def _with_outages(rest: pl.DataFrame, outages: list[tuple[int, int]]) -> pl.DataFrame:
+    """Every sensor goes `unavailable`, and comes back in the state that it is then in. Both are in time order."""
+    done, latest = [], rest.clear()
+    for down, up in outages:
+        first, last, after = rest["time"].search_sorted(pl.Series([down, up, up + 1]))
+        done.append(rest[:first])
+        latest = _latest(latest, rest[:first])
+        back = _latest(latest, rest[first:last]).with_columns(time=pl.lit(up, pl.Int64))
+        gone = back.with_columns(time=pl.lit(down, pl.Int64), value=pl.lit("unavailable"))
+        rest = pl.concat([gone, back, rest[after:]])
+    return pl.concat([*done, rest])
+
+
+def _latest(*parts: pl.DataFrame) -> pl.DataFrame:
+    known = pl.concat(parts).filter(pl.col("value") != "unavailable")
+    return known.group_by("sensor", maintain_order=True).last().select(known.columns)

@@ -95,7 +95,7 @@ class TrainedRecognizer(Recognizer):
         moments = Pacer().update(operations)
         rows = (features.looking_back if online else features.looking_both_ways)(self.channels, operations, moments)
         prior = _prior_scores(self.prior, operations, moments, online)
-        return moments.time, (self.online if online else self.offline).scores(rows, prior)
+        return moments.time, (self.online if online else self.offline).scores(rows, len(moments.time), prior)
 
 
 class TrainedTracker(Decider):
@@ -111,7 +111,8 @@ class TrainedTracker(Decider):
     def update(self, operations: Operations) -> list[Change]:
         moments = self.pacer.update(operations)
         rows = (self.describer.update(*block) for block in features.blocks(operations, moments))
-        scores = self.view.scores(rows, self.prior.update(operations, moments) if self.prior else None)
+        prior = self.prior.update(operations, moments) if self.prior else None
+        scores = self.view.scores(rows, len(moments.time), prior)
         path = self.decoder.update(moments.time, scores)
         return self.narrator.update(
             operations, moments, path, self.view.confidence(view.online_cues(scores, path), path)

@@ -23,11 +23,13 @@ class View(NamedTuple):
     calibration: np.ndarray
     """Logistic weights for a span's `cues`, and then one for each activity."""
 
-    def scores(self, rows: Iterable[np.ndarray], prior: np.ndarray | None) -> np.ndarray:
-        if prior is None:
-            return np.concatenate(list(in_parallel(lambda block: log_softmax(self.network(block)), rows)))
-        scores = np.concatenate(list(in_parallel(self.network, rows)))
-        return log_softmax(scores + offsets(prior, *scores.shape))
+    def scores(self, rows: Iterable[np.ndarray], count: int, prior: np.ndarray | None) -> np.ndarray:
+        """Of `count` rows, which come in blocks. They are filled in as they come, being the most that a run holds."""
+        scores, first = np.empty((count, len(self.network.output_bias)), np.float32), 0
+        score = (lambda block: log_softmax(self.network(block))) if prior is None else self.network
+        for block in in_parallel(score, rows):
+            scores[first : (first := first + len(block))] = block
+        return scores if prior is None else log_softmax(scores + offsets(prior, *scores.shape))
 
     def confidence(self, cues: np.ndarray, activity: np.ndarray) -> np.ndarray:
         shared = cues.shape[1]
