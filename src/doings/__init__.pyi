@@ -36,6 +36,9 @@ from .evaluation.scoring import score as score
 from .formats.reading import read_events as read_events
 from .formats.reading import read_labels as read_labels
 from .formats.writing import write as write
+from .live.record import backup as backup
+from .live.record import export as export
+from .live.record import forget as forget
 from .methods.knowledge.feedback import Policy as Policy
 from .pipeline.model import Model as Model
 from .serving import serve as serve

@@ -19,7 +19,7 @@ ModelOut = Annotated[Path, Option("--out", help="Where to write the model.")]
 Seed = Annotated[int, Option("--seed", min=0, help="The same seed gives the same result.")]
 
 
-def load_home(path: Path | None, reading: dict) -> "Home | None":
+def load_home(path: Path | None) -> "Home | None":
     from doings.core.home import Home
 
     return Home.load(path) if path else None

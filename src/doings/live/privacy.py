@@ -15,7 +15,7 @@ from doings.live.engine import AVAILABLE, UNAVAILABLE, Engine
 from doings.live.history import ACTIVITY, STATE, History
 from doings.live.messages import Message, Messages
 from doings.live.models import Models, unpacked
-from doings.live.store import Store
+from doings.live.store import FILE, Store
 
 
 def pause(engine: Engine, now: int) -> None:
@@ -79,6 +79,8 @@ def _delete(store: Store, start: int, end: int) -> None:
 
 def export(folder: str | Path, path: str | Path) -> None:
     """Write a zip of plain files that the other commands read. It opens the store itself, so any thread may call it."""
+    if Path(path).resolve() == Path(folder, FILE).resolve():
+        raise InputError("is the store itself", path)
     with Store(folder, write=False) as store, store.transaction(), TemporaryDirectory() as scratch:
         history, files = History(store), Path(scratch)
         models = Models.from_parts(unpacked(history.models))

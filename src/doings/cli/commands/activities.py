@@ -17,7 +17,7 @@ def recognize(
     log: Log, reading: dict, model: ModelFile = None, home: HomeFile = None, online: Online = False, out: Out = None
 ) -> None:
     """Turn a log into a timeline of activities. With no model, from the home file alone."""
-    recognizer = load_model(model, load_home(home, reading))
+    recognizer = load_model(model, load_home(home))
     deliver(recognizer.recognize(doings.read_events(log, recognizer.home, **reading), online), out)
 
 
@@ -34,7 +34,7 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Learn a home's activities from labels (by default those in the log) or from a few answers."""
-    plan = load_home(home, reading)
+    plan = load_home(home)
     model = doings.train(
         doings.read_events(log, plan, **reading),
         doings.read_labels(labels or log, plan, **reading) if labels or not answers else None,

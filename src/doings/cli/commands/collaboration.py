@@ -29,7 +29,7 @@ def collaboration(
 
     result = doings.evaluate_collaboration(
         subjects,
-        home=load_home(home, reading),
+        home=load_home(home),
         missing=missing,
         entropy=entropy,
         policy=Policy.of(support=support),

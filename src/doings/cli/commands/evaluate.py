@@ -73,7 +73,7 @@ def evaluate(
 
     cache = cache or platformdirs.user_cache_path("doings")
     workers = default_workers(log or [], labels) if workers is None else workers
-    files = {"labels": labels, "home": load_home(home, reading), "predictions": predictions} | reading
+    files = {"labels": labels, "home": load_home(home), "predictions": predictions} | reading
     given: dict[str, Any] = {name: value for name, value in files.items() if value is not None}
     given |= {"methods": method or [], "workers": workers, "scheduler": scheduler}
     options: dict[str, Any] = {
@@ -111,7 +111,7 @@ def folds(
     residents: Residents = False,
 ) -> None:
     """Export evaluate's folds for a method that runs elsewhere. Score it with evaluate --predictions."""
-    options: dict[str, Any] = {"home": load_home(home, reading), "split": split.value, "residents": residents}
+    options: dict[str, Any] = {"home": load_home(home), "split": split.value, "residents": residents}
     written = doings.export_folds(log or [], out, labels, **options, **reading)
     tell(f"folds written to {out / 'folds.csv'}: {written['fold'].n_unique()}")
 

@@ -41,7 +41,7 @@ def inspect(
     out: Annotated[Path | None, Option(help="Write every repaired or skipped line here, as a table.")] = None,
 ) -> None:
     """Say what was read, repaired and skipped, and which sensors look stuck, silent or flapping."""
-    found = doings.inspect(log, load_home(home, reading), **reading)
+    found = doings.inspect(log, load_home(home), **reading)
     print(found)
     sections = {
         "Sensors": found.sensors.select(column for column in found.sensors if not column.is_null().all()),
@@ -77,7 +77,7 @@ def convert(
     from doings.formats.files import OtherKind
     from doings.formats.reading import Reading
 
-    source = Reading(log, load_home(home, reading), reading)  # type: ignore[arg-type]
+    source = Reading(log, load_home(home), reading)  # type: ignore[arg-type]
     keep_apart((file.path for file in source.files), out, labels_out)
     labels = source.labels() if labels_out else None
     try:

@@ -87,7 +87,7 @@ def words(
 
     given = {"rooms": room, "objects": thing, "activities": activity}
     more = Words.of((kind, as_term(name)) for kind, names in given.items() for name in names or ())
-    if plan := load_home(home, {}):
+    if plan := load_home(home):
         more |= words_of(plan)
     with _opened(context, database) as opened:
         opened.extend(more)

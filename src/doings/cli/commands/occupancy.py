@@ -26,7 +26,7 @@ def occupancy(
     out: Out = None,
 ) -> None:
     """Say when the household was active, asleep or away. It needs no labels."""
-    plan = load_home(home, reading)
+    plan = load_home(home)
     events = doings.read_events(log, plan, **reading)
     timeline = doings.occupancy(events, plan, online=online, comfort=comfort, expected=expected)
     deliver(doings.weekly_pattern(timeline) if weekly else timeline, out)
@@ -44,6 +44,6 @@ def evaluate_occupancy(
     out: Out = None,
 ) -> None:
     """Score occupancy against known states, beside plain WalkSense, an HMM and a timeout."""
-    plan = load_home(home, reading)
+    plan = load_home(home)
     events, truth = doings.read_events(log, plan, **reading), doings.read_labels(labels, plan, **reading)
     deliver(getattr(doings.evaluate_occupancy(events, truth, plan, comfort=comfort), table), out)

@@ -26,7 +26,7 @@ def ask(
     """Write the few questions most worth answering. Fill in the activity column, then train --answers."""
     if out and out.is_file() and out.stat().st_size and _may_hold_answers(out):
         raise InputError("may hold answers, which would be lost; give it as --answers, and name another --out", out)
-    recognizer = load_model(model, load_home(home, reading))
+    recognizer = load_model(model, load_home(home))
     events = doings.read_events(log, recognizer.home, **reading)
     earlier = doings.read_labels(answers, recognizer.home, **reading) if answers else None
     deliver(doings.ask(events, recognizer, per_day=per_day, answers=earlier), out)

@@ -27,7 +27,7 @@ def report(
     values: Values = None,
 ) -> None:
     """Write one offline page: the days, what changed, the routine, trends and sensor health."""
-    plan = load_home(home, reading)
+    plan = load_home(home)
     recognizer = load_model(model, plan) if model else None
     plan = recognizer.home if recognizer else plan
     page = doings.report(
@@ -58,7 +58,7 @@ def insights(
     """Sleep, meals, time out and more by day; what changed; the routine; or what goes with your own values."""
     if table and values:
         raise doings.InputError("give either --table or --values")
-    plan = load_home(home, reading)
+    plan = load_home(home)
     spans = doings.read_labels(timeline, plan, **reading)
     stays = doings.insights.read_visits(visits, plan, **_text(reading)) if visits else None
     found = (doings.insights.routine if table == "routine" else doings.insights.daily)(spans, stays)

@@ -1,12 +1,11 @@
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option, Typer
 
+import doings
 from doings.cli.options import HomeFile, ModelFile, load_home, load_model
 from doings.cli.output import tell
-from doings.core.errors import InputError
 
 app = Typer()
 
@@ -32,13 +31,10 @@ def serve(
     demo: Annotated[bool, Option("--demo", help="Play a simulated home, and keep nothing.")] = False,
     speed: Annotated[float, Option(min=1, max=3600, help="How much faster than life the demo runs.")] = 30,
     recorded: Annotated[bool, Option("--recorded", help="Take the time from the events, to play a recording.")] = False,
-    encoding: Annotated[str, Option(help="The home file's encoding.")] = "utf-8-sig",
 ) -> None:
     """Run live: Home Assistant, MQTT or HTTP in; entities and a web page out."""
-    from doings import serving
-
-    plan = load_home(home, {"encoding": encoding})
-    serving.serve(
+    plan = load_home(home)
+    doings.serve(
         plan,
         load_model(model, plan) if model else None,
         home_assistant=home_assistant,
@@ -55,19 +51,13 @@ def serve(
 @app.command(rich_help_panel=_PANEL)
 def backup(out: File, data: Data = None) -> None:
     """Copy the store of serve, even while it runs."""
-    from doings.live.store import Store, folder_or_default
-
-    with Store(folder_or_default(data), write=False) as store:
-        store.backup(out)
+    doings.backup(out, data)
 
 
 @app.command(rich_help_panel=_PANEL)
 def export(out: File, data: Data = None) -> None:
     """Write all that serve has recorded as a zip of plain files, even while it runs."""
-    from doings.live import privacy
-    from doings.live.store import folder_or_default
-
-    privacy.export(folder_or_default(data), out)
+    doings.export(out, data)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -77,19 +67,5 @@ def forget(
     data: Data = None,
 ) -> None:
     """Delete a span of time from the store of serve, and all that was learned from it."""
-    from doings.core.clock import to_instant
-    from doings.live import privacy
-    from doings.live.opening import reopen_engine
-    from doings.live.store import folder_or_default
-
-    engine = reopen_engine(folder_or_default(data))
-    with engine.store:
-        privacy.forget(engine, *(to_instant(_moment(text), engine.home.timezone) for text in (start, end)))
+    doings.forget(start, end, data)
     tell("forgotten; serve will learn again from what is left")
-
-
-def _moment(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise InputError(f"'{text}' is no time; write it like 2025-03-01 or '2025-03-01 14:00'") from None

@@ -35,7 +35,7 @@ def show(model: ModelFile = None, home: HomeFile = None, data: Data = None) -> N
     """Print exactly what would be sent: for a model, for a home with no answers, or else for serve."""
     membership = _membership(data)
     if model or home:
-        source = load_model(model, load_home(home, {}))
+        source = load_model(model, load_home(home))
     else:
         with needing_extra("serve"):
             from doings.live.sharing import model_in
@@ -65,7 +65,7 @@ def off(data: Data = None) -> None:
 @share.command()
 def sync(out: ModelOut, model: ModelFile = None, home: HomeFile = None, data: Data = None) -> None:
     """Send a model's feedback, and write the model with the other homes' update."""
-    membership, before = _membership(data), load_model(model, load_home(home, {}))
+    membership, before = _membership(data), load_model(model, load_home(home))
     membership.sync(before).save(out)
     tell(f"sent {sum(map(len, membership.outgoing(before).items.values()))} items to {membership.url}")
 

@@ -31,7 +31,7 @@ def learn(
     runs: Runs, out: ModelOut, reading: dict, home: HomeFile = None, labels: Cuts = None, task: Name = None
 ) -> None:
     """Learn a task from faultless runs, or a home's tasks from its log."""
-    plan = load_home(home, reading) or doings.Home()
+    plan = load_home(home) or doings.Home()
     if labels:
         events, spans = doings.read_events(runs, plan, **reading), doings.read_labels(labels, plan, **reading)
         model = doings.tasks.learn_from_log(events, spans, plan, [task] if task else [])
@@ -55,7 +55,7 @@ def check(
     out: Out = None,
 ) -> None:
     """List the prompts that runs of a task draw."""
-    known = doings.tasks.TaskModel.load(model, load_home(home, reading))
+    known = doings.tasks.TaskModel.load(model, load_home(home))
     name = known.limits(task).name
     deliver(known.check(_read(runs, known.home, reading, labels, name), name, false_alarms), out)
 
@@ -73,7 +73,7 @@ def evaluate(
     out: Out = None,
 ) -> None:
     """Put mistakes into faultless runs, and show how many are caught and how soon."""
-    plan = load_home(home, reading) or doings.Home()
+    plan = load_home(home) or doings.Home()
     deliver(doings.tasks.evaluate(_read(runs, plan, reading, labels, task), plan, false_alarms, seed), out)
 
 
@@ -88,7 +88,7 @@ def spoil(
     out: Out = None,
 ) -> None:
     """Make an erroneous run from a faultless one."""
-    plan = load_home(home, reading) or doings.Home()
+    plan = load_home(home) or doings.Home()
     events = doings.read_events(run, plan, **reading)
     if not (spoiled := doings.tasks.spoil(events, mistake, plan, seed)):
         raise doings.InputError(f"it gives no room for the mistake '{mistake}'; another --seed may", events.source)
@@ -109,7 +109,7 @@ def replay(
     out: Out = None,
 ) -> None:
     """Show every cue and notice that a log would have drawn live."""
-    known = doings.tasks.TaskModel.load(model, load_home(home, reading))
+    known = doings.tasks.TaskModel.load(model, load_home(home))
     activity = doings.read_labels(labels, known.home, **reading)
     states, stays = (doings.read_labels(path, known.home, **reading) if path else None for path in (occupancy, visits))
     deliver(doings.tasks.replay(doings.read_events(log, known.home, **reading), known, activity, states, stays), out)
@@ -127,7 +127,7 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Learn which steps need a prompt."""
-    plan = load_home(home, reading)
+    plan = load_home(home)
     events, marks = doings.read_events(log, plan, **reading), doings.read_labels(steps, plan, **reading)
     doings.tasks.train_steps(events, marks, plan, balance, seed).save(out)
 
@@ -160,7 +160,7 @@ def compare(
 ) -> None:
     """Cross-validate a tree and a forest, as they are, with costs and with resampling."""
     if log:
-        plan = load_home(home, reading)
+        plan = load_home(home)
         events, marks = doings.read_events(log, plan, **reading), doings.read_labels(steps or log, plan, **reading)
     else:
         tell("these steps are simulated: PUCK's own table is not public")

@@ -30,7 +30,7 @@ def windows(
     out: Out = None,
 ) -> None:
     """Cut a log into windows and give their features, for your own models."""
-    plan = load_home(home, reading)
+    plan = load_home(home)
     earlier = doings.Model.load(model, plan) if model else None
     plan = earlier.home if earlier else plan
     shape: dict[str, Any] = {"size": size, "seconds": seconds, "step": step, "weighting": weighting and weighting.value}
