@@ -1,5 +1,7 @@
 """Training and recognising."""
 
+from typing import Any
+
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
@@ -15,7 +17,7 @@ def train(
     *,
     answers: Labels | None = None,
     home: Home | None = None,
-    method: object = None,
+    method: Any = None,
     seed: int = 0,
 ) -> Model:
     """Learn from `labels`, outside which the activity is `other`, or from `answers`, outside which it is not known.

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 WORKERS = min(int(os.environ.get("LOKY_MAX_CPU_COUNT", 0)) or os.cpu_count() or 1, 8)  # joblib's limit holds here too
 
 
