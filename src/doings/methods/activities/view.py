@@ -26,10 +26,12 @@ class View(NamedTuple):
     def scores(self, rows: Iterable[np.ndarray], count: int, prior: np.ndarray | None) -> np.ndarray:
         """Of `count` rows, which come in blocks. They are filled in as they come, being the most that a run holds."""
         scores, first = np.empty((count, len(self.network.output_bias)), np.float32), 0
-        score = (lambda block: log_softmax(self.network(block))) if prior is None else self.network
-        for block in in_parallel(score, rows):
+        for block in in_parallel(self._alone if prior is None else self.network.__call__, rows):
             scores[first : (first := first + len(block))] = block
         return scores if prior is None else log_softmax(scores + offsets(prior, *scores.shape))
+
+    def _alone(self, rows: np.ndarray) -> np.ndarray:
+        return log_softmax(self.network(rows))
 
     def confidence(self, cues: np.ndarray, activity: np.ndarray) -> np.ndarray:
         shared = cues.shape[1]
