@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -117,7 +118,10 @@ def _command(line: str) -> tuple[str, float, str]:
     try:
         cost = process("sh", "-c", f"ulimit -St {MOST_SECONDS}; exec {shlex.join(DOINGS)} {line} > {os.devnull}")
     except RuntimeError as error:
-        return (line, MOST_SECONDS, ", **cut off**") if "SIGXCPU" in str(error) else (line, np.nan, ", **failed**")
+        if "SIGXCPU" in str(error):
+            return line, MOST_SECONDS, ", **cut off**"
+        print(error, file=sys.stderr)
+        return line, np.nan, ", **failed**"
     return line, cost.cpu, f", {cost.megabytes:.0f} MB"
 
 
