@@ -1,4 +1,4 @@
-"""Every command, Python call and HTTP route, once, on a small and a large home: CPU time over `recognize --model`'s."""
+"""Commands, Python calls and HTTP routes, once each, on a small and a large home: CPU over `recognize --model`'s."""
 
 import os
 import shlex
@@ -137,7 +137,7 @@ def _request(client: TestClient, route: str, body: object = None) -> tuple[str, 
 
 
 def _serve(world: Recording) -> Iterator[tuple[str, float, str]]:
-    """Left out: the routes that only change or remove one row by its number."""
+    """Left out: logging in, the page's twins of API routes, and routes that change one row or send a notice."""
     home, first, last = world.home.to_data() | {"care": True}, *world.events.time[[0, -1]].tolist()
     service = Service(open_engine("store", doings.Home.from_data(home)), None)
     weeks = (world.events.between(start, start + 7 * DAY) for start in range(first, last, 7 * DAY))
