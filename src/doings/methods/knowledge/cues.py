@@ -33,9 +33,10 @@ class Voice(NamedTuple):
     """The factor on how long an activity outlasts its going off."""
 
 
-IN_ROOM, NEAR = Voice(0.55, level=0.55, hold=1.0), Voice(0.8, level=0.55, hold=1.0, again=2.2)
+IN_ROOM, NEAR = Voice(0.55, level=0.55, hold=1.0), Voice(0.55, level=0.55, hold=1.0, again=3.0)
 DOOR, HANDLED, STARTED = Voice(1.2, 1.2), Voice(2.8, 2.4, hold=0.8, longest=5), Voice(2.8)
 BY_KIND = {
+    "item": Voice(2.8, 2.4),  # a cupboard is soon shut again, but a thing is often left out
     "pressure": Voice(2.8, hold=1.0, linger=0.1),
     "power": Voice(2.8, hold=1.0),
     "switch": Voice(2.8, 2.0, hold=1.0),
