@@ -28,7 +28,7 @@ def run(scratch: Path) -> Iterator[Figure]:
         doings.write(events.between(end=first + months * MONTH), scratch / "log.csv")
         words = "recognize", scratch / "log.csv", "--model", scratch / "model", "--out", scratch / "out.csv"
         costs.append(process(*DOINGS, *words, repeats=3))
-    (short, small), (long, large) = costs
+    (short, small), (long, large) = ((cost.seconds, cost.megabytes) for cost in costs)
     detail = f"{long:.1f} s for {len(events):,} events, against {short:.1f} s"
     yield Figure("recognize: time on ten times the log", long / short, at_most=10, detail=detail)
     detail = f"{large:.0f} MB against {small:.0f} MB"

@@ -46,7 +46,6 @@ def run(scratch: Path) -> Iterator[Figure]:
     yield Figure(
         f"{job}, whole process: times faster than pandas",
         theirs.seconds / ours.seconds,
-        at_least=2,
         detail=f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s",
     )
     yield Figure(

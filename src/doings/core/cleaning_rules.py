@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from doings.core.clock import DAY, HOUR, MINUTE, NEVER, SECOND
-from doings.core.jit import kernel
+from doings.core.jit import in_place_kernel
 from doings.core.operations import Op
 from doings.core.words import Word
 
@@ -37,7 +37,7 @@ Record = Any
 Columns = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-@kernel
+@in_place_kernel
 def clean(
     time: np.ndarray,
     sensor: np.ndarray,
@@ -83,7 +83,7 @@ def clean(
     return whole.written, whole.now
 
 
-@kernel
+@in_place_kernel
 def _read(t: int, word: int, number: float, s: Record, whole: Record) -> int:
     """Take one reading into its sensor's record; give the operation, or -1 for a heartbeat."""
     first, returned, same_instant, same_level = not s.seen, s.lost, t == s.last_time, number == s.level
@@ -127,7 +127,7 @@ def _read(t: int, word: int, number: float, s: Record, whole: Record) -> int:
     return _turn_off(s)
 
 
-@kernel
+@in_place_kernel
 def _means_on(word: int, number: float, s: Record) -> bool:
     if word == Word.NUMBER:
         return number > s.threshold
@@ -136,14 +136,14 @@ def _means_on(word: int, number: float, s: Record) -> bool:
     return word == Word.ON or (word == Word.ABSENT and s.item) or (word == Word.PRESENT and not s.item)
 
 
-@kernel
+@in_place_kernel
 def _turn_off(s: Record) -> int:
     op = Op.STATE.value if s.muted else Op.OFF.value
     s.on, s.muted, s.off_due = False, False, NEVER
     return op
 
 
-@kernel
+@in_place_kernel
 def _note_use(t: int, op: int, code: int, s: Record, whole: Record, out: Columns) -> None:
     if op != Op.LEVEL.value or whole.outage == _SILENT:
         _set_outage(_WORKING, t, 0, whole, out)
@@ -157,7 +157,7 @@ def _note_use(t: int, op: int, code: int, s: Record, whole: Record, out: Columns
             whole.last_exit = t
 
 
-@kernel
+@in_place_kernel
 def _lose(t: int, code: int, sensors: np.ndarray, whole: Record, out: Columns) -> None:
     s = sensors[code]
     if not s.lost:
@@ -167,7 +167,7 @@ def _lose(t: int, code: int, sensors: np.ndarray, whole: Record, out: Columns) -
             _set_outage(_SENSORS_LOST, t, 0, whole, out)
 
 
-@kernel
+@in_place_kernel
 def _many_lost(sensors: np.ndarray, whole: Record) -> bool:
     lost = working = 0
     for s in sensors:
@@ -177,7 +177,7 @@ def _many_lost(sensors: np.ndarray, whole: Record) -> bool:
     return lost > 0 and lost >= min(MANY_LOST, working)
 
 
-@kernel
+@in_place_kernel
 def _flag_stuck(t: int, room: int, sensors: np.ndarray, whole: Record, out: Columns) -> None:
     """Someone has just been seen in `room`, so they are not holding a sensor on somewhere else."""
     whole.next_stuck = NEVER
@@ -190,7 +190,7 @@ def _flag_stuck(t: int, room: int, sensors: np.ndarray, whole: Record, out: Colu
                 whole.next_stuck = min(whole.next_stuck, s.on_since + STUCK_AFTER)
 
 
-@kernel
+@in_place_kernel
 def _silence_due(whole: Record) -> int:
     if whole.outage != _WORKING or whole.last_use == -NEVER:
         return NEVER
@@ -198,7 +198,7 @@ def _silence_due(whole: Record) -> int:
     return min(whole.last_use + (LONGEST_TRIP if left else LONGEST_NIGHT), whole.last_reading + whole.patience)
 
 
-@kernel
+@in_place_kernel
 def _fire_timers(now: int, sensors: np.ndarray, whole: Record, out: Columns) -> None:
     while True:
         code, whole.next_off = -1, NEVER
@@ -216,7 +216,7 @@ def _fire_timers(now: int, sensors: np.ndarray, whole: Record, out: Columns) -> 
             _set_outage(_SILENT, due, max(due - since - MINUTE, 0), whole, out)
 
 
-@kernel
+@in_place_kernel
 def _set_outage(outage: int, t: int, lasted: int, whole: Record, out: Columns) -> None:
     if (outage == _WORKING) != (whole.outage == _WORKING):
         _write(t, SOURCE, Op.RECOVERED.value if outage == _WORKING else Op.OUTAGE.value, lasted / SECOND, whole, out)
@@ -225,7 +225,7 @@ def _set_outage(outage: int, t: int, lasted: int, whole: Record, out: Columns) -
     whole.outage = outage
 
 
-@kernel
+@in_place_kernel
 def _write(t: int, code: int, op: int, level: float, whole: Record, out: Columns) -> None:
     row = whole.written
     out[0][row], out[1][row], out[2][row], out[3][row] = t, code, op, level

@@ -16,11 +16,16 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile on first use and cache on disk. No fast maths: live and replay must round alike."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", _nrt=allocates)(function)
     compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+def in_place_kernel(function: Function) -> Function:
+    """For loops that make no arrays. They count no references, which can be most of the cost of a small call."""
+    return kernel(function, allocates=False)
 
 
 class _Cache(FunctionCache):

@@ -7,7 +7,7 @@ import numpy as np
 from doings.core import clock
 from doings.core.clock import DAY, NEVER, SECOND
 from doings.core.home import Home
-from doings.core.jit import kernel
+from doings.core.jit import in_place_kernel
 from doings.core.operations import Op, Operations
 from doings.core.tracker import Data, Tracker
 from doings.methods.common.moments import Moments
@@ -116,7 +116,7 @@ def _mirror(operations: Operations, moments: Moments) -> tuple[Operations, Momen
     return stream, Moments(-moments.time[::-1], len(op) - moments.seen[::-1])
 
 
-@kernel
+@in_place_kernel
 def _describe(
     time: np.ndarray,
     sensor: np.ndarray,
@@ -143,7 +143,7 @@ def _describe(
             _write(traits, lasting, wall[moment], rows[moment])
 
 
-@kernel
+@in_place_kernel
 def _write(traits: np.ndarray, lasting: np.ndarray, wall: int, row: np.ndarray) -> None:
     f, count = np.float32, traits.shape[1]
     out = row[: _TRAITS * count].reshape(_TRAITS, count)
@@ -165,7 +165,7 @@ def _write(traits: np.ndarray, lasting: np.ndarray, wall: int, row: np.ndarray) 
         rest[RAMPS + k] = np.int32(max(200 - 64 * apart, 0))
 
 
-@kernel
+@in_place_kernel
 def _pass_time(t: int, traits: np.ndarray, clock: np.ndarray) -> None:
     if t == clock[0]:
         return
@@ -178,7 +178,7 @@ def _pass_time(t: int, traits: np.ndarray, clock: np.ndarray) -> None:
             traits[_COUNTS + k, c] = max(traits[_COUNTS + k, c] * fade, _TINY)
 
 
-@kernel
+@in_place_kernel
 def _take(op: int, level: float, channels: np.ndarray, lasting: np.ndarray, traits: np.ndarray) -> None:
     own, used = channels[0], op <= Op.LEVEL.value
     was_on = traits[_ON, own]
@@ -195,7 +195,7 @@ def _take(op: int, level: float, channels: np.ndarray, lasting: np.ndarray, trai
                 traits[trait, c] += 1
 
 
-@kernel
+@in_place_kernel
 def _log(value: float) -> int:
     """About 16 * log2(1 + value), read off a float's bits: far quicker than a true logarithm."""
     return np.int32(np.float32(np.float32(1) + value).view(np.int32) - 0x3F800000) >> 19  # type: ignore[return-value]
