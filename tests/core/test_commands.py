@@ -72,6 +72,12 @@ def test_bad_input_gets_one_line_and_leaves_the_old_output(cli, folder, tmp_path
     assert out.read_text() == "old"
 
 
+@pytest.mark.parametrize(("command", "found"), [("recognize", "cooking"), ("occupancy", "asleep"), ("ask", "guess_1")])
+def test_with_no_home_file_the_names_are_read(cli, folder, command, found):
+    done = cli(command, folder / "events.csv")
+    assert found in done.out and "guessed from the sensors' names" in done.err
+
+
 def test_a_result_never_replaces_an_input(cli, folder):
     assert "would replace" in refusal(cli("recognize", folder / "events.csv", "--out", folder / "events.csv"))
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from doings.api.guessing import home_or_guess
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
@@ -24,10 +25,10 @@ def train(
 
     Answers refine what the ontology says about the home, unless `method` names another way or is an estimator.
     """
-    home = home or Home()
     if labels is not None and answers is None:
-        return training.fit(events, labels, home, registry.DEFAULT if method is None else method, seed=seed)
+        return training.fit(events, labels, home or Home(), registry.DEFAULT if method is None else method, seed=seed)
     if answers is not None and labels is None:
+        home = home_or_guess(home, events)
         described = any(sensor.room or sensor.object for sensor in home.sensors.values())
         if method is None:
             method = registry.KNOWLEDGE if described else registry.DEFAULT
@@ -40,7 +41,7 @@ def recognize(
 ) -> Timeline:
     """The timeline of activities: by `model`, or with none from what `home` says of its sensors."""
     if model is None:
-        model = Model.from_knowledge(home or Home())
-    elif home is not None:
+        model = Model.from_knowledge(home_or_guess(home, events, online))
+    elif home is not None and home is not model.home:
         model = model.with_home(home)
     return model.recognize(events, online)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from doings.api.guessing import home_or_guess
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
@@ -29,7 +30,7 @@ def occupancy(
     `comfort`, from 0 to 1, replaces the home's setting. `expected` adds `expected_end`: when, going by the weeks
     before it, each night or outing was likely to end as it began. For one that is still going on, it is as of now.
     """
-    home = _with_comfort(home, comfort)
+    home = _with_comfort(home_or_guess(home, events, online), comfort)
     operations = prepare(events, home)
     timeline = states(operations, (method.online if online else method.hindsight)(operations, home), online)
     return method.with_expected_ends(timeline) if expected else timeline
@@ -48,12 +49,11 @@ def evaluate_occupancy(
     """Score ours, plain WalkSense, an HMM and a timeout against the spans known to be asleep or away."""
     from doings.evaluation.occupancy import evaluate
 
-    home = _with_comfort(home, comfort)
+    home = _with_comfort(home or Home(), comfort)
     return evaluate(prepare(events, home), truth.to_labels() if isinstance(truth, Timeline) else truth, home)
 
 
-def _with_comfort(home: Home | None, comfort: float | None) -> Home:
-    home = home or Home()
+def _with_comfort(home: Home, comfort: float | None) -> Home:
     if comfort is None:
         return home
     if not 0 <= comfort <= 1:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from doings.api.activities import recognize, train
+from doings.api.guessing import home_or_guess
 from doings.core.cleaning import clean
 from doings.core.events import Events
 from doings.core.health import health
@@ -33,13 +34,13 @@ def report(
     The activities come from `model`, or else are learned from `labels`, or else follow from `home` alone. Labels also
     add an evaluation. `visits` are left out of every figure. `values` is a dated table, such as mood, to correlate.
     """
-    home = home or (model.home if model else Home())
+    home = home or (model.home if model else Home() if labels else home_or_guess(None, events))
     own = None if values is None else read_values(values, home)
     # A given model may have learned from these very labels, so it is never the one that is scored.
     scorecard = None if labels is None else _held_out(events, labels, home)
     if model is None:
         model = Model.from_knowledge(home) if labels is None else train(events, labels, home=home)
-    timeline = recognize(events, model, home=None if home is model.home else home)
+    timeline = recognize(events, model, home=home)
     operations = clean(events.in_zone(timeline.zone), home)
     states = None
     if needs_occupancy(model.activities) and any(sensor.room for sensor in home.sensors.values()):

@@ -25,6 +25,13 @@ def load_home(path: Path | None) -> "Home | None":
     return Home.load(path) if path else None
 
 
+def load_either(model: Path | None, home: Path | None) -> "tuple[Model | None, Home | None]":
+    """The model if there is one, and the home: the one given, or else the model's."""
+    plan = load_home(home)
+    loaded = load_model(model, plan) if model else None
+    return loaded, loaded.home if loaded else plan
+
+
 def load_model(path: Path | None, home: "Home | None") -> "Model":
     """The model in `path`, or with none the one that needs no labels; `home` replaces the model's own."""
     from doings.core.home import Home

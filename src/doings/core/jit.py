@@ -18,7 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile on first use and cache on disk. No fast maths: live and replay must round alike."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", _nrt=allocates)(function)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+    compiled: Any = numba.njit(**options)(function)
     compiled._cache = _Cache(function)
     return cast(Function, compiled)
 

@@ -4,9 +4,10 @@ from typing import Annotated
 from typer import Option, Typer
 
 import doings
-from doings.cli.options import HomeFile, LabelsFile, Log, ModelFile, ModelOut, Online, Out, Seed, load_home, load_model
+from doings.cli.options import HomeFile, LabelsFile, Log, ModelFile, ModelOut, Online, Out, Seed, load_either, load_home
 from doings.cli.output import deliver, tell
 from doings.cli.reading import reads_files
+from doings.core.errors import warn
 
 app = Typer()
 
@@ -17,8 +18,8 @@ def recognize(
     log: Log, reading: dict, model: ModelFile = None, home: HomeFile = None, online: Online = False, out: Out = None
 ) -> None:
     """Turn a log into a timeline of activities. With no model, from the home file alone."""
-    recognizer = load_model(model, load_home(home))
-    deliver(recognizer.recognize(doings.read_events(log, recognizer.home, **reading), online), out)
+    recognizer, plan = load_either(model, home)
+    deliver(doings.recognize(doings.read_events(log, plan, **reading), recognizer, home=plan, online=online), out)
 
 
 @app.command(rich_help_panel="Activities")
@@ -35,10 +36,13 @@ def train(
 ) -> None:
     """Learn a home's activities from labels (by default those in the log) or from a few answers."""
     plan = load_home(home)
+    said = doings.read_labels(answers, plan, **reading) if answers else None
+    if said is not None and not len(said):
+        warn(f"{answers} holds no answer yet; fill in its activity column")
     model = doings.train(
         doings.read_events(log, plan, **reading),
         doings.read_labels(labels or log, plan, **reading) if labels or not answers else None,
-        answers=doings.read_labels(answers, plan, **reading) if answers else None,
+        answers=said,
         home=plan,
         method=method,
         seed=seed,

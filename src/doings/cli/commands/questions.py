@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 import doings
-from doings.cli.options import HomeFile, Log, ModelFile, Out, load_home, load_model
+from doings.cli.options import HomeFile, Log, ModelFile, Out, load_either
 from doings.cli.output import deliver
 from doings.cli.reading import reads_files
 from doings.core.errors import InputError
@@ -26,10 +26,10 @@ def ask(
     """Write the few questions most worth answering. Fill in the activity column, then train --answers."""
     if out and out.is_file() and out.stat().st_size and _may_hold_answers(out):
         raise InputError("may hold answers, which would be lost; give it as --answers, and name another --out", out)
-    recognizer = load_model(model, load_home(home))
-    events = doings.read_events(log, recognizer.home, **reading)
-    earlier = doings.read_labels(answers, recognizer.home, **reading) if answers else None
-    deliver(doings.ask(events, recognizer, per_day=per_day, answers=earlier), out)
+    recognizer, plan = load_either(model, home)
+    events = doings.read_events(log, plan, **reading)
+    earlier = doings.read_labels(answers, plan, **reading) if answers else None
+    deliver(doings.ask(events, recognizer, home=plan, per_day=per_day, answers=earlier), out)
 
 
 def _may_hold_answers(path: Path) -> bool:

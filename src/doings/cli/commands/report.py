@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 import doings
-from doings.cli.options import HomeFile, Log, ModelFile, Out, load_home, load_model
+from doings.cli.options import HomeFile, Log, ModelFile, Out, load_either, load_home
 from doings.cli.output import deliver, tell
 from doings.cli.reading import reads_files
 
@@ -27,9 +27,7 @@ def report(
     values: Values = None,
 ) -> None:
     """Write one offline page: the days, what changed, the routine, trends and sensor health."""
-    plan = load_home(home)
-    recognizer = load_model(model, plan) if model else None
-    plan = recognizer.home if recognizer else plan
+    recognizer, plan = load_either(model, home)
     page = doings.report(
         doings.read_events(log, plan, **reading),
         recognizer,
