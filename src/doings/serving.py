@@ -24,7 +24,7 @@ with needing_extra("serve"):
 
     from doings.live import wiring
     from doings.live.access import Access
-    from doings.service.app import listen, server
+    from doings.service.app import listen, server, start_logging, url_of
     from doings.service.tokens import read_secret
     from doings.web import app as web
 
@@ -53,8 +53,7 @@ def serve(
         raise InputError("--demo plays a home of its own, so it takes no home, model, store or source")
     access = Access(read_secret("DOINGS_TOKEN"), wiring.is_app())
     access.check(host)
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("doings").setLevel(logging.INFO)
+    start_logging()
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         if demo:
@@ -67,7 +66,7 @@ def serve(
         stack.enter_context(service.store)
         wiring.connect(service, home_assistant, mqtt)
         application = web.application(service, access)
-        log.info("doings is at http://%s:%d/", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
+        log.info("doings is at %s", url_of(host, listener))
         if threading.current_thread() is threading.main_thread():
             # The server raises its signal again as it ends, which must not cut short the goodbyes to the broker.
             for number in (signal.SIGINT, signal.SIGTERM):

@@ -29,9 +29,8 @@ def train(
         return training.fit(events, labels, home or Home(), registry.DEFAULT if method is None else method, seed=seed)
     if answers is not None and labels is None:
         home = home_or_guess(home, events)
-        described = any(sensor.room or sensor.object for sensor in home.sensors.values())
         if method is None:
-            method = registry.KNOWLEDGE if described else registry.DEFAULT
+            method = registry.KNOWLEDGE if home.is_described else registry.DEFAULT
         return training.fit(events, answers, home, method, complete=False, seed=seed)
     raise InputError("give either labels or answers")
 
@@ -40,8 +39,11 @@ def recognize(
     events: Events, model: Model | None = None, *, home: Home | None = None, online: bool = False
 ) -> Timeline:
     """The timeline of activities: by `model`, or with none from what `home` says of its sensors."""
+    return model_for(events, model, home, online).recognize(events, online)
+
+
+def model_for(events: Events, model: Model | None, home: Home | None, online: bool = False) -> Model:
+    """`model`, with `home` in place of its own; or with none, the model that needs no labels."""
     if model is None:
-        model = Model.from_knowledge(home_or_guess(home, events, online))
-    elif home is not None and home is not model.home:
-        model = model.with_home(home)
-    return model.recognize(events, online)
+        return Model.from_knowledge(home_or_guess(home, events, online))
+    return model if home is None or home is model.home else model.with_home(home)

@@ -12,7 +12,7 @@ def home_or_guess(home: Home | None, events: Events, online: bool = False) -> Ho
     from doings.formats.drafting import draft
 
     guess = draft({}, events).home
-    if not any(sensor.room or sensor.object for sensor in guess.sensors.values()):
+    if not guess.is_described:
         return Home()
     warn("with no home file, rooms and objects are guessed from the sensors' names; doings init drafts one to correct")
     return guess

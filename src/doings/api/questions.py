@@ -1,6 +1,6 @@
 """Asking."""
 
-from doings.api.guessing import home_or_guess
+from doings.api.activities import model_for
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.home import Home
@@ -23,8 +23,7 @@ def ask(
     """
     if per_day < 1:
         raise InputError("ask at least one question a day")
-    model = model or Model.from_knowledge(home_or_guess(home, events))
-    model = model.with_home(home) if home and home is not model.home else model
+    model = model_for(events, model, home)
     operations = model.operations(events)
     return choose_questions(
         operations, model.recognizer, model.home, per_day, answers and answers.in_zone(operations.zone)

@@ -27,6 +27,12 @@ def warn(message: str) -> None:
     warnings.warn(message, DoingsWarning, stacklevel=3)
 
 
+def refuse_newer(version: int, newest: int, file: object = None) -> None:
+    """`version` is that of something stored, and `newest` the last that this code knows."""
+    if version > newest:
+        raise InputError("written by a newer doings; upgrade to open it", file)
+
+
 @contextmanager
 def blaming(file: object) -> Iterator[None]:
     """Name `file` in any input or system error raised inside that names none."""

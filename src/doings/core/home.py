@@ -72,6 +72,10 @@ class Home(Section):
     def to_data(self) -> dict[str, Any]:
         return {"version": VERSION} | self.model_dump(mode="json", exclude_defaults=True)
 
+    @property
+    def is_described(self) -> bool:
+        return any(sensor.room or sensor.object for sensor in self.sensors.values())
+
     def sensor(self, name: str) -> Sensor:
         return self.sensors.get(name, _UNLISTED)
 

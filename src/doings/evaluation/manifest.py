@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from doings.core.errors import InputError, blaming
+from doings.core.errors import InputError, blaming, refuse_newer
 from doings.evaluation.options import Options
 from doings.evaluation.results import Evaluation
 from doings.formats.options import ReadOptions
@@ -49,8 +49,7 @@ class Manifest(BaseModel):
         with blaming(path):
             try:
                 data = json.loads(Path(path).read_text("utf-8-sig"))
-                if data["version"] > VERSION:
-                    raise InputError("written by a newer doings; upgrade to open it")
+                refuse_newer(data["version"], VERSION)
                 return cls.model_validate(data)
             except (ValidationError, ValueError, LookupError, TypeError) as error:
                 raise InputError("damaged, or not the manifest of an evaluation") from error

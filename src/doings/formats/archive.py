@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from doings.core.errors import InputError, blaming
+from doings.core.errors import InputError, blaming, refuse_newer
 from doings.core.tracker import Data
 from doings.formats.writing import atomic
 
@@ -25,8 +25,7 @@ class Part(NamedTuple):
 
     def readable(self, newest: int) -> Data:
         """The data, unless it is of a later version than the caller knows."""
-        if self.version > newest:
-            raise InputError("written by a newer doings; upgrade to open it")
+        refuse_newer(self.version, newest)
         return self.data
 
 

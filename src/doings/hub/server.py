@@ -15,7 +15,7 @@ from starlette.middleware.base import RequestResponseEndpoint
 from doings.hub.database import HOUR_SECONDS, Database, DatabaseError
 from doings.hub.protocol import MAX_BODY, Enrolment
 from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words
-from doings.service.app import create_app, listen, server
+from doings.service.app import create_app, listen, server, url_of
 from doings.service.tokens import unauthorized
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def serve(app: FastAPI, host: str = "127.0.0.1", port: int = 8098) -> None:
     """Run an `application` until interrupted."""
     with listen(host, port) as listener:
-        log.info("the hub is at http://%s:%d/", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
+        log.info("the hub is at %s", url_of(host, listener))
         server(app).run([listener])
 
 

@@ -10,12 +10,12 @@ from doings.core import clock
 from doings.core.clock import DAY, NEVER
 from doings.core.errors import InputError
 from doings.core.events import WHOLE_HOME
-from doings.formats.writing import atomic, write, write_home
+from doings.formats.writing import write, write_home
 from doings.live.engine import AVAILABLE, UNAVAILABLE, Engine
 from doings.live.history import ACTIVITY, STATE, History
 from doings.live.messages import Message, Messages
 from doings.live.models import Models, unpacked
-from doings.live.store import FILE, Store
+from doings.live.store import Store
 
 
 def pause(engine: Engine, now: int) -> None:
@@ -79,8 +79,6 @@ def _delete(store: Store, start: int, end: int) -> None:
 
 def export(folder: str | Path, path: str | Path) -> None:
     """Write a zip of plain files that the other commands read. It opens the store itself, so any thread may call it."""
-    if Path(path).resolve() == Path(folder, FILE).resolve():
-        raise InputError("is the store itself", path)
     with Store(folder, write=False) as store, store.transaction(), TemporaryDirectory() as scratch:
         history, files = History(store), Path(scratch)
         models = Models.from_parts(unpacked(history.models))
@@ -99,6 +97,6 @@ def export(folder: str | Path, path: str | Path) -> None:
         write_home(models.home, files / "home.toml")
         if models.activity:
             models.activity.save(files / "model.doings")
-        with atomic(path, private=True) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        with store.copying_to(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for file in sorted(files.iterdir()):
                 archive.write(file, file.name)

@@ -4,13 +4,13 @@ import fcntl
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_data_path
 
-from doings.core.errors import DoingsError, InputError, blaming
+from doings.core.errors import DoingsError, InputError, blaming, refuse_newer
 from doings.formats.writing import atomic
 from doings.live import schema
 
@@ -81,8 +81,7 @@ class Store:
 
     def _version(self, part: str, steps: Sequence[str]) -> int:
         version = self.value("SELECT version FROM versions WHERE part = ?", part) or 0
-        if version > len(steps):
-            raise InputError("written by a newer doings; upgrade to open it", self.path)
+        refuse_newer(version, len(steps), self.path)
         return version
 
     @contextmanager
@@ -127,11 +126,15 @@ class Store:
         with self._committing():
             self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def backup(self, path: str | Path) -> None:
-        """A consistent copy, even while the service runs. To restore it, make it the doings.db of an empty folder."""
+    def copying_to(self, path: str | Path) -> AbstractContextManager[Path]:
+        """A private draft, which replaces `path` if all goes well. That may be any file but the store."""
         if Path(path).resolve() == self.path.resolve():
             raise InputError("is the store itself", path)
-        with atomic(path, private=True) as draft, closing(sqlite3.connect(draft)) as copy:
+        return atomic(path, private=True)
+
+    def backup(self, path: str | Path) -> None:
+        """A consistent copy, even while the service runs. To restore it, make it the doings.db of an empty folder."""
+        with self.copying_to(path) as draft, closing(sqlite3.connect(draft)) as copy:
             try:
                 self.db.backup(copy)
             except sqlite3.Error as error:

@@ -1,6 +1,7 @@
 """An application with limits and plain refusals, and the server that runs it."""
 
 import ipaddress
+import logging
 import socket
 
 import uvicorn
@@ -46,6 +47,15 @@ def listen(host: str, port: int) -> socket.socket:
         raise DoingsError(f"cannot listen on {host}, port {port}: {error}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms between head and body
     return listener
+
+
+def url_of(host: str, listener: socket.socket) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("doings").setLevel(logging.INFO)
 
 
 def server(app: FastAPI) -> uvicorn.Server:

@@ -12,7 +12,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from doings.core.errors import InputError, blaming
+from doings.core.errors import InputError, blaming, refuse_newer
 from doings.formats.writing import atomic
 from doings.live.store import folder_or_default
 
@@ -49,8 +49,7 @@ class Logins:
         with blaming(self.path):
             try:
                 data = json.loads(self.path.read_text("utf-8-sig"))
-                if data["version"] > VERSION:
-                    raise InputError("written by a newer doings; upgrade to open it")
+                refuse_newer(data["version"], VERSION)
                 return [Login(**entry) for entry in data["logins"]]
             except (ValueError, LookupError, TypeError) as error:
                 raise InputError("is damaged; delete it and add the logins again") from error

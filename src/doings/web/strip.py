@@ -37,7 +37,7 @@ def strip(call: Call, last: date, days: int) -> Strip | None:
 
 
 def _edges(timeline: Timeline) -> list[str]:
-    local = [timeline.to_polars()[edge].dt.to_string("%Y-%m-%dT%H:%M") for edge in ("start", "end")]
+    local = timeline.to_polars().select(pl.col("start", "end").dt.to_string("%Y-%m-%dT%H:%M")).get_columns()
     edges = pl.concat_str("start", "end", *map(pl.lit, local), separator=" ")
     told = pl.when(~pl.col(ACTIVITY).is_in([UNKNOWN, VISIT])).then(edges).otherwise(pl.lit(""))
     return timeline.frame.select(told).to_series().to_list()

@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,9 +47,9 @@ def serve(
     with needing_extra("hub"):
         from doings.hub import server
         from doings.methods.knowledge.feedback import Policy
+        from doings.service.app import start_logging
 
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("doings").setLevel(logging.INFO)
+    start_logging()
     policy = Policy.of(support=support, homes=homes, quorum=quorum, cap=cap, neighbours=neighbours)
     with _opened(context, database) as opened:
         server.serve(server.application(opened, policy, home_rate, address_rate), host, port)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 import doings
-from doings.cli.options import HomeFile, LabelsFile, Log, Out, load_home
+from doings.cli.options import HomeFile, LabelsFile, Log, Out, load_either
 from doings.cli.output import deliver
 from doings.cli.reading import reads_files
 
@@ -30,9 +30,7 @@ def windows(
     out: Out = None,
 ) -> None:
     """Cut a log into windows and give their features, for your own models."""
-    plan = load_home(home)
-    earlier = doings.Model.load(model, plan) if model else None
-    plan = earlier.home if earlier else plan
+    earlier, plan = load_either(model, home)
     shape: dict[str, Any] = {"size": size, "seconds": seconds, "step": step, "weighting": weighting and weighting.value}
     table = doings.windows(
         doings.read_events(log, plan, **reading),

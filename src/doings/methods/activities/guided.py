@@ -8,7 +8,7 @@ import polars as pl
 
 from doings.core import clock
 from doings.core.clock import DAY, SECOND
-from doings.core.errors import InputError
+from doings.core.errors import refuse_newer
 from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.outages import with_outages
@@ -101,8 +101,8 @@ class GuidedRecognizer(Recognizer):
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
         kinds = {"household": OccupancyModel.VERSION, "trained": TrainedRecognizer.VERSION}
-        if any(data[name][0] > newest for name, newest in kinds.items() if name in data):
-            raise InputError("written by a newer doings; upgrade to open it")
+        for name in kinds.keys() & data.keys():
+            refuse_newer(data[name][0], kinds[name])
         parts = {name: data[name][1] for name in kinds if name in data}
         household = OccupancyModel.from_data(parts["household"]) if "household" in parts else None
         trained = TrainedRecognizer.from_data(parts["trained"], home) if "trained" in parts else None
