@@ -2,9 +2,21 @@
 
 from doings import Home
 from doings.core.clock import MINUTE, SECOND
+from doings.live.clocks import Clock
 from doings.live.history import History, readings_of
 from doings.live.store import Store
 from tests import support
+
+
+class Dial(Clock):
+    """A clock that is set by hand."""
+
+    def __init__(self, time):
+        self.time = time
+        super().__init__()
+
+    def wall(self):
+        return self.time
 
 
 def home(**settings):

@@ -18,6 +18,7 @@ from doings.live.service import GRACE_SECONDS
 from doings.live.store import StoreError
 from tests import support
 from tests.live import homes
+from tests.live.homes import Dial
 
 ZONE = homes.home().timezone
 REMINDING = homes.home(prompting={"reminders": [{"at": "19:00", "message": "Time to ring Anna."}]})
@@ -30,17 +31,6 @@ def at(time):
 def output(service):
     tracks = [service.history.said(track).frame.rows() for track in ("activity", "state")]
     return tracks, [message._replace(id=None) for message in service.messages.between()]
-
-
-class Dial(Clock):
-    """A clock that is set by hand."""
-
-    def __init__(self, time):
-        self.time = time
-        super().__init__()
-
-    def wall(self):
-        return self.time
 
 
 def test_it_says_what_a_replay_says(start, model):

@@ -153,6 +153,13 @@ class Engine:
         with self.changing():
             self._warm_up(self.watch.snapshot())
 
+    def jump_to(self, now: int) -> None:
+        """Make `now` the stream's time, with the trackers as the stored readings up to then leave them."""
+        with self.changing():
+            self.history.rewind(now)
+            self.latest = self.history.latest(until=now + 1)
+            self._warm_up(None, now)
+
     def override(self, state: str | None, until: int | None = None) -> None:
         """Set the state by hand, or with None hand it back. With no `until`, it holds until the sensors' own verdict
         changes, and for a day at the most."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from doings.core.clock import NEVER, SECOND
-from doings.core.events import Events
+from doings.core.clock import DAY, NEVER, SECOND
+from doings.core.events import WHOLE_HOME, Events
 from doings.core.spans import UNKNOWN, Change, Labels, Timeline
 from doings.live.store import Store
 
@@ -54,6 +54,27 @@ class History:
         """How far the stream has come."""
         last = self.store.value("SELECT time FROM events WHERE NOT late ORDER BY time DESC LIMIT 1")
         return max(self.store.get("now", -NEVER), -NEVER if last is None else last)
+
+    def start_of_last_days(self, days: int, now: int) -> int:
+        """The instant after which lie `days` days that hold readings, up to `now`; -NEVER if there are fewer."""
+        sql = "SELECT time FROM events WHERE time <= ? AND sensor != ? ORDER BY time DESC LIMIT 1"
+        start = now
+        for _ in range(days):
+            last = self.store.value(sql, start, WHOLE_HOME)
+            if last is None:
+                return -NEVER
+            start = (start if last > start - DAY else last) - DAY
+        return start
+
+    def rewind(self, now: int) -> None:
+        """Take back the stream's time. Later readings are kept, as late ones; what the clock alone caused goes."""
+        self.store.write("DELETE FROM events WHERE time > ? AND sensor = ?", now, WHOLE_HOME)
+        self.store.write("UPDATE events SET late = 1 WHERE time > ?", now)
+        last_reading = max(self.store.value("SELECT max(time) FROM events") or now, now)
+        self.store.set("readings_ahead_until", last_reading if last_reading > now else None)
+        self.store.write("DELETE FROM changes WHERE time > ?", last_reading)
+        self.store.write("DELETE FROM messages WHERE time > ?", last_reading)
+        self.store.set("hindsight_until", min(self.store.get("hindsight_until", -NEVER), now))
 
     def add(self, readings: Sequence[Reading], now: int) -> list[Reading]:
         """Store readings, those before `now` as late, and give the ones that were not there yet."""
@@ -101,9 +122,9 @@ class History:
         time, sensor, value = pl.concat([_COLUMNS.to_frame(), *chunks]).get_columns()
         return Events.from_columns(time.to_numpy(writable=True), sensor, value, self.zone)
 
-    def latest(self) -> dict[str, tuple[int, str]]:
+    def latest(self, until: int = NEVER) -> dict[str, tuple[int, str]]:
         """Each sensor's last time and value. This one reads every event."""
-        return {sensor: (time, value) for rows in self.readings() for time, sensor, value in rows}
+        return {sensor: (time, value) for rows in self.readings(end=until) for time, sensor, value in rows}
 
     def said(self, track: str, start: int = -NEVER, end: int = NEVER) -> Timeline:
         """What the service said at the time, for `activity`, `state` or `visit`."""

@@ -62,8 +62,12 @@ def forget(engine: Engine, start: int, end: int) -> None:
 
 
 def expire(engine: Engine) -> None:
-    """Delete what is older than the home's `keep_days`."""
-    cutoff = engine.now - engine.home.live.keep_days * DAY
+    """Delete what is older than the home's `keep_days`.
+
+    A clock can be wrong, so only days on which a sensor reported count towards that age.
+    """
+    days = engine.home.live.keep_days
+    cutoff = min(engine.now - days * DAY, engine.history.start_of_last_days(days, engine.now))
     with engine.changing():
         with engine.history.blanking(-NEVER, cutoff):
             _delete(engine.store, -NEVER, cutoff)

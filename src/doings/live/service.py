@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from doings.core.clock import NEVER, SECOND
+from doings.core.clock import MINUTE, NEVER, SECOND
 from doings.core.errors import DoingsError
 from doings.core.events import WHOLE_HOME
 from doings.live import privacy
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 GRACE_SECONDS = 120  # a source that is back within this was never lost
 TICK_SECONDS = 1
+MOST_AHEAD = 5 * MINUTE  # more than the stamps of a source with a slightly fast clock
 REPEAT_SECONDS = 600
 
 log = logging.getLogger(__name__)
@@ -111,6 +112,7 @@ class Service:
         engine, lost = self.engine, bool(self._down)
         if engine.now == -NEVER:
             return
+        self._follow_clock()
         if lost and engine.connected and time.monotonic() - min(self._down.values()) < GRACE_SECONDS:
             return
         marks = [(engine.now + 1, WHOLE_HOME, UNAVAILABLE if lost else AVAILABLE)]
@@ -119,6 +121,15 @@ class Service:
             if mine:
                 self.store.set("source_lost", lost)
             engine.record(marks if mine else [], passed)
+
+    def _follow_clock(self) -> None:
+        """A stream that is ahead of the clock would stand still, and no timer would fire."""
+        if self.clock and self.engine.now > self.clock.now() + MOST_AHEAD * self.clock.speed:
+            log.warning("the clock is behind the record; following the clock")
+            self.engine.jump_to(self.clock.passed())
+            self._stamped = -NEVER
+        elif self.clock and (ahead := self.store.get("readings_ahead_until")) and self.clock.now() >= ahead:
+            self.engine.jump_to(max(ahead, self.engine.now))  # the record was right, and the clock has caught up
 
     def complain(self, error: Exception | str) -> None:
         """Log a trouble, but the same one only now and then."""
@@ -130,6 +141,7 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        self._follow_clock()
         if self.clock and not self.is_complete and self.engine.now > -NEVER:
             self.was_blind(self.engine.now + 1, self.now())
         tasks = [asyncio.ensure_future(task()) for task in self.tasks]
