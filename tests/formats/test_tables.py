@@ -195,7 +195,7 @@ def test_numbers_in_local_spellings(saved):
         (LABELS, "holds labels"),
         (PLAIN.encode() + b"caf\xe9", "line 5: not utf-8 text; name its encoding with --encoding"),
         (PLAIN.encode("utf-16"), "--encoding"),
-        (gzip.compress(PLAIN.encode())[:-9], "cut short"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-9], "cut short"),
         (b"PAR1 and no more", "damaged"),
         (PLAIN + "1970-01-01 00:00:00,hall,ON", "line 5: 1970-01-01 makes the file span more than the limit"),
         (PLAIN + "9999-01-01 00:00:00,hall,ON", "line 5: 9999-01-01"),

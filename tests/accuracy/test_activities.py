@@ -1,0 +1,41 @@
+"""Floors a little under the measured F1 by time, with hindsight and online."""
+
+import pytest
+
+import doings
+from tests.accuracy.recordings import recording
+
+pytestmark = pytest.mark.filterwarnings("ignore::doings.DoingsWarning")
+
+TRAINED = {
+    "casas_al": (0.70, 0.59),
+    "home2": (0.78, 0.71),
+    "kasteren_a": (0.75, 0.68),
+    "kasteren_b": (0.66, 0.63),
+    "kyoto7": (0.68, 0.60),
+    "ordonez_a": (0.77, 0.76),
+}
+NO_LABELS = {
+    "casas_al": (0.40, 0.32),
+    "home2": (0.67, 0.62),
+    "kasteren_a": (0.70, 0.52),
+    "kasteren_b": (0.54, 0.41),
+    "ordonez_a": (0.75, 0.71),
+}
+
+
+def assert_floors(model, real, floors):
+    for online, floor in zip((False, True), floors, strict=True):
+        timeline = doings.recognize(real.future, model, home=real.home, online=online)
+        assert doings.score(timeline, real.labels, real.future).summary()["time_f1"] >= floor
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_trained(name):
+    real = recording(name, "activities")
+    assert_floors(doings.train(real.past, real.labels, home=real.home), real, TRAINED[name])
+
+
+@pytest.mark.parametrize("name", NO_LABELS)
+def test_no_labels(name):
+    assert_floors(None, recording(name, "everyday"), NO_LABELS[name])
