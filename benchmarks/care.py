@@ -7,13 +7,13 @@ import numpy as np
 
 import doings
 from benchmarks.measure import DATA, Figure
-from doings.core.cleaning import clean
+from doings import presence as occupancy
+from doings.care import CareTracker, Concern
 from doings.core.clock import DAY, HOUR, SECOND, to_datetime
 from doings.core.operations import Op
-from doings.live.notices.kinds import URGENT
-from doings.methods import occupancy
-from doings.methods.care import CareTracker, Concern
-from doings.pipeline.stream import Pipeline
+from doings.pipeline.notice_kinds import URGENT
+from doings.pipeline.pipeline import Pipeline
+from doings.stream.cleaning import clean
 
 HOMES = ("home2", "kasteren_a", "kasteren_b", "ordonez_a")
 COLLAPSES = 60

@@ -11,15 +11,9 @@ import numpy as np
 
 import doings
 from benchmarks.measure import DATA, Figure, seconds
-from doings.core.spans import OTHER, Labels
-from doings.evaluation.collaboration import DRAWS, ENTROPY, MISSING
-from doings.evaluation.collaboration_trial import Trial, incomplete
-from doings.evaluation.metrics import Confusion
-from doings.evaluation.recordings import Recording, locate
-from doings.hub import Database, tables
-from doings.methods.knowledge.beliefs import Beliefs
-from doings.methods.knowledge.collaboration import feedback, updated
-from doings.methods.knowledge.feedback import (
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.collaboration import feedback, updated
+from doings.activities.knowledge.feedback import (
     MOST_ANSWERS,
     Advice,
     Feedback,
@@ -29,6 +23,12 @@ from doings.methods.knowledge.feedback import (
     Words,
     personalise,
 )
+from doings.core.spans import OTHER, Labels
+from doings.evaluation.collaboration import DRAWS, ENTROPY, MISSING
+from doings.evaluation.collaboration_trial import Trial, incomplete
+from doings.evaluation.metrics import Confusion
+from doings.evaluation.recordings import Recording, locate
+from doings.hub import Database, tables
 
 
 def run(scratch: Path) -> Iterator[Figure]:

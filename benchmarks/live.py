@@ -15,11 +15,10 @@ import psutil
 import doings
 from benchmarks.measure import Figure, process, seconds
 from doings.core.clock import DAY, to_datetime
-from doings.formats.writing import write_home
-from doings.live.history import readings_of
-from doings.live.store import Store
+from doings.io.writing import write_home
+from doings.server.store.database import Store
 from doings.simulation.household import Simulation
-from tests.live.servers import MOSQUITTO, Doings, Mosquitto, Server, eventually, free_port
+from tests.server.servers import MOSQUITTO, Doings, Mosquitto, Server, eventually, free_port
 
 BURST = 100_000
 
@@ -41,7 +40,8 @@ ready = socket.create_server(("127.0.0.1", int(sys.argv[3])))
 client.loop_forever()"""
 
 _REFIT = """import sys
-from doings.live import learning, store
+from doings.server.learning import fitting as learning
+from doings.server.store import database as store
 learning.refit(store.Store(sys.argv[1], write=False))"""
 
 
@@ -158,7 +158,7 @@ def _each(service: Doings, events: list[dict]) -> float:
 
 
 def _as_json(events: doings.Events) -> list[dict]:
-    return [{"time": to_datetime(t, "UTC").isoformat(), "sensor": s, "value": v} for t, s, v in readings_of(events)]
+    return [{"time": to_datetime(t, "UTC").isoformat(), "sensor": s, "value": v} for t, s, v in events.rows()]
 
 
 def _megabytes(service: Doings, field: str) -> float:

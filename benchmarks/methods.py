@@ -4,8 +4,8 @@ from functools import partial
 
 import doings
 from benchmarks.measure import DATA, DOINGS, Figure, process, seconds
-from doings.formats.writing import write_home
-from doings.methods.activities.registry import CLASSIC
+from doings.io.writing import write_home
+from doings.pipeline.registry import CLASSIC
 
 HOMES, DAYS = 20, 16
 EVENTS = 100_000

@@ -9,7 +9,7 @@ import polars as pl
 
 import doings
 from benchmarks.measure import DATA, Figure, seconds
-from doings.methods.motion.statistics import NAMES
+from doings.numeric.statistics import NAMES
 
 RATE, WINDOW, STEP, CHANNELS = 50, 5, 1, "abcdef"
 

@@ -10,11 +10,10 @@ from fastapi.testclient import TestClient
 import doings
 from benchmarks.measure import Figure
 from doings.core.clock import DAY, HOUR
-from doings.live.access import Access
-from doings.live.history import readings_of
-from doings.live.opening import open_engine
-from doings.live.service import Service
-from doings.web.app import application
+from doings.server.opening import open_engine
+from doings.server.service import Service
+from doings.server.web.access import Access
+from doings.server.web.app import application
 
 TABS = {"Now": "", "Days": "days", "Notices": "notices", "Schedule": "schedule", "Set-up": "setup"}
 ROUNDS = 25
@@ -28,7 +27,7 @@ def run(scratch: Path) -> Iterator[Figure]:
     def serve(days: int) -> TestClient:
         service = Service(open_engine(scratch / str(days), home), None)
         for start in range(end - days * DAY, end, 7 * DAY):
-            service.engine.record(readings_of(world.events.between(start, min(start + 7 * DAY, end))))
+            service.engine.record(world.events.between(start, min(start + 7 * DAY, end)).rows())
         return TestClient(application(service, Access()), "http://localhost/", client=("127.0.0.1", 1))
 
     with serve(365) as year, serve(7) as week, serve(60) as months:

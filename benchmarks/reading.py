@@ -19,7 +19,7 @@ from benchmarks.measure import Cost, Figure, process, seconds
 from doings.core import clock
 
 _OURS = """import sys, time, doings
-from doings.core.cleaning import clean
+from doings.stream.cleaning import clean
 clean(doings.Events.from_rows([(0, "M001", "ON")]), doings.Home())
 began = time.perf_counter()
 clean(doings.read_events(sys.argv[1]), doings.Home())"""

@@ -18,11 +18,10 @@ from benchmarks.measure import DOINGS, Figure, process
 from doings.core.clock import DAY, HOUR, to_datetime
 from doings.evaluation.recordings import Recording, locate
 from doings.hub import Database, server, tables
-from doings.live.access import Access
-from doings.live.history import readings_of
-from doings.live.opening import open_engine
-from doings.live.service import Service
-from doings.web.app import application
+from doings.server.opening import open_engine
+from doings.server.service import Service
+from doings.server.web.access import Access
+from doings.server.web.app import application
 
 SIZES = {  # `hours` of phone readings, `people` who do scripted steps, `homes` at the hub
     "small": {"days": 28, "extra": 0, "hours": 0.5, "people": 32, "homes": 10},
@@ -141,7 +140,7 @@ def _serve(world: Recording) -> Iterator[tuple[str, float, str]]:
     home, first, last = world.home.to_data() | {"care": True}, *world.events.time[[0, -1]].tolist()
     service = Service(open_engine("store", doings.Home.from_data(home)), None)
     weeks = (world.events.between(start, start + 7 * DAY) for start in range(first, last, 7 * DAY))
-    yield _call("serve, taking in the log", lambda: [service.engine.record(readings_of(week)) for week in weeks])
+    yield _call("serve, taking in the log", lambda: [service.engine.record(week.rows()) for week in weeks])
     start, end = (to_datetime(last - hours * HOUR, "UTC").isoformat() for hours in (9, 8))
     span, ever = {"start": start, "end": end}, "start=2000-01-01"
     routes = {

@@ -7,23 +7,23 @@ from typing import Unpack
 import polars as pl
 
 from doings.core import clock
-from doings.core.cleaning import clean
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.progress import track
-from doings.core.settings import as_term
 from doings.core.spans import Change, Labels, Spans, Timeline
 from doings.evaluation.tasks import by_mistake, compare_step_classifiers, trials
-from doings.formats.reading import Reading, ReadOptions, Source, read_events
-from doings.methods.prompting import habits
-from doings.methods.prompting.bounds import FEWEST
-from doings.methods.prompting.policy import Prompt
-from doings.methods.prompting.steps import Balance, StepClassifier
-from doings.methods.prompting.task import Task
+from doings.home.home import Home
+from doings.home.settings import as_term
+from doings.io.reading import Reading, ReadOptions, Source, read_events
 from doings.pipeline.tasks import FALSE_ALARMS, VERSION, StepModel, TaskModel, recording_of, step_attributes
+from doings.prompting import habits
+from doings.prompting.bounds import FEWEST
+from doings.prompting.policy import Prompt
+from doings.prompting.task import Task
+from doings.published.puck import Balance, StepClassifier
 from doings.simulation.mistakes import Mistake, spoil
 from doings.simulation.steps import simulate_steps
+from doings.stream.cleaning import clean
 
 __all__ = [
     "VERSION", "Mistake", "StepModel", "TaskModel", "check", "compare_step_classifiers", "cut", "evaluate", "learn",

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import doings
-from doings.formats.writing import atomic
+from doings.io.writing import atomic
 
 
 @pytest.fixture(scope="module")

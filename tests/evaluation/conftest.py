@@ -25,7 +25,7 @@ def flats():
 @pytest.fixture
 def folders(flats, tmp_path):
     """Write some homes, each as a folder."""
-    from doings.formats.writing import write_home
+    from doings.io.writing import write_home
 
     def write(count):
         for name, home in flats(count).items():

@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 import httpx
 import psycopg
 
+from doings.activities.knowledge.feedback import Feedback, Profile
+from doings.http.app import listen, server
 from doings.hub import application
-from doings.methods.knowledge.feedback import Feedback, Profile
-from doings.service.app import listen, server
 from tests import support
-from tests.live.servers import eventually, free_port
+from tests.server.servers import eventually, free_port
 
 STOVE, SOFA = "use:kitchen:stove", "near:living_room:sofa"
 

@@ -11,15 +11,14 @@ from fastapi import FastAPI, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
 import doings
+from doings.activities.knowledge.feedback import Words
 from doings.hub import HubError, Membership, application
 from doings.hub.client import Client
-from doings.live import wiring
-from doings.live.history import readings_of
-from doings.live.learning import learn
-from doings.live.opening import open_engine
-from doings.live.service import Service
-from doings.live.sharing import Sharer
-from doings.methods.knowledge.feedback import Words
+from doings.server import wiring
+from doings.server.learning.fitting import learn
+from doings.server.learning.sharing import Sharer
+from doings.server.opening import open_engine
+from doings.server.service import Service
 from tests import support
 from tests.hub.servers import serving
 
@@ -62,7 +61,7 @@ def service(tmp_path):
     home, events, answers = days()
     service = Service(open_engine(tmp_path / "store", home), None)
     with service.store:
-        service.engine.record(readings_of(events))
+        service.engine.record(events.rows())
         for start, end, activity, *_ in answers.frame.rows():
             service.questions.correct(start, end, activity)
         yield service
@@ -165,7 +164,7 @@ def test_serve_shares_on_its_schedule(cli, hub, sqlite, service, monkeypatch):
     asyncio.run(poll())
     assert hub.calls == calls
     tomorrow = time.time() + 25 * 3600
-    monkeypatch.setattr("doings.live.sharing.time", SimpleNamespace(time=lambda: tomorrow))
+    monkeypatch.setattr("doings.server.learning.sharing.time", SimpleNamespace(time=lambda: tomorrow))
     asyncio.run(poll())
     assert sqlite.feedback(4).items == {}
 

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 import doings
-from doings.methods.knowledge.beliefs import Beliefs
-from doings.methods.knowledge.collaboration import feedback, updated
-from doings.methods.knowledge.feedback import Advice, Policy, Profile, Update, Words, similarity
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.collaboration import feedback, updated
+from doings.activities.knowledge.feedback import Advice, Policy, Profile, Update, Words, similarity
 from tests.hub.servers import SOFA, STOVE, said
 
 GADGET, PILLS = "use:kitchen:watering_can", "use:kitchen:pill_box"

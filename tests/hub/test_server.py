@@ -12,11 +12,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import doings
+from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words
 from doings.hub import Database, tables
-from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words
 from tests import browser
 from tests.hub.servers import SOFA, STOVE, caller, enrol, hub, said, send
-from tests.live.servers import Server, eventually, free_port
+from tests.server.servers import Server, eventually, free_port
 
 
 def update(http, home):

@@ -5,7 +5,7 @@ import pytest
 
 import doings
 from doings import insights
-from doings.core.meanings import plain_meaning, title_of
+from doings.home.activity_names import plain_meaning, title_of
 from tests.support import at
 
 DAY = [

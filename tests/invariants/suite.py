@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doings import Events, Timeline
-from doings.core.cleaning import Cleaner
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.spans import Change
-from doings.formats import archive
-from doings.pipeline.stream import Masked
+from doings.io import archive
+from doings.stream.cleaning import Cleaner
+from doings.stream.outages import Masked
 from tests import support
 
 HOME = support.world().home

@@ -1,8 +1,8 @@
+from doings.care import CareTracker
 from doings.core.clock import DAY, HOUR
 from doings.core.tracker import Tracker
-from doings.methods.care import CareTracker
-from doings.methods.occupancy import OccupancyTracker
-from doings.pipeline.stream import Masked
+from doings.presence import OccupancyTracker
+from doings.stream.outages import Masked
 from tests.invariants.suite import HOME, ORDINARY, Invariants
 
 # So impatient that ordinary days draw every kind of notice.

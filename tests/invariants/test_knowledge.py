@@ -1,8 +1,8 @@
-from doings.methods.activities.guided import GuidedTracker
-from doings.methods.knowledge.beliefs import Beliefs
-from doings.methods.knowledge.segments import Segmenter
+from doings.activities.guided import GuidedTracker
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.segments import Segmenter
+from tests.activities.knowledge.answers import answered
 from tests.invariants.suite import HOME, DeciderInvariants, Invariants
-from tests.knowledge.answers import answered
 
 BELIEFS = Beliefs(HOME)
 

@@ -1,11 +1,11 @@
 from functools import cache
 
 from doings import tasks
-from doings.core.home import Home
 from doings.core.tracker import Tracker
-from doings.methods.prompting.follower import Follower
-from doings.methods.prompting.prompter import Prompter
-from doings.pipeline.stream import Masked
+from doings.home.home import Home
+from doings.prompting.follower import Follower
+from doings.prompting.prompter import Prompter
+from doings.stream.outages import Masked
 from tests import support
 from tests.invariants.suite import HOME, Invariants
 

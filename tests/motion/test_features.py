@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import doings
-from doings.methods.motion.resampling import evenly
-from doings.methods.motion.statistics import statistics
+from doings.motion.resampling import evenly
+from doings.numeric.statistics import statistics
 
 
 def test_the_worked_example_of_five_yaws(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 import doings
 from doings import DoingsWarning, InputError
-from doings.methods.motion.signals import signals_of
+from doings.motion.signals import signals_of
 
 DAY = ["running", "sitting", "walking", "standing"]
 

@@ -2,10 +2,10 @@ import pytest
 
 import doings
 from doings.core import clock
-from doings.core.cleaning import Cleaner
 from doings.core.spans import Change
-from doings.methods.prompting.attempt import Slip
-from doings.methods.prompting.policy import Policy
+from doings.prompting.attempt import Slip
+from doings.prompting.policy import Policy
+from doings.stream.cleaning import Cleaner
 from tests import support
 
 ZONE = "Europe/Berlin"

@@ -3,7 +3,7 @@ import pytest
 
 import doings
 from doings import tasks
-from doings.formats.writing import write_home
+from doings.io.writing import write_home
 from tests.support import at, log
 
 HOME = doings.Home.from_data({"sensors": {"k": {"room": "kitchen"}, "h": {"room": "hall"}}})

@@ -10,12 +10,12 @@ from scipy import stats
 
 import doings
 from doings import tasks
-from doings.core.cleaning import Cleaner
 from doings.core.clock import HOUR, MINUTE, SECOND
 from doings.core.spans import Change
-from doings.formats.writing import write_home
-from doings.methods.prompting.bounds import upper, upper_skewed
-from doings.methods.prompting.follower import Follower
+from doings.io.writing import write_home
+from doings.prompting.bounds import upper, upper_skewed
+from doings.prompting.follower import Follower
+from doings.stream.cleaning import Cleaner
 from tests.support import at
 
 HOME = doings.Home.from_data({"sensors": {

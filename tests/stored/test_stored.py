@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import doings
-from doings.live.history import STATE
-from doings.live.opening import reopen_engine
+from doings.core.tracks import STATE
+from doings.server.opening import reopen_engine
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 

@@ -5,10 +5,9 @@ from typing import Any
 from doings.api.guessing import home_or_guess
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.spans import Labels, Timeline
-from doings.methods.activities import registry
-from doings.pipeline import training
+from doings.home.home import Home
+from doings.pipeline import registry, training
 from doings.pipeline.model import Model
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from doings.activities.guided import GuidedRecognizer
+from doings.activities.knowledge import collaboration
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words, personalise
 from doings.core.errors import InputError
-from doings.core.home import Home
-from doings.methods.activities.guided import GuidedRecognizer
-from doings.methods.knowledge import collaboration
-from doings.methods.knowledge.beliefs import Beliefs
-from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words, personalise
+from doings.home.home import Home
 from doings.pipeline.model import Model
 from doings.pipeline.ontology import with_ontology
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.progress import track
 from doings.core.spans import Labels, Timeline
 from doings.evaluation import cluster, exchange, manifest, running
@@ -19,8 +18,9 @@ from doings.evaluation.options import Options
 from doings.evaluation.protocols import Split
 from doings.evaluation.recordings import Recording, locate
 from doings.evaluation.results import Evaluation
-from doings.formats.reading import ReadOptions, read_labels
-from doings.methods.activities import registry
+from doings.home.home import Home
+from doings.io.reading import ReadOptions, read_labels
+from doings.pipeline import registry
 
 File = str | Path
 Homes = Events | File | Sequence[File] | Mapping[str, Any]

@@ -7,19 +7,19 @@ from typing import Unpack
 import numpy as np
 import polars as pl
 
-from doings.core.cleaning import clean
 from doings.core.events import WHOLE_HOME, Events
-from doings.core.health import health
-from doings.core.home import Home
-from doings.core.outages import outages
 from doings.core.spans import Labels, Timeline
-from doings.formats.clues import Clue
-from doings.formats.drafting import Draft, draft
-from doings.formats.files import WrongKind
-from doings.formats.homeassistant import senses
-from doings.formats.reading import Reading, ReadOptions, Source
-from doings.formats.registries import Registries
-from doings.formats.values import is_unfamiliar
+from doings.home.home import Home
+from doings.io.clues import Clue
+from doings.io.drafting import Draft, draft
+from doings.io.files import WrongKind
+from doings.io.homeassistant import senses
+from doings.io.reading import Reading, ReadOptions, Source
+from doings.io.registries import Registries
+from doings.io.values import is_unfamiliar
+from doings.stream.cleaning import clean
+from doings.stream.health import health
+from doings.stream.outages import outages
 
 
 @dataclass(frozen=True, repr=False)

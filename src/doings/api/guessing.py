@@ -2,14 +2,14 @@
 
 from doings.core.errors import warn
 from doings.core.events import Events
-from doings.core.home import Home
+from doings.home.home import Home
 
 
 def home_or_guess(home: Home | None, events: Events, online: bool = False) -> Home:
     """With no home, what the sensors' names suggest. Not online, where a guess from the whole log would look ahead."""
     if home or online:
         return home or Home()
-    from doings.formats.drafting import draft
+    from doings.io.drafting import draft
 
     guess = draft({}, events).home
     if not guess.is_described:

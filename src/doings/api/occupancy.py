@@ -4,14 +4,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from doings import presence as method
 from doings.api.guessing import home_or_guess
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.spans import Labels, Timeline
-from doings.methods import occupancy as method
-from doings.methods.common import routines
+from doings.core.tracks import STATE
+from doings.home.home import Home
+from doings.numeric import routines
 from doings.pipeline.occupancy import prepare, states
+from doings.pipeline.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from doings.evaluation.occupancy import OccupancyScores
@@ -32,7 +34,10 @@ def occupancy(
     """
     home = _with_comfort(home_or_guess(home, events, online), comfort)
     operations = prepare(events, home)
-    timeline = states(operations, (method.online if online else method.hindsight)(operations, home), online)
+    if online:
+        timeline = Pipeline(home).replay(events, STATE)
+    else:
+        timeline = states(operations, method.hindsight(operations, home), online)
     return method.with_expected_ends(timeline) if expected else timeline
 
 

@@ -1,11 +1,11 @@
 """Asking."""
 
+from doings.activities.questions import choose_questions
 from doings.api.activities import model_for
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.spans import Labels
-from doings.methods.activities.questions import choose_questions
+from doings.home.home import Home
 from doings.pipeline.model import Model
 
 

@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 
 from doings.api.activities import recognize, train
 from doings.api.guessing import home_or_guess
-from doings.core.cleaning import clean
 from doings.core.events import Events
-from doings.core.health import health
-from doings.core.home import Home
 from doings.core.spans import Labels, Spans
-from doings.formats.reading import Source
+from doings.home.home import Home
 from doings.insights import read_values
 from doings.insights.diary import Diary, needs_occupancy
+from doings.io.reading import Source
 from doings.pipeline.model import Model
 from doings.reporting.page import Report
 from doings.reporting.sensors import sensor_table
+from doings.stream.cleaning import clean
+from doings.stream.health import health
 
 if TYPE_CHECKING:
     from doings.evaluation.scoring import Scorecard

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from doings.core.errors import InputError
-from doings.methods.activities.classic import table
-from doings.methods.activities.classic.windowed import WindowRecognizer
-from doings.methods.common.trees import Trees
+from doings.numeric.trees import Trees
 from doings.pipeline.model import Model
+from doings.published.classic import table
+from doings.published.classic.windowed import WindowRecognizer
 
 if TYPE_CHECKING:
     from doings.charts.evaluation import OfflineLayers

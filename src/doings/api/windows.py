@@ -6,19 +6,19 @@ import numpy as np
 import polars as pl
 
 from doings.core import clock
-from doings.core.cleaning import clean
 from doings.core.clock import DAY, NEVER, SECOND
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.operations import Op, Operations
 from doings.core.spans import Labels, Timeline
-from doings.methods.activities.classic import naming, table
-from doings.methods.activities.classic.windowing import Windowing, WindowSettings
-from doings.methods.activities.classic.windows import Firings, Windows, by_span, ticks
-from doings.methods.motion import statistics
+from doings.home.home import Home
+from doings.numeric import statistics
 from doings.pipeline.model import Model
 from doings.pipeline.training import truth_of
+from doings.published.classic import naming, table
+from doings.published.classic.windowing import Windowing, WindowSettings
+from doings.published.classic.windows import Firings, Windows, by_span, ticks
+from doings.stream.cleaning import clean
 
 
 def windows(

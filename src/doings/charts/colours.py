@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import NamedTuple
 
-from doings.core.meanings import plain_meaning
 from doings.core.spans import OTHER, UNKNOWN
+from doings.home.activity_names import plain_meaning
 
 
 class Look(NamedTuple):

@@ -7,8 +7,8 @@ from doings.charts.colours import looks
 from doings.charts.rows import by_day
 from doings.charts.saving import OfflineChart
 from doings.core.errors import InputError
-from doings.core.meanings import title_of
 from doings.core.spans import Labels, Spans, Timeline
+from doings.home.activity_names import title_of
 
 _ROW = 18  # pixels
 

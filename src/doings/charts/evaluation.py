@@ -9,7 +9,7 @@ import polars as pl
 
 from doings.charts.colours import looks
 from doings.charts.saving import OfflineChart, save
-from doings.methods.common.trees import Fork
+from doings.numeric.trees import Fork
 
 _CELL = 34  # pixels
 _LEVEL, _LEAF = 230, 30

@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 
 from doings.core.errors import InputError
-from doings.formats.writing import atomic
+from doings.io.writing import atomic
 
 _FORMATS = ("png", "svg", "html")
 

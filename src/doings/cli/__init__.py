@@ -15,8 +15,8 @@ from doings.core.errors import DoingsError, DoingsWarning
 
 # In the order of the help.
 COMMANDS = (
-    "demo simulate files activities questions occupancy report tasks motion serve logins share hub evaluate windows "
-    "imbalance collaboration"
+    "demo simulate files activities questions occupancy notices report tasks motion serve logins share hub "
+    "evaluate windows imbalance collaboration"
 )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from doings.core.home import Home
+    from doings.home.home import Home
     from doings.pipeline.model import Model
 
 Log = Annotated[list[Path], Argument(help="The log: one or more files, a folder, or - for standard input.")]
@@ -20,7 +20,7 @@ Seed = Annotated[int, Option("--seed", min=0, help="The same seed gives the same
 
 
 def load_home(path: Path | None) -> "Home | None":
-    from doings.core.home import Home
+    from doings.home.home import Home
 
     return Home.load(path) if path else None
 
@@ -34,7 +34,7 @@ def load_either(model: Path | None, home: Path | None) -> "tuple[Model | None, H
 
 def load_model(path: Path | None, home: "Home | None") -> "Model":
     """The model in `path`, or with none the one that needs no labels; `home` replaces the model's own."""
-    from doings.core.home import Home
+    from doings.home.home import Home
     from doings.pipeline.model import Model
 
     return Model.load(path, home) if path else Model.from_knowledge(home or Home())

@@ -13,7 +13,7 @@ MOST_ROWS = 200
 
 
 def deliver(table: "Tabular | pl.DataFrame", out: Path | None) -> None:
-    from doings.formats import writing
+    from doings.io import writing
 
     if out:
         writing.write(table, out)
@@ -30,7 +30,7 @@ def show(table: "Tabular | pl.DataFrame", title: str | None = None) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from doings.formats.writing import as_frame
+    from doings.io.writing import as_frame
 
     frame = as_frame(table)
     more = f"the last {MOST_ROWS} of {len(frame):,} rows; --out writes them all" if len(frame) > MOST_ROWS else None

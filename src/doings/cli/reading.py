@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from doings.core.errors import InputError
-from doings.formats.options import DateOrder, Format
+from doings.io.options import DateOrder, Format
 
 _PANEL = "Reading files"
 

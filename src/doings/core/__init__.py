@@ -1,1 +1,1 @@
-"""The types that everything else speaks, and the step that cleans a stream."""
+"""The types that everything else speaks: events, operations, timelines, time, errors and trackers."""

@@ -3,12 +3,14 @@
 Durations come from instants and habits from wall times. Where the zone is None the two are the same.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
+
+from doings.core.errors import InputError
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -73,3 +75,18 @@ def to_instant(moment: datetime, zone: str | None) -> int:
     """A time without an offset is the home's local time."""
     aware = moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone) if zone else UTC)
     return (aware - _EPOCH) // timedelta(microseconds=1)
+
+
+def is_within(instant: int, hours: tuple[time, time], zone: str | None) -> bool:
+    """Whether the home's clocks show a time from the first of `hours` up to the second, which may be past midnight."""
+    begin, end = hours
+    shown = to_datetime(instant, zone).time()
+    return begin <= shown < end if begin <= end else not end <= shown < begin
+
+
+def parse_instant(moment: datetime | str, zone: str | None) -> int:
+    """A time as a user gives it."""
+    try:
+        return to_instant(datetime.fromisoformat(str(moment).strip()), zone)
+    except ValueError:
+        raise InputError(f"'{moment}' is no time; write it like 2025-03-01 or '2025-03-01 14:00'") from None

@@ -14,6 +14,7 @@ from doings.core.tabular import Tabular
 MAX_SENSORS = 5_000
 WHOLE_HOME = "*"
 """The sensor name under which a source says that it is `unavailable`, and `available` again."""
+AVAILABLE, UNAVAILABLE = "available", "unavailable"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +87,11 @@ class Events(Tabular):
             return replace(self, zone=zone)
         written = self if self.written_order is None else self[np.argsort(self.written_order)]
         return replace(written, time=clock.instants_of(written.time, zone), zone=zone, written_order=None).sorted()
+
+    def rows(self) -> list[tuple[int, str, str]]:
+        """Each reading's instant, sensor and value."""
+        columns = zip(self.time.tolist(), self.sensor.tolist(), self.value.tolist(), strict=True)
+        return [(time, self.sensors[sensor], self.values[value]) for time, sensor, value in columns]
 
     def to_polars(self) -> pl.DataFrame:
         return pl.DataFrame(

@@ -12,7 +12,7 @@ from doings.core.tabular import Tabular
 
 
 class Op(IntEnum):
-    """What happened. Those up to PULSE are signs of life; those up to LEVEL are use of the home."""
+    """What happened. Those up to LEVEL are use of the home, by a person or by a machine."""
 
     OFF = 0
     ON = 1  # moved, opened, picked up, sat on, running, or a phone come home
@@ -36,6 +36,8 @@ class Operations(Tabular):
     op: np.ndarray
     level: np.ndarray
     """The reading where it was a number, else NaN."""
+    is_sign: np.ndarray
+    """Whether it is a sign of life: something that only a body indoors can have caused."""
     sensors: tuple[str, ...]
     """The home's sensors in its own order, then unlisted ones. Later operations of one stream only add to it."""
     zone: str | None
@@ -45,7 +47,9 @@ class Operations(Tabular):
         return len(self.time)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        return replace(self, time=self.time[rows], sensor=self.sensor[rows], op=self.op[rows], level=self.level[rows])
+        columns = self.time, self.sensor, self.op, self.level, self.is_sign
+        time, sensor, op, level, is_sign = (column[rows] for column in columns)
+        return type(self)(time, sensor, op, level, is_sign, self.sensors, self.zone, self.now)
 
     def between(self, start: int = -clock.NEVER, end: int = clock.NEVER) -> Self:
         """The operations from the instant `start` up to, but not at, `end`."""

@@ -9,8 +9,8 @@ from doings.core.errors import InputError, warn
 from doings.evaluation import provenance
 from doings.evaluation.scoring import Scorecard
 from doings.evaluation.trials import Trial
-from doings.formats import archive
-from doings.methods.activities import registry
+from doings.io import archive
+from doings.pipeline import registry
 
 VERSION = 1
 

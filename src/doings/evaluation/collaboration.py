@@ -8,15 +8,15 @@ from typing import Unpack
 import numpy as np
 import polars as pl
 
+from doings.activities.knowledge.feedback import Policy
 from doings.core.errors import InputError
-from doings.core.home import Home
 from doings.core.progress import track
 from doings.core.tabular import Tabular
 from doings.evaluation.collaboration_trial import Exchange, Trial, in_process
 from doings.evaluation.recordings import locate
-from doings.formats.options import ReadOptions
-from doings.formats.writing import write
-from doings.methods.knowledge.feedback import Policy
+from doings.home.home import Home
+from doings.io.options import ReadOptions
+from doings.io.writing import write
 
 MISSING, ENTROPY, DRAWS = 0.4, 0.8, 10
 ENTROPIES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)

@@ -7,20 +7,20 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from doings.core.cleaning import clean
+from doings.activities.guided import GuidedRecognizer
+from doings.activities.knowledge import collaboration
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words, personalise
+from doings.activities.knowledge.segments import Segment, segments, tally
 from doings.core.clock import SECOND
 from doings.core.errors import DoingsWarning
-from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.spans import OTHER, Timeline
 from doings.evaluation.metrics import Confusion
 from doings.evaluation.recordings import Recording
-from doings.methods.activities.guided import GuidedRecognizer
-from doings.methods.knowledge import collaboration
-from doings.methods.knowledge.beliefs import Beliefs
-from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words, personalise
-from doings.methods.knowledge.segments import Segment, segments, tally
-from doings.methods.knowledge.vocabulary import Vocabulary
+from doings.home.home import Home
+from doings.home.vocabulary import Vocabulary
+from doings.stream.cleaning import clean
 
 Exchange = Callable[[Sequence[Feedback], Policy], Sequence[Update]]
 """Gives each home its update, from all the others' feedback."""

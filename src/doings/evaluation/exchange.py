@@ -11,7 +11,7 @@ from doings.core.errors import InputError, warn
 from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
 from doings.evaluation import protocols
 from doings.evaluation.recordings import Recording, file_name
-from doings.formats import writing
+from doings.io import writing
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from doings.core.errors import InputError, blaming, refuse_newer
 from doings.evaluation.options import Options
 from doings.evaluation.results import Evaluation
-from doings.formats.options import ReadOptions
+from doings.io.options import ReadOptions
 
 VERSION = 1
 

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from doings import presence as occupancy
 from doings.core import clock
-from doings.core.cleaning_rules import LONGEST_NIGHT
 from doings.core.clock import DAY, SECOND
 from doings.core.errors import InputError
-from doings.core.home import Home
-from doings.core.meanings import plain_meaning
 from doings.core.operations import Op, Operations
-from doings.core.outages import outages
 from doings.core.progress import track
 from doings.core.spans import UNKNOWN, Labels, Timeline
 from doings.core.tabular import Tabular
-from doings.methods import occupancy
-from doings.methods.occupancy import STATES, baselines
+from doings.home.activity_names import plain_meaning
+from doings.home.home import Home
 from doings.pipeline.occupancy import states
+from doings.presence import STATES
+from doings.published import walksense as baselines
+from doings.stream.cleaning_rules import LONGEST_NIGHT
+from doings.stream.outages import outages
 
 TRAINING_DAYS = (0, 1, 2, 4, 7, 14, 28)
 _AS_STATE = {"sleeping": "asleep", "away": "away", "active": "active", UNKNOWN: UNKNOWN}

@@ -8,9 +8,9 @@ import polars as pl
 
 from doings.core import clock
 from doings.core.clock import DAY
-from doings.core.home import Home
 from doings.core.operations import Op, Operations
 from doings.core.spans import Timeline
+from doings.home.home import Home
 
 WEEK = 7 * DAY
 
@@ -50,15 +50,14 @@ def _end_to_end(lessons: Sequence[Operations], truths: Sequence[Timeline]) -> tu
         time = _wall(np.append(lesson.time, lesson.now), lesson.zone)
         shift = ((end + DAY - time[0]) // WEEK + 1) * WEEK
         end = int(time[-1] + shift)
-        parts.append((time[:-1] + shift, lesson.sensor, lesson.op, lesson.level))
+        parts.append((time[:-1] + shift, lesson.sensor, lesson.op, lesson.level, lesson.is_sign))
         # Nothing stays on into the next home.
-        parts.append(
-            (np.full(count, end), np.arange(count, dtype=np.int32), np.full(count, Op.STATE, np.int8), np.zeros(count))
-        )
+        found_off = np.full(count, Op.STATE, np.int8), np.zeros(count), np.zeros(count, bool)
+        parts.append((np.full(count, end), np.arange(count, dtype=np.int32), *found_off))
         start, stop = _wall(np.column_stack([truth.start, truth.end]).ravel(), lesson.zone).reshape(-1, 2).T + shift
         frames.append(truth.frame.with_columns(start=start, end=stop))
-    time, sensor, op, level = map(np.concatenate, zip(*parts, strict=True))
-    return Operations(time, sensor, op, level, sensors, None, end), Timeline(pl.concat(frames))
+    time, sensor, op, level, is_sign = map(np.concatenate, zip(*parts, strict=True))
+    return Operations(time, sensor, op, level, is_sign, sensors, None, end), Timeline(pl.concat(frames))
 
 
 def _wall(instants: np.ndarray, zone: str | None) -> np.ndarray:

@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from doings.core import clock
-from doings.core.cleaning import clean
 from doings.core.clock import DAY, NEVER
 from doings.core.errors import InputError
-from doings.core.home import Home
 from doings.core.operations import Operations
 from doings.core.spans import Timeline
 from doings.evaluation.pooling import pool
 from doings.evaluation.recordings import Recording
+from doings.home.home import Home
 from doings.pipeline.training import truth_of
+from doings.stream.cleaning import clean
 
 Split = Literal["time", "day", "home"]
 SHUFFLED = "shuffled"

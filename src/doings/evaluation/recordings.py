@@ -13,9 +13,9 @@ import polars as pl
 
 from doings.core.errors import InputError, blaming
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.spans import Labels, Spans
-from doings.formats.reading import Reading, ReadOptions, read_labels
+from doings.home.home import Home
+from doings.io.reading import Reading, ReadOptions, read_labels
 from doings.pipeline.ontology import with_ontology
 
 _RESIDENT_PREFIX = r"^(R\d+)_"  # how CASAS names whose activity it is

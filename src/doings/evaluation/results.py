@@ -17,7 +17,7 @@ from doings.evaluation.protocols import SHUFFLED
 from doings.evaluation.recordings import file_name
 from doings.evaluation.scoring import FALSE_RATES, UNITS, Scorecard
 from doings.evaluation.trials import Key
-from doings.formats.writing import atomic
+from doings.io.writing import atomic
 
 if TYPE_CHECKING:
     from doings.charts.evaluation import OfflineLayers

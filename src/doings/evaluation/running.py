@@ -15,7 +15,7 @@ from doings.evaluation.recordings import Recording, digest
 from doings.evaluation.results import Evaluation
 from doings.evaluation.scoring import Scorecard
 from doings.evaluation.trials import Key, Trial
-from doings.methods.activities import registry
+from doings.pipeline import registry
 
 Outcomes = Iterator[tuple[Trial, Scorecard | Exception]]
 

@@ -18,7 +18,7 @@ from doings.core.tabular import Tabular
 from doings.core.tracker import Data
 from doings.evaluation import metrics
 from doings.evaluation.metrics import Confusion, ratio
-from doings.methods.common.moments import Scores
+from doings.stream.moments import Scores
 
 UNITS = ("time", "event", "episode")
 CRITERIA = ("time_detected", "best_interval", "detected_once")

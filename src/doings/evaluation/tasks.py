@@ -7,21 +7,21 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from doings.core.cleaning import Cleaner
 from doings.core.clock import HOUR, SECOND
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.progress import track
 from doings.core.spans import Change
-from doings.methods.prompting.attempt import Slip
-from doings.methods.prompting.bounds import FEWEST
-from doings.methods.prompting.follower import Follower
-from doings.methods.prompting.steps import BALANCES, StepClassifier
-from doings.methods.prompting.task import Task
-from doings.methods.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
+from doings.home.home import Home
 from doings.pipeline.tasks import FALSE_ALARMS, recording_of
+from doings.prompting.attempt import Slip
+from doings.prompting.bounds import FEWEST
+from doings.prompting.follower import Follower
+from doings.prompting.task import Task
+from doings.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
+from doings.published.puck import BALANCES, StepClassifier
 from doings.simulation.mistakes import KINDS, STALL, Mistake, spoil
+from doings.stream.cleaning import Cleaner
 
 FOLDS = 4
 STEP_SUPPORT = 0.9  # mistakes are made about the things that at least this share of all the runs use

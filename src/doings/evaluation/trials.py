@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 
 from doings.core.errors import InputError, blaming
-from doings.core.outages import with_outages
 from doings.core.progress import track
 from doings.core.spans import OTHER, Timeline
 from doings.evaluation import protocols
 from doings.evaluation.protocols import Fold
 from doings.evaluation.recordings import Recording
 from doings.evaluation.scoring import Scorecard, score
-from doings.methods.activities import registry
-from doings.methods.common.moments import Scores
-from doings.pipeline.stream import replay
+from doings.pipeline import registry
+from doings.pipeline.occupancy import online_activities
+from doings.stream.moments import Scores
+from doings.stream.outages import with_outages
 
 
 class Key(NamedTuple):
@@ -76,7 +76,7 @@ class Trial:
             if (used := set(fold.exam.used_sensors())) and not used & set(recognizer.sensors):
                 raise InputError("the tested time shares no sensor with what was learned from")
         if self.online:
-            timeline = replay(recognizer.tracker(), fold.exam)
+            timeline = online_activities(recognizer.tracker(), fold.exam, fold.home)
         else:
             timeline = with_outages(fold.exam, recognizer.hindsight(fold.exam))
         scores = _tested(recognizer.scores(fold.exam, self.online), fold.tested)

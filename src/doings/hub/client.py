@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from doings.activities.knowledge.feedback import Feedback, Update, Words
 from doings.core.errors import DoingsError, InputError
+from doings.http.app import is_loopback
 from doings.hub.protocol import MAX_REPLY, Enrolment
-from doings.methods.knowledge.feedback import Feedback, Update, Words
-from doings.service.app import is_loopback
 
 PATIENCE_SECONDS = 20.0  # for a whole call, however the reply trickles in
 Reply = TypeVar("Reply", bound=BaseModel)

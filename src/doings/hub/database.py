@@ -12,10 +12,10 @@ from pydantic_core import from_json
 from sqlalchemy import Connection, case, delete, insert, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
+from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words, nearest, personalise
 from doings.core.errors import DoingsError, InputError
 from doings.hub.engines import engine_for, migrate
 from doings.hub.tables import columns, homes, invitations, words
-from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words, nearest, personalise
 
 HOUR_SECONDS = 3600
 

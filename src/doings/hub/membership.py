@@ -9,12 +9,12 @@ from typing import Any, Literal, Self, TypeVar
 from platformdirs import user_data_path
 from pydantic import ValidationError
 
+from doings.activities.knowledge.feedback import Feedback, Update, Words
 from doings.api.collaboration import feedback, with_update
 from doings.core.errors import InputError, blaming, warn
-from doings.formats.writing import atomic
 from doings.hub.client import Client, HubError
 from doings.hub.protocol import Enrolment
-from doings.methods.knowledge.feedback import Feedback, Update, Words
+from doings.io.writing import atomic
 from doings.pipeline.model import Model
 
 FILE = "hub.json"

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from doings.methods.knowledge.feedback import Message
+from doings.activities.knowledge.feedback import Message
 
 MAX_BODY = 256 * 1024
 MAX_REPLY = 2 * 1024 * 1024

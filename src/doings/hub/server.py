@@ -12,11 +12,11 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.base import RequestResponseEndpoint
 
+from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words
+from doings.http.app import create_app, listen, server, url_of
+from doings.http.tokens import unauthorized
 from doings.hub.database import HOUR_SECONDS, Database, DatabaseError
 from doings.hub.protocol import MAX_BODY, Enrolment
-from doings.methods.knowledge.feedback import Feedback, Policy, Update, Words
-from doings.service.app import create_app, listen, server, url_of
-from doings.service.tokens import unauthorized
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from pydantic_core import to_json
 from sqlalchemy import BigInteger, Column, Integer, MetaData, String, Table, Text
 
-from doings.methods.knowledge.feedback import Feedback
+from doings.activities.knowledge.feedback import Feedback
 
 metadata = MetaData()
 

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from doings.core.errors import InputError
-from doings.formats.reading import Source
 from doings.insights.measures import MEASURES
 from doings.insights.reading import read_values
+from doings.io.reading import Source
 
 FEWEST_DAYS = 10
 _SCHEMA = {

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from doings.core.clock import HOUR, MINUTE, SECOND
-from doings.core.meanings import plain_meaning
 from doings.core.spans import UNKNOWN, Labels, Spans, Timeline
+from doings.home.activity_names import plain_meaning
 from doings.insights import nights
 from doings.insights.diary import Diary, Stretches
 from doings.insights.measures import MEASURES

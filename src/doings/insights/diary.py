@@ -11,8 +11,8 @@ import polars as pl
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.errors import InputError
-from doings.core.meanings import COMING_HOME, plain_meaning, words_of
 from doings.core.spans import OTHER, UNKNOWN, Labels, Spans, Timeline
+from doings.home.activity_names import COMING_HOME, plain_meaning, words_of
 
 SLOT = 15 * MINUTE
 SLOTS = DAY // SLOT

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal, NamedTuple
 
-from doings.core.meanings import title_of
+from doings.home.activity_names import title_of
 
 
 class Measure(NamedTuple):

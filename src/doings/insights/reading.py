@@ -6,11 +6,11 @@ import polars as pl
 
 from doings.core import clock
 from doings.core.errors import InputError
-from doings.core.home import Home
 from doings.core.spans import Labels
-from doings.formats.files import LINE
-from doings.formats.reading import ReadOptions, Source
-from doings.formats.tables import read_table
+from doings.home.home import Home
+from doings.io.files import LINE
+from doings.io.reading import ReadOptions, Source
+from doings.io.tables import read_table
 
 
 def read_visits(source: Source, home: Home | None = None, **options: Unpack[ReadOptions]) -> Labels:

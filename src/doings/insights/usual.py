@@ -5,12 +5,12 @@ import polars as pl
 
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE
-from doings.core.meanings import plain_meaning
 from doings.core.spans import OTHER, UNKNOWN, Labels, Spans, Timeline
+from doings.home.activity_names import plain_meaning
 from doings.insights import nights
 from doings.insights.diary import Diary
 from doings.insights.measures import clock_time
-from doings.methods.common.routines import FEWEST_EXAMPLES, hours_apart
+from doings.numeric.routines import FEWEST_EXAMPLES, hours_apart
 
 _NEAR = 1.0  # hours either side of a usual time
 _OFTEN = 0.4  # the share of days on which something must start near a time for that to be usual

@@ -1,1 +1,1 @@
-"""The methods. They are pure: no files, no network, no wall clock."""
+"""The name under which the manual shows `common.trees`."""

@@ -6,20 +6,21 @@ from typing import Self
 
 import polars as pl
 
+from doings.activities.recognizer import Recognizer
 from doings.core import clock
-from doings.core.cleaning import clean
 from doings.core.errors import InputError, warn
 from doings.core.events import WHOLE_HOME, Events
-from doings.core.home import Home
 from doings.core.operations import Operations
-from doings.core.outages import with_outages
 from doings.core.spans import Timeline
-from doings.formats import archive
-from doings.formats.archive import Part
-from doings.methods.activities import registry
-from doings.methods.activities.recognizer import Recognizer
+from doings.core.tracks import ACTIVITY
+from doings.home.home import Home
+from doings.io import archive
+from doings.io.archive import Part
+from doings.pipeline import registry
 from doings.pipeline.ontology import with_ontology
-from doings.pipeline.stream import Pipeline, replay
+from doings.pipeline.pipeline import Pipeline
+from doings.stream.cleaning import clean
+from doings.stream.outages import with_outages
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +67,7 @@ class Model:
     def recognize(self, events: Events, online: bool = False) -> Timeline:
         operations = self.operations(events)
         if online:
-            return replay(self.recognizer.tracker(), operations)
+            return self.pipeline().replay(events, ACTIVITY)
         return with_outages(operations, self.recognizer.hindsight(operations))
 
     def scores(self, events: Events, online: bool = False) -> pl.DataFrame:
@@ -78,7 +79,7 @@ class Model:
 
     def pipeline(self) -> Pipeline:
         """For live use: its `update` takes events as they come, and gives the changes of `activity`."""
-        return Pipeline(self.home, activity=self.recognizer.tracker())
+        return Pipeline(self.home, self.recognizer.tracker())
 
     def __repr__(self) -> str:
         return f"Model of {self.home.name}: {', '.join(self.activities)}"
@@ -87,8 +88,7 @@ class Model:
         """Clean a log, and say so if its sensors are not the model's."""
         if not len(events):
             raise InputError("holds no events", events.source)
-        owner = {alias: name for name, sensor in self.home.sensors.items() for alias in sensor.aliases}
-        heard = {owner.get(name, name) for name in events.sensors} - {WHOLE_HOME}
+        heard = {self.home.catalogue[name].name for name in events.sensors} - {WHOLE_HOME}
         known = set(self.recognizer.sensors)
         if not heard & known:
             raise InputError(f"shares no sensor with the model, which knows {_some(known)}", events.source)

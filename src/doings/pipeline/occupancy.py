@@ -1,14 +1,15 @@
 """From a method's decisions to a timeline of states."""
 
-from doings.core.cleaning import clean
+from doings.activities.recognizer import ActivityTracker
 from doings.core.clock import SECOND
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.operations import Operations
-from doings.core.outages import OutageMask
 from doings.core.spans import Change, Timeline
-from doings.methods.occupancy import blind_spots
+from doings.home.home import Home
+from doings.presence import blind_spots, online
+from doings.stream.cleaning import clean
+from doings.stream.outages import OutageMask
 
 
 def prepare(events: Events, home: Home) -> Operations:
@@ -26,3 +27,9 @@ def prepare(events: Events, home: Home) -> Operations:
 def states(operations: Operations, changes: list[Change], online: bool) -> Timeline:
     masked = OutageMask(hindsight=not online).update(operations, changes)
     return Timeline.from_changes(masked, operations.now + SECOND, operations.zone, "state")
+
+
+def online_activities(tracker: ActivityTracker, operations: Operations, home: Home) -> Timeline:
+    """What a pipeline would have said, for a log that is already clean."""
+    changes = OutageMask().update(operations, tracker.update(operations, online(operations, home)))
+    return Timeline.from_changes(changes, operations.now + SECOND, operations.zone)

@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from doings.core.errors import InputError, blaming
-from doings.core.home import Home
 from doings.core.tracker import Data
-from doings.formats.writing import atomic
-from doings.methods.knowledge.vocabulary import ONTOLOGY, REASONED, merged, shipped
+from doings.home.home import Home
+from doings.home.vocabulary import ONTOLOGY, REASONED, merged, shipped
+from doings.io.writing import atomic
 
 CACHE_VERSION = 1
 
@@ -36,7 +36,7 @@ def reasoned(extension: Path | None = None) -> Data:
     from rdflib import Graph
     from rdflib.util import guess_format
 
-    from doings.methods.knowledge.reasoner import reason
+    from doings.home.reasoner import reason
 
     graph = Graph().parse(data=ONTOLOGY.read_bytes(), format="turtle")
     if extension:

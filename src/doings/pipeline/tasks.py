@@ -8,19 +8,19 @@ from typing import Self
 import polars as pl
 
 from doings.core import clock
-from doings.core.cleaning import clean
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
-from doings.core.settings import as_term
 from doings.core.spans import Labels
-from doings.formats import archive
-from doings.formats.archive import Part
-from doings.methods.prompting import attempt, habits, wording
-from doings.methods.prompting.limits import Limits
-from doings.methods.prompting.prompter import Prompter
-from doings.methods.prompting.steps import StepClassifier, attributes
-from doings.methods.prompting.task import Recording, Task
+from doings.home.home import Home
+from doings.home.settings import as_term
+from doings.io import archive
+from doings.io.archive import Part
+from doings.prompting import attempt, habits, wording
+from doings.prompting.limits import Limits
+from doings.prompting.prompter import Prompter
+from doings.prompting.task import Recording, Task
+from doings.published.puck import StepClassifier, attributes
+from doings.stream.cleaning import clean
 
 VERSION = 1
 FALSE_ALARMS = 0.15

@@ -4,17 +4,17 @@ from collections import Counter
 
 import polars as pl
 
-from doings.core.cleaning import clean
 from doings.core.clock import SECOND
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.operations import Operations
-from doings.core.outages import outages
 from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
-from doings.methods.activities import registry
+from doings.home.home import Home
+from doings.pipeline import registry
 from doings.pipeline.model import Model
 from doings.pipeline.ontology import with_ontology
+from doings.stream.cleaning import clean
+from doings.stream.outages import outages
 
 
 def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from doings.core.clock import MINUTE
-from doings.core.home import Home
 from doings.core.spans import UNKNOWN, Timeline
-from doings.formats.writing import atomic
+from doings.home.home import Home
 from doings.insights import changes, correlation, usual
 from doings.insights.days import figures
 from doings.insights.diary import Diary
+from doings.io.writing import atomic
 from doings.reporting import rows, trends
 from doings.reporting.rendering import templates
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from doings.core.meanings import title_of
+from doings.home.activity_names import title_of
 from doings.insights.measures import column_title, day_name, duration
 
 

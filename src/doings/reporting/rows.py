@@ -9,8 +9,8 @@ import polars as pl
 from doings.charts.colours import Look, looks
 from doings.charts.rows import by_day
 from doings.core.clock import DAY
-from doings.core.meanings import title_of
 from doings.core.spans import UNKNOWN, Timeline
+from doings.home.activity_names import title_of
 
 EXPLAINED_DAYS = 60  # older spans go without their evidence, which would be most of a long report's size
 

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from doings.core import clock
-from doings.core.home import Home
 from doings.core.operations import Op, Operations
+from doings.home.home import Home
 
 
 def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doings.core.home import Home
+from doings.home.home import Home
 
 ROOMS = ("entrance", "hall", "kitchen", "living_room", "bedroom", "bathroom")
 

@@ -10,9 +10,9 @@ import polars as pl
 from doings.core import clock
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.spans import OTHER, Change, Labels, Timeline
-from doings.formats.writing import write, write_home
+from doings.home.home import Home
+from doings.io.writing import write, write_home
 from doings.simulation.flat import furnish
 from doings.simulation.routine import Resident, Shift
 from doings.simulation.sensing import Recorder

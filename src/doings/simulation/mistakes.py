@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doings.core.cleaning import clean
 from doings.core.clock import MINUTE, SECOND
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.operations import Op
-from doings.methods.prompting.things import Firing, firings, thing_of
+from doings.home.home import Home
+from doings.stream.cleaning import clean
+from doings.stream.firings import Firing, firings, thing_of
 
 STALL = 5 * MINUTE
 REPEATS, REPEAT_EVERY = 3, 30 * SECOND

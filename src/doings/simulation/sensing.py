@@ -7,7 +7,7 @@ import polars as pl
 
 from doings.core.clock import HOUR, MINUTE, SECOND
 from doings.core.events import Events
-from doings.core.home import Home
+from doings.home.home import Home
 from doings.simulation.flat import SCRIPTS, WATTS, Use
 
 HOLD = 5 * SECOND  # how long a motion sensor stays on

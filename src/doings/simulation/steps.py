@@ -15,8 +15,8 @@ from doings.core import clock
 from doings.core.clock import DAY, HOUR, SECOND
 from doings.core.errors import InputError
 from doings.core.events import Events
-from doings.core.home import Home
 from doings.core.spans import Labels
+from doings.home.home import Home
 
 MISTAKES, SELF_CORRECTED = 0.045, 0.15
 MOST_PEOPLE = 10_000

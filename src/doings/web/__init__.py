@@ -1,1 +1,1 @@
-"""The page of `doings serve`, for residents and carers."""
+"""The name under which the manual shows `logins`."""

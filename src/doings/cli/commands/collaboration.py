@@ -25,7 +25,7 @@ def collaboration(
     out: Annotated[Path | None, Option(help="Also sweep both thresholds, and write tables and plots here.")] = None,
 ) -> None:
     """NECTAR's experiment: each subject's F1 before and after the other subjects' feedback."""
-    from doings.methods.knowledge.feedback import Policy
+    from doings.activities.knowledge.feedback import Policy
 
     result = doings.evaluate_collaboration(
         subjects,

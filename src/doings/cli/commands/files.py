@@ -74,8 +74,8 @@ def convert(
     labels_out: Annotated[Path | None, Option(help="Write the log's labels here, as start,end,activity.")] = None,
 ) -> None:
     """Write a log in the plain form: time,sensor,value."""
-    from doings.formats.files import OtherKind
-    from doings.formats.reading import Reading
+    from doings.io.files import OtherKind
+    from doings.io.reading import Reading
 
     source = Reading(log, load_home(home), reading)  # type: ignore[arg-type]
     keep_apart((file.path for file in source.files), out, labels_out)

@@ -45,9 +45,9 @@ def serve(
     if context.invoked_subcommand:
         return
     with needing_extra("hub"):
+        from doings.activities.knowledge.feedback import Policy
+        from doings.http.app import start_logging
         from doings.hub import server
-        from doings.methods.knowledge.feedback import Policy
-        from doings.service.app import start_logging
 
     start_logging()
     policy = Policy.of(support=support, homes=homes, quorum=quorum, cap=cap, neighbours=neighbours)
@@ -80,9 +80,9 @@ def words(
     """Add to the shared vocabulary, and list what it has beyond the built-in words."""
     import polars as pl
 
+    from doings.activities.knowledge.feedback import Words
     from doings.api.collaboration import words_of
-    from doings.core.settings import as_term
-    from doings.methods.knowledge.feedback import Words
+    from doings.home.settings import as_term
 
     given = {"rooms": room, "objects": thing, "activities": activity}
     more = Words.of((kind, as_term(name)) for kind, names in given.items() for name in names or ())

@@ -9,7 +9,7 @@ from doings.cli.output import tell
 from doings.core.errors import needing_extra
 
 if TYPE_CHECKING:
-    from doings.web.logins import Logins
+    from doings.server.web.logins import Logins
 
 app, logins = Typer(), Typer(help="Who may open the page of serve. Changes apply at once.", no_args_is_help=True)
 app.add_typer(logins, name="logins", rich_help_panel="Live")
@@ -56,6 +56,6 @@ def show(data: Data = None) -> None:
 
 def _logins(data: Data) -> "Logins":
     with needing_extra("serve"):
-        from doings.web.logins import Logins
+        from doings.server.web.logins import Logins
 
     return Logins(data)

@@ -38,7 +38,7 @@ def show(model: ModelFile = None, home: HomeFile = None, data: Data = None) -> N
         source = load_model(model, load_home(home))
     else:
         with needing_extra("serve"):
-            from doings.live.sharing import model_in
+            from doings.server.learning.sharing import model_in
         source = model_in(membership.path.parent)
     print(membership.outgoing(source).model_dump_json(indent=2))
     tell(

@@ -19,9 +19,9 @@ from doings.core.tabular import Tabular
 from doings.evaluation import metrics
 from doings.evaluation.imbalance.methods import CLASSIFIERS, REMEDIES, Learner, resampled, scored
 from doings.evaluation.imbalance.tables import Table, own, published_in
-from doings.formats.options import ReadOptions
-from doings.formats.writing import write
 from doings.imbalance.table import embedding
+from doings.io.options import ReadOptions
+from doings.io.writing import write
 
 FOLDS = 5
 FEWEST = 10  # rare rows: SMOTE needs six in every training fold

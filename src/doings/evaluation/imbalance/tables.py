@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from doings.core.errors import InputError, warn
-from doings.formats import delimited, tables
-from doings.formats.files import LINE, File
-from doings.formats.motion.parts import numeric_columns
-from doings.formats.options import ReadOptions
 from doings.imbalance.table import Coding
+from doings.io import delimited, tables
+from doings.io.files import LINE, File
+from doings.io.numeric_columns import numeric_columns
+from doings.io.options import ReadOptions
 
 
 class Published(NamedTuple):

@@ -1,1 +1,1 @@
-"""What several methods need, written once: moments, features, learners, decoders and evidence."""
+"""The name under which the manual shows `trees`."""

@@ -1,0 +1,132 @@
+"""A home's side of NECTAR's collaboration: what it tells other homes, and what it makes of their feedback."""
+
+from collections import Counter, defaultdict
+from statistics import fmean
+
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.correlations import EventType, Rows
+from doings.activities.knowledge.feedback import (
+    MANY_RESIDENTS,
+    MOST_ANSWERS,
+    MOST_TYPES,
+    Advice,
+    Feedback,
+    Profile,
+    Update,
+    Words,
+)
+from doings.core.errors import InputError, warn
+
+HALF_SURE = 3.0  # the support at which an update counts for half
+MOVEMENT = 0.3  # movements count for less: answers about them lean towards whatever was asked about
+GUESS = 0.05  # what is left of a correlation that went by an object's room alone
+ENOUGH_ANSWERS = 3  # of a home's own, on one event type, to need no advice on it
+ROW_AGREES, UPDATE_AGREES = 0.3, 0.5
+
+
+def own_words(beliefs: Beliefs) -> Words:
+    """What a vocabulary needs, for this home to say everything in its own terms."""
+    rooms = [("rooms", kind.room[0]) for kind in beliefs.kinds.values() if kind.room]
+    objects = [("objects", kind.object[0]) for kind in beliefs.kinds.values() if kind.object]
+    return Words.of([*rooms, *objects, *(("activities", name) for name in beliefs.activities)])
+
+
+def feedback(beliefs: Beliefs, answered: Rows, words: Words) -> Feedback:
+    """A home's answers in the shared `words`, less what its settings keep back. Sorted, so order tells nothing."""
+    home, never = beliefs.home, _never(beliefs)
+    kept_back = {kind.key for kind in beliefs.kinds.values() if never.intersection(kind.room + kind.object)}
+    told = {key: name for key, name in _shared_names(beliefs, words).items() if key not in kept_back}
+    activities = words.activities - never
+    types = sorted(set(told.values()))[:MOST_TYPES]
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key in answered.keys() & told:
+        counts[told[key]] += {name: round(n) for name, n in answered[key].items() if name in activities}
+    profile = Profile(
+        event_types=tuple(types),
+        residents=min(home.residents, MANY_RESIDENTS),
+        pets=home.pets,
+        age=home.sharing.age,
+        out_by_day=home.sharing.out_by_day,
+    )
+    return Feedback(profile=profile, items={name: _few(counts[name]) for name in types if counts[name]})
+
+
+def updated(ontology: Beliefs, update: Update, words: Words, answered: Rows) -> Rows:
+    """The correlation updater: new rows for the event types that the update speaks of.
+
+    Advice that goes against both the ontology and the home's own answers is left out. Where much of it does, the
+    rest is not believed either.
+    """
+    rows, guessed, advice = ontology.correlations.rows(), ontology.unexplained, defaultdict(list)
+    for item in update.items:
+        if item.activity in ontology.activities and item.predictiveness:
+            advice[item.event_type].append(item)
+    heard = {key: advice[name] for key, name in _shared_names(ontology, words).items() if advice[name]}
+    known = {key: [answered.get(key, {}), {} if key in guessed else rows[key]] for key in heard}
+    agreement = {key: _agreement(heard[key], known[key]) for key in heard if any(known[key])}
+    # A hub could echo the ontology, and lie only where that is silent.
+    tests = agreement.values(), [agreement[key] for key in guessed & agreement.keys()]
+    if any(fmean(test) < UPDATE_AGREES for test in tests if test):
+        warn("the other homes' update goes against what this home knows, so it is not used")
+        return {}
+    return {
+        key: _raised(rows[key], key in guessed, items)
+        for key, items in heard.items()
+        if agreement.get(key, 1) >= ROW_AGREES and sum(answered.get(key, {}).values()) < ENOUGH_ANSWERS
+    }
+
+
+def _agreement(items: list[Advice], known: list[dict[str, float]]) -> float:
+    """The share of the predictiveness that goes to activities which some known row favours."""
+    fits = [max(_relative(row).get(item.activity, 0) for row in known) for item in items]
+    return fmean(fits, [item.predictiveness for item in items])
+
+
+def _raised(row: dict[str, float], guessed: bool, items: list[Advice]) -> dict[str, float]:
+    """An update can add a link or strengthen one, but not pass or weaken what the ontology knows.
+
+    An activity that nobody named may only not have been asked about.
+    """
+    sure = 1 - HALF_SURE / (HALF_SURE + sum(item.support for item in items))
+    say = sure * (1 if items[0].event_type.startswith("use:") else MOVEMENT)
+    fit = {activity: share * (GUESS if guessed else 1) for activity, share in _relative(row).items()}
+    advised = _relative({item.activity: item.predictiveness for item in items})
+    for item in items:
+        weight = say * advised[item.activity] * (1 if guessed else item.similarity)
+        fit[item.activity] = max(fit.get(item.activity, 0), weight)
+    return fit
+
+
+def _relative(row: dict[str, float]) -> dict[str, float]:
+    return {activity: weight / max(row.values()) for activity, weight in row.items()}
+
+
+def _shared_names(beliefs: Beliefs, words: Words) -> dict[str, str]:
+    """Each event type as near as the shared words come: annas_bedroom is a bedroom. Some have no such name."""
+    names = {}
+    for kind in beliefs.kinds.values():
+        room = tuple(term for term in kind.room if term in words.rooms)
+        thing = tuple(term for term in kind.object if term in words.objects)
+        if thing or (room and not kind.object):
+            names[kind.key] = EventType(kind.near, room, thing).key
+    return names
+
+
+def _never(beliefs: Beliefs) -> set[str]:
+    """The terms to keep back. A misspelt one would keep back nothing, so it is refused."""
+    words = beliefs.words
+    known = {
+        *words.things,
+        *beliefs.activities,
+        *(t for kind in beliefs.kinds.values() for t in kind.room + kind.object),
+    }
+    never = {name: {name, words.term(name), words.term(name, "room")} for name in beliefs.home.sharing.never}
+    if strange := [name for name, terms in never.items() if known.isdisjoint(terms)]:
+        raise InputError(f"sharing.never: '{strange[0]}' is no activity, room or object of this home")
+    return set().union(*never.values())
+
+
+def _few(counts: Counter[str]) -> dict[str, int]:
+    """Scaled down to a few, since a hub counts no more, and how often someone does a thing is their own affair."""
+    scale = min(1.0, MOST_ANSWERS / max(counts.values()))
+    return {name: few for name, count in sorted(counts.items()) if (few := round(count * scale))}

@@ -1,0 +1,66 @@
+"""What every way of recognising activities offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, Protocol, Self
+
+import numpy as np
+
+from doings.core.operations import Operations
+from doings.core.spans import Change, Timeline
+from doings.core.tracker import Data, Tracker
+from doings.home.home import Home
+from doings.stream.moments import Moments, Scores
+
+
+class ActivityTracker(Tracker, ABC):
+    @abstractmethod
+    def update(self, operations: Operations, states: Sequence[Change] = ()) -> list[Change]:
+        """The changes of activity, given the household's changes of state over the same operations."""
+
+
+class Recognizer(ABC):
+    PART: ClassVar[str]
+    """The name of its part in a model file, and its key in `registry.PARTS`."""
+    VERSION: ClassVar[int] = 1
+
+    activities: tuple[str, ...]
+    sensors: tuple[str, ...]
+    """The sensors that it has a use for."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str, seed: int) -> Self:
+        """Learn from `truth`, in whose gaps the activity is not known. `method` is the name that was asked for."""
+
+    @abstractmethod
+    def hindsight(self, operations: Operations) -> list[Change]: ...
+
+    @abstractmethod
+    def tracker(self) -> ActivityTracker: ...
+
+    @abstractmethod
+    def scores(self, operations: Operations, online: bool) -> Scores: ...
+
+    @abstractmethod
+    def to_data(self) -> Data: ...
+
+    @classmethod
+    @abstractmethod
+    def from_data(cls, data: Data, home: Home) -> Self: ...
+
+
+class PriorTracker(Tracker, ABC):
+    @abstractmethod
+    def update(self, operations: Operations, moments: Moments) -> np.ndarray: ...
+
+
+class Prior(Protocol):
+    """Log scores from elsewhere, a row for each moment and a column for each activity, to learn on top of."""
+
+    @property
+    def activities(self) -> tuple[str, ...]: ...
+
+    def hindsight(self, operations: Operations, moments: Moments) -> np.ndarray: ...
+
+    def tracker(self) -> PriorTracker: ...

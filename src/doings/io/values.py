@@ -1,0 +1,75 @@
+"""Readings' values: the user's own words for states, loggers' slips, and what cannot be used."""
+
+import numpy as np
+import polars as pl
+
+from doings.core.errors import InputError, warn
+from doings.core.state_values import WORDS
+from doings.io.cells import plain_numbers
+from doings.io.files import File, quoted
+
+_SLIPS = {  # a dropped letter, a stray one, the next sensor's name run on, a full stop, a unit
+    r"^(OF|O[a-z0-9]FF|OF[a-z0-9]F)$": "OFF",
+    r"^(ON|OFF|OPEN|CLOSE|PRESENT|ABSENT)(?:[FNcf`0-9]{1,4}|[A-Z]{1,2}[0-9]{2,3})$": "$1",
+    r"^((?i)on|off|open|closed?)[.,;!]$": "$1",
+    r"^(-?[0-9]+(?:\.[0-9]+)?) ?(?:[cCFW%]|°[CF]?|lx|lux)$": "$1",
+}
+_WRECKED = r"^O$|^[A-Z]+\d{4}-\d\d-\d\d|^#[A-Z/0]+[!?]$|\p{Cc}"
+
+
+def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
+    """Each distinct `word` as it was meant, with why it was `repaired` or must be `skipped`, and whether it is a
+    `number` or is `unfamiliar`."""
+    text = words["word"].str.normalize("NFKC")
+    if states := {said.strip().lower(): state for said, state in file.options.get("states", {}).items()}:
+        if odd := [state for state in states.values() if is_unfamiliar(pl.Series([state]))[0]]:
+            raise InputError(f"'{odd[0]}' is no state; --state takes on, off, unavailable or a number")
+        text = text.str.to_lowercase().replace_strict(states, default=text)
+    meant = plain_numbers(text, semicolons)
+    text = text.zip_with(_in_doubt(text, semicolons), meant)
+    if is_unfamiliar(text).any():
+        for pattern, correction in _SLIPS.items():
+            meant = meant.str.replace(pattern, correction)
+    said, word = pl.col("said"), pl.col("word")
+    return pl.DataFrame({"said": text, "word": meant}).with_columns(
+        repaired=pl.when(word != said).then(pl.format("the value {} was read as {}", quoted(said), quoted(word))),
+        skipped=pl.when(word.str.contains(_WRECKED)).then(pl.format("the value {} is garbled", quoted(word))),
+        number=meant.cast(pl.Float64, strict=False).is_not_null(),
+        unfamiliar=is_unfamiliar(meant),
+    )
+
+
+def fitting(
+    words: pl.DataFrame, value: np.ndarray, sensor: np.ndarray, rows: pl.DataFrame, file: File
+) -> np.ndarray | bool:
+    """Note the values that are odd for their sensor; give the rows to keep."""
+
+    def usually(marked: np.ndarray) -> np.ndarray:
+        return (np.bincount(sensor, marked) > 0.8 * np.bincount(sensor))[sensor]
+
+    if (blank := words["word"].is_null().to_numpy()).any():
+        file.note(
+            "repaired", rows.filter(blank[value] & usually(~blank[value])), "no value; taken as the sensor firing"
+        )
+    unfamiliar = (words["unfamiliar"] & words["skipped"].is_null()).to_numpy()
+    if not unfamiliar.any():
+        return True
+    if unfamiliar.sum() > 1 and unfamiliar[value].mean() > 1 / 3:
+        some = ", ".join(words.filter(unfamiliar).select(quoted("word")).to_series().head(3))
+        warn(f"{file.name}: values such as {some} are not known, so count as on; explain them with --state WORD=off")
+    wrong = unfamiliar[value] & usually(words["number"].to_numpy()[value])
+    file.note(
+        "skipped", rows.filter(wrong), pl.format("{} is not a number, as this sensor's values are", quoted("value"))
+    )
+    return ~wrong
+
+
+def _in_doubt(text: pl.Series, semicolons: bool) -> pl.Series:
+    """Numbers such as 1,900, where nothing else in the file shows what its commas mean."""
+    either = text.str.contains(r"^-?[1-9][0-9]{0,2},[0-9]{3}$").fill_null(False)
+    return either & (either.any() and not semicolons and not text.filter(~either).str.contains("[0-9][.,][0-9]").any())
+
+
+def is_unfamiliar(text: pl.Series) -> pl.Series:
+    known = text.str.to_lowercase().str.replace_all(" ", "_", literal=True).is_in(list(WORDS))
+    return (~known & text.cast(pl.Float64, strict=False).is_null()).fill_null(False)

@@ -1,1 +1,0 @@
-"""Home Assistant through its own API: states in, and states, questions and prompts out."""

@@ -1,1 +1,0 @@
-"""Activities from a phone's or a watch's own sensors."""

@@ -1,0 +1,92 @@
+"""From whatever channels a device has to the same few signals, in the same units."""
+
+import re
+
+import numpy as np
+
+from doings.core.clock import SECOND
+from doings.motion.recording import Recording, Signal, triads
+
+FORCE, LINEAR, TURNING = "acceleration with gravity", "acceleration without gravity", "rotation rate"
+"""`FORCE` is in g."""
+
+G = 9.80665
+EARTH = 6_371_000
+# These tell where a recording was made or which way it faced, and would be learned in place of the activity.
+_PLACE = re.compile(
+    "latitude|longitude|accuracy|satellites|yaw|azimuth|course|heading|bearing|direction|compass|quaternion|magnet"
+    "|^mag_?[xyz]?$|(^|_)q_?[wxyz]$"
+)
+# So do levels and running totals, but their changes tell of movement.
+_LEVEL = re.compile("altitude|height|elevation|pressure|barometer|pedometer_steps|distance")
+_TILT = re.compile("(^|_)(roll|pitch)$")
+
+
+def signals_of(recording: Recording) -> dict[str, Signal]:
+    vectors = triads(recording.channels)
+    singles = [name for name in recording.channels if not any(name in axes for axes in vectors.values())]
+    found = {name: recording.readings(*axes) for name, axes in vectors.items()}
+    found |= {name: recording.readings(name) for name in singles}
+    found = {name: signal for name, signal in found.items() if len(signal[0])}
+    if turning := _named(found, "gyr|rotation_rate|angular_(vel|rate)"):
+        found[TURNING] = found.pop(turning)
+    if force := _take_force(found):
+        found = {name: signal for name, signal in found.items() if not _TILT.search(name)} | {FORCE: force}
+    elif linear := _named(found, "acc"):
+        found[LINEAR] = found.pop(linear)
+    if place := position(recording):
+        time, degrees = place
+        found["ground speed"] = _per_second(time, steps(degrees)[None])
+    for name in filter(_LEVEL.search, list(found)):
+        time, values = found.pop(name)
+        found[f"change of {name}"] = _per_second(time, np.diff(values))
+    return {name: found[name] for name in sorted(found) if not _PLACE.search(name)}
+
+
+def position(recording: Recording) -> Signal | None:
+    names = [[name for name in recording.channels if name.endswith(word)][:1] for word in ("latitude", "longitude")]
+    return place if all(names) and len((place := recording.readings(*names[0], *names[1]))[0]) else None
+
+
+def steps(degrees: np.ndarray) -> np.ndarray:
+    """The metres from each place to the next, by the haversine formula."""
+    north, east = np.radians(degrees)
+    half = (
+        np.sin(np.diff(north) / 2) ** 2
+        + np.cos(north[..., 1:]) * np.cos(north[..., :-1]) * np.sin(np.diff(east) / 2) ** 2
+    )
+    return 2 * EARTH * np.arcsin(np.sqrt(half.clip(0, 1)))
+
+
+def _per_second(time: np.ndarray, changes: np.ndarray) -> Signal:
+    return time, np.pad(changes / np.diff(time) * SECOND, ((0, 0), (1, 0)))
+
+
+def _named(found: dict[str, Signal], pattern: str) -> str | None:
+    """The vector with the plainest name that fits: 'gyroscope' before 'gyroscope_uncalibrated'."""
+    names = [name for name, (_, values) in found.items() if len(values) == 3 and re.search(pattern, name)]
+    return min(names, key=lambda name: (len(name), name), default=None)
+
+
+def _take_force(found: dict[str, Signal]) -> Signal | None:
+    """Devices differ in units, and in whether they take gravity out. Gravity's own size settles both."""
+    pull = _named(found, "^(?!.*acc).*grav|^grav")
+    accelerometers = {name: signal for name, signal in found.items() if name != pull}
+    if not (name := _named(accelerometers, "total.*acc") or _named(accelerometers, "acc")):
+        return None
+    time, values = found[name]
+    if pull and not _holds_gravity(values):
+        values = values + [np.interp(time, found[pull][0], axis) for axis in found[pull][1]]
+    if not _holds_gravity(values):
+        return None
+    del found[name]
+    found.pop(pull or "", None)
+    usual = np.median(np.linalg.norm(values, axis=0))
+    return time, values / next((unit for unit in (1, G, 1000) if 0.5 < usual / unit < 2), usual)
+
+
+def _holds_gravity(values: np.ndarray) -> bool:
+    """With gravity the size never stays near zero, and most of it survives averaging over many readings."""
+    parts = np.array_split(values, max(values.shape[1] // 200, 1), axis=1)
+    steady = np.median([np.linalg.norm(part.mean(1)) for part in parts[:: len(parts) // 200 + 1]])
+    return bool(steady > max(0.5, 0.5 * np.median(np.linalg.norm(values, axis=0))))

@@ -1,0 +1,113 @@
+"""Learning a motion recogniser from labelled recordings."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from doings.activities import network
+from doings.core.clock import SECOND
+from doings.core.errors import InputError, warn
+from doings.core.progress import track
+from doings.motion import variety, views
+from doings.motion.recognizer import Expert, MotionRecognizer, Ticks, View, blocks
+from doings.motion.recording import Recording, Signal
+from doings.motion.signals import FORCE, TURNING, signals_of
+from doings.motion.views import Windows
+from doings.numeric import sequence
+
+RATE = 25.0  # bodies have little to say above half of this
+LESSONS = 20_000  # at most this many windows as they were read, and as many again varied
+MOST_VARIANTS = 8
+SLOW_SHARE = 0.25
+RECIPE = network.Recipe(units=96, steps=1000, rate=0.005, decay=0.1, noise=0.6, blend=0.2)
+KNOTS = 33
+
+
+def fit(recordings: Sequence[Recording], seed: int = 0) -> MotionRecognizer:
+    random = np.random.default_rng(seed)
+    recordings, activities = _labelled(recordings)
+    rate = min(RATE, float(np.median([SECOND / recording.period for recording in recordings])))
+    signals = _shared([signals_of(recording) for recording in recordings])
+    chosen = _views(list(signals[0]))
+    ticks = [Ticks.of(recording, rate) for recording in recordings]
+    truth = [each.labels.codes_at(own.middles, activities) for each, own in zip(recordings, ticks, strict=True)]
+    quotas = _quotas(np.concatenate(truth), len(activities))
+    classes, described = [], []
+    for own, read, codes in track(list(zip(ticks, signals, truth, strict=True)), "Describing"):
+        for rows, windows in _lessons(own, read, quotas[codes], rate, random):
+            classes.append(codes[rows])
+            described.append([view.describe(windows, rate) for view in chosen])
+    experts = [
+        _learn(view, np.concatenate(classes), [block[at] for block in described], len(activities), seed)
+        for at, view in enumerate(track(chosen, "Learning"))
+    ]
+    stretches = [part for own, codes in zip(ticks, truth, strict=True) for part in np.split(codes, own.openings)]
+    return MotionRecognizer(activities, rate, experts, _transitions(stretches, len(activities)))
+
+
+def _labelled(recordings: Sequence[Recording]) -> tuple[list[Recording], list[str]]:
+    activities = sorted({name for recording in recordings for name in recording.labels.label})
+    if len(activities) < 2:
+        found = f"only '{activities[0]}' is labelled" if activities else "nothing is labelled"
+        raise InputError(f"{found}; give two or more activities, in an activity column or with --labels")
+    for recording in recordings:
+        if not len(recording.labels):
+            warn(f"{recording.source} has no labels, and is left out")
+    return [recording for recording in recordings if len(recording.labels)], activities
+
+
+def _shared(signals: list[dict[str, Signal]]) -> list[dict[str, Signal]]:
+    shared = sorted(set.intersection(*map(set, signals)))
+    if not shared:
+        raise InputError("the recordings have no channel of movement in common")
+    if others := sorted(set.union(*map(set, signals)) - set(shared)):
+        warn(f"not every recording has {', '.join(others)}, which the model therefore ignores")
+    return [{name: own[name] for name in shared} for own in signals]
+
+
+def _views(names: list[str]) -> list[View]:
+    """From the one that needs the least of a device to the one that needs the most."""
+    bodily = [View(needs, True) for needs in ([FORCE], [FORCE, TURNING]) if set(needs) <= set(names)]
+    return [*bodily, View(names, False)]
+
+
+def _quotas(classes: np.ndarray, count: int) -> np.ndarray:
+    """How many windows to take, on average, from a tick of each class; the last entry is for unlabelled ones."""
+    sizes = np.bincount(classes[classes >= 0], minlength=count)
+    if not sizes.any():
+        raise InputError("the labelled spans are too short to learn from")
+    return np.append((LESSONS / np.sqrt(sizes).sum() / np.sqrt(sizes.clip(1))).clip(max=MOST_VARIANTS), 0)
+
+
+def _lessons(
+    ticks: Ticks, signals: dict[str, Signal], quotas: np.ndarray, rate: float, random: np.random.Generator
+) -> Iterator[tuple[np.ndarray, Windows]]:
+    """Blocks of ticks with their windows: as they were read, and varied."""
+    drawn = np.arange(len(quotas)).repeat((quotas + random.random(len(quotas))).astype(int))
+    for rows in blocks(drawn):
+        yield rows, ticks.windows(signals, rows, rate, np.ones(len(rows)))
+    slow, slowly_read = random.random(len(drawn)) < SLOW_SHARE, {n: variety.thinned(s) for n, s in signals.items()}
+    for source, share in ((signals, drawn[~slow]), (slowly_read, drawn[slow])):
+        for rows in blocks(share):
+            yield rows, variety.varied(ticks.windows(source, rows, rate, variety.paces(len(rows), random)), random)
+
+
+def _learn(view: View, classes: np.ndarray, described: list[tuple], count: int, seed: int) -> Expert:
+    rows, read = map(np.concatenate, zip(*described, strict=True))
+    if not read.any():
+        raise InputError(f"{', '.join(view.signals)} are never read together while an activity is labelled")
+    knots = np.quantile(rows[np.flatnonzero(read)[:: read.sum() // 5000 + 1]], np.linspace(0, 1, KNOTS), axis=0)
+    knots, offsets = np.ascontiguousarray(knots.T, np.float32), np.zeros((len(rows), count), np.float32)
+    recipe = RECIPE._replace(steps=min(RECIPE.steps, 200 + len(rows) // 20))
+    return Expert(view, knots, network.fit(views.ranked(rows, knots), classes, read * 1.0, offsets, recipe, seed))
+
+
+def _transitions(stretches: list[np.ndarray], count: int) -> np.ndarray:
+    """Learn how often the activity changes, but not into what: a study's script is not how people live.
+
+    A change across unlabelled time counts, and one across a gap does not.
+    """
+    chain = np.concatenate([np.append(codes[codes >= 0], -1) for codes in stretches])
+    stay = np.exp(sequence.log_transitions(chain, count).diagonal())
+    change = np.average(1 - stay, weights=np.bincount(chain[chain >= 0], minlength=count))
+    return np.log(np.where(np.eye(count), 1 - change, change / (count - 1)))

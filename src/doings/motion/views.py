@@ -1,0 +1,67 @@
+"""Ways to describe a window. Each errs on different people, so together they err on few."""
+
+import numpy as np
+
+from doings.core.jit import kernel
+from doings.motion.signals import FORCE, TURNING
+from doings.numeric import statistics
+
+LAG = 0.12  # seconds; which signal leads which tells stairs up from stairs down
+SLANT_COPIES = 4
+_KEPT = [
+    at for at, name in enumerate(statistics.NAMES) if name not in ("sum", "mean_abs_dev", "zero_crossings", "energy")
+]
+
+Windows = dict[str, np.ndarray]
+"""Each signal's windows, shaped (window, axis, time)."""
+
+
+def in_body_frame(windows: Windows, rate: float) -> np.ndarray:
+    """Along up, the main horizontal axis of movement, and the third: the same however the device is turned.
+
+    Only its slant is added, without which postures look alike. That is all there is to tell them by, among hundreds
+    of features, so it is repeated.
+    """
+    force = windows[FORCE]
+    up = force.mean(-1)
+    up /= np.linalg.norm(up, axis=1, keepdims=True) + 1e-9
+    moving = windows.get(TURNING, force)
+    level = moving - up[..., None] * (up[:, None] @ moving)
+    main = np.linalg.eigh(level @ level.transpose(0, 2, 1))[1][..., -1]
+    along = (main[:, None] @ level)[:, 0]
+    main *= np.where((along * along * along).sum(-1, keepdims=True) < 0, -1, 1)  # towards the sharper swing
+    axes = np.stack([up, main, np.cross(up, main)], 1)
+    turned = as_read({name: axes @ values for name, values in windows.items()}, rate)
+    return np.hstack([turned, np.abs(up), np.tile(up, SLANT_COPIES)])
+
+
+def as_read(windows: Windows, rate: float) -> np.ndarray:
+    """Statistics, spectra and correlations of every axis, and of each vector's size."""
+    sizes = [np.sqrt(np.einsum("wat,wat->wt", axes, axes))[:, None] for axes in windows.values() if axes.shape[1] == 3]
+    signals = np.hstack([*windows.values(), *sizes])
+    (count, width, size), lag = signals.shape, max(round(LAG * rate), 1)
+    firsts = np.arange(count * width) * size
+    spectra = statistics.spectra(signals, rate)
+    spectra[..., 2:] /= spectra[..., 2:].sum(-1, keepdims=True) + 1e-9
+    few = signals[:, :16]  # pairs grow as the square
+    parts = (
+        statistics.statistics(signals.ravel(), firsts, firsts + size)[:, _KEPT],
+        spectra,
+        statistics.correlations(few, few)[:, *np.triu_indices(few.shape[1], 1)],
+        statistics.correlations(few[..., lag:], few[..., :-lag]),
+    )
+    return np.hstack([part.reshape(count, -1) for part in parts], dtype=np.float32)
+
+
+@kernel
+def ranked(rows: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """Each value as a byte: its place among its feature's knots. Units and outliers then cease to matter."""
+    result, last = np.empty(rows.shape, np.uint8), knots.shape[1] - 1
+    for row in range(len(rows)):
+        for column in range(min(rows.shape[1], len(knots))):
+            value, passed = rows[row, column], 0
+            for knot in range(1, last):
+                passed += knots[column, knot] < value
+            low, high = knots[column, passed], knots[column, passed + 1]
+            result[row, column] = (passed + min(max((value - low) / (high - low + 1e-12), 0), 1)) * 255 / last
+    return result

@@ -1,0 +1,88 @@
+"""Trackers that follow the pipeline's decisions and have something to say about them."""
+
+from collections.abc import Callable
+
+from doings.care import CareTracker
+from doings.core.clock import MINUTE, NEVER, to_datetime
+from doings.core.spans import UNKNOWN
+from doings.core.tracks import ACTIVITY, STATE
+from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
+from doings.pipeline.models import Models
+from doings.pipeline.scene import Follower, Scene
+from doings.prompting import policy
+from doings.prompting.prompter import Prompter
+
+TRANSITIONS = {"left": "Left home", "came_home": "Came home", "night_trip": "Up in the night"}
+DAYTIME = range(6, 22)
+
+
+Followers = dict[str, Callable[[Models], Follower]]
+
+
+class Transitions(Follower):
+    """Leaving, coming home, and a toilet trip out of sleep. An outage between two states hides no transition."""
+
+    STATE = ("state", "activity", "slept_until")
+    FROM_BED_WITHIN = 10 * MINUTE
+
+    def __init__(self, models: Models) -> None:
+        self.zone = models.home.timezone
+        self.state, self.activity, self.slept_until = UNKNOWN, UNKNOWN, -NEVER
+
+    def update(self, scene: Scene) -> list[Message]:
+        said = []
+        changes = [(change.time, track, change.label) for track in (ACTIVITY, STATE) for change in scene.changes[track]]
+        for time, track, label in sorted(changes, key=lambda change: change[0]):
+            if label != UNKNOWN and (kind := (self._moved if track == STATE else self._did)(time, label)):
+                said.append(Message(time, HOME, kind, kind, TRANSITIONS[kind]))
+        return sorted(said)
+
+    def _moved(self, time: int, state: str) -> str | None:
+        before, self.state = self.state, state
+        if before in (UNKNOWN, state):
+            return None
+        return "left" if state == "away" else "came_home" if before == "away" else None
+
+    def _did(self, time: int, activity: str) -> str | None:
+        before, self.activity = self.activity, activity
+        if before == "sleeping" != activity:
+            self.slept_until = time
+        if activity != "toileting" or time > self.slept_until + self.FROM_BED_WITHIN:
+            return None
+        self.slept_until = -NEVER
+        return "night_trip" if to_datetime(time, self.zone).hour not in DAYTIME else None
+
+
+class Prompts(Follower):
+    STATE = ("prompter",)
+
+    def __init__(self, models: Models) -> None:
+        self.prompter = Prompter(models.home, models.tasks)
+
+    def update(self, scene: Scene) -> list[Message | Outcome]:
+        operations, changes, presence = scene
+        prompts = self.prompter.update(operations, changes[ACTIVITY], changes[STATE], presence.visits)
+        return [
+            Outcome(time, key, text)
+            if action == policy.CLEAR
+            else Message(time, RESIDENT if action == policy.CUE else CARER, kind, key, text, discreet)
+            for time, action, key, kind, text, discreet in prompts
+        ]
+
+
+class Care(Follower):
+    STATE = ("tracker",)
+
+    def __init__(self, models: Models) -> None:
+        self.tracker = CareTracker(models.home)
+
+    def update(self, scene: Scene) -> list[Message | Outcome]:
+        self.tracker.adopt(scene.presence.model)
+        concerns = self.tracker.update(scene.operations, scene.changes[STATE], scene.presence.visits)
+        return [
+            Outcome(time, kind, text) if over else Message(time, CARER, kind, kind, text, discreet)
+            for time, kind, over, text, discreet in concerns
+        ]
+
+
+FOLLOWERS: Followers = {"transitions": Transitions, "prompts": Prompts, "care": Care}

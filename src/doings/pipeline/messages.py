@@ -1,0 +1,27 @@
+"""What trackers have to say: events for automations, prompts for the resident, and word for a carer."""
+
+from typing import NamedTuple
+
+HOME, RESIDENT, CARER = "home", "resident", "carer"
+
+
+class Message(NamedTuple):
+    time: int
+    audience: str
+    kind: str
+    topic: str
+    """What it is about. An outcome settles every open message of its topic."""
+    text: str
+    discreet: str = ""
+    """The form for a locked screen."""
+    delivery: str | None = None
+    """None while it waits; then `sent`, `trial`, `too late`, `event only` or `failed`."""
+    outcome: str | None = None
+    outcome_time: int | None = None
+    id: int | None = None
+
+
+class Outcome(NamedTuple):
+    time: int
+    topic: str
+    outcome: str

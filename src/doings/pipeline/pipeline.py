@@ -1,0 +1,130 @@
+"""The one composition, for a file and for `serve` alike: no I/O, and no clock but the one it is given.
+
+A year in one call and one event a call run the same code, and agree exactly.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from doings.activities.recognizer import ActivityTracker
+from doings.core.clock import NEVER, SECOND
+from doings.core.events import Events
+from doings.core.language import speaking
+from doings.core.operations import Operations
+from doings.core.spans import Change, Timeline
+from doings.core.tracker import Data, Tracker
+from doings.core.tracks import ACTIVITY, STATE
+from doings.home.home import Home
+from doings.pipeline.messages import Message, Outcome
+from doings.pipeline.past import RememberedEvents
+from doings.pipeline.present import Present
+from doings.pipeline.scene import Follower, Scene
+from doings.presence.estimate import Past, Presence, PresenceEstimator
+from doings.stream.cleaning import Cleaner
+from doings.stream.outages import OutageMask
+
+
+class Decisions(NamedTuple):
+    changes: dict[str, list[Change]]
+    """By track."""
+    said: list[Message | Outcome]
+
+
+class Pipeline(Tracker):
+    """Cleans events, estimates presence, decodes activities given it, and lets followers act on all three."""
+
+    STATE = ("cleaner", "presence", "activity", "activity_mask", "present", "now")
+
+    def __init__(
+        self,
+        home: Home,
+        activity: ActivityTracker | None = None,
+        followers: dict[str, Follower] | None = None,
+        past: Past | None = None,
+        marked_visits: Sequence[Sequence[int]] = (),
+    ) -> None:
+        """With no `past` to learn from, it keeps the last weeks of events itself."""
+        self.home = home
+        self.cleaner = Cleaner(home)
+        self._remembered = RememberedEvents(home)
+        self.presence = PresenceEstimator(home, past or self._remembered, marked_visits)
+        self.activity = activity
+        self.activity_mask = OutageMask()
+        self.present = Present()
+        self.followers = followers or {}
+        self.now = -NEVER
+        self._nothing = Events.from_rows([], home.timezone)
+
+    def update(self, events: Events, now: int | None = None) -> Decisions:
+        if self.presence.past is self._remembered:
+            self._remembered.add(events)
+        decided = Decisions({}, [])
+        for operations in self.presence.pieces(self.cleaner.update(events, now)):
+            presence = self.presence.update(operations)
+            activities = self.activity.update(operations, presence.changes[STATE]) if self.activity else []
+            changes = presence.changes | {ACTIVITY: self.activity_mask.update(operations, activities)}
+            decided.said.extend(self._follow(operations, changes, presence).said)
+            for track, news in changes.items():
+                decided.changes.setdefault(track, []).extend(news)
+        return decided
+
+    def replay(self, events: Events, track: str) -> Timeline:
+        """One track, as it would have been told while a whole log came in."""
+        changes = self.update(events).changes[track]
+        return Timeline.from_changes(changes, self.now + SECOND, self.cleaner.zone, track)
+
+    def set_state(self, label: str | None, until: int, yields: bool) -> Decisions:
+        """Overrule the sensed state, or with None hand it back."""
+        return self._announce({STATE: self.presence.override.set(self.now, label, until, yields)})
+
+    def take_over(self, history: Iterable[Events], now: int, old: Data | None, same_home: bool = False) -> Decisions:
+        """Start by running silently over recent history.
+
+        What people have said and been told carries on from the `old` snapshot, so that nothing is said twice. In the
+        `same_home` presence carries on too, and only the activity is worked out afresh.
+        """
+        inherited = {name: self.followers.pop(name) for name in (old["followers"] if old else ())}
+        if old and same_home:
+            for name in old["cleaner"]["names"]:
+                self.cleaner.code_of(name)
+        for events in history:
+            self.update(events)
+        self.update(self._nothing, now)
+        current = self.present.current.items()
+        latest = {track: [Change(self.now, *change[1:])] for track, change in current if change[0] > -NEVER or old}
+        if old:
+            self.followers |= inherited
+            for name, follower in inherited.items():
+                follower.carry_on(old["followers"][name])
+            self.present.current = dict(old["present"]["current"])
+            if same_home:
+                self.cleaner.restore(old["cleaner"])
+                self.presence.restore(old["presence"])
+                latest = {ACTIVITY: latest[ACTIVITY]}
+            else:
+                override = self.presence.override
+                override.restore(old["presence"]["override"])
+                latest[STATE] = [*override.update(self.now, latest[STATE]), override.showing(self.now)]
+        return self._announce(latest if self.now > -NEVER else {})
+
+    def snapshot(self) -> Data:
+        return super().snapshot() | {"followers": {name: each.snapshot() for name, each in self.followers.items()}}
+
+    def restore(self, snapshot: Data) -> None:
+        super().restore(snapshot)
+        for name, follower in self.followers.items():
+            follower.restore(snapshot["followers"][name])
+
+    def _announce(self, news: dict[str, list[Change]]) -> Decisions:
+        """Tell the followers of changes that no event brought."""
+        operations = self.cleaner.update(self._nothing)
+        changes = {track: news.get(track, []) for track in self.present.current}
+        return self._follow(operations, changes, self.presence.update(operations))
+
+    def _follow(self, operations: Operations, changes: dict[str, list[Change]], presence: Presence) -> Decisions:
+        self.now = operations.now
+        self.present.update(operations, changes)
+        scene = Scene(operations, changes, presence)
+        with speaking(self.home.language):
+            said = [message for follower in self.followers.values() for message in follower.update(scene)]
+        return Decisions(changes, said)

@@ -1,0 +1,51 @@
+"""When a visitor is in."""
+
+from collections.abc import Sequence
+
+from doings.core.clock import DAY, NEVER
+from doings.core.operations import Op, Operations
+from doings.core.spans import Change
+from doings.core.tracker import Decider
+from doings.core.tracks import ALONE, VISIT
+from doings.home.home import Home
+
+
+class Visits(Decider):
+    """`visit` during a marked span or while a visitor's phone is at home, and otherwise `alone`."""
+
+    STATE = ("marked", "sensed", "present", "evidence", "now")
+
+    def __init__(self, home: Home, marked: Sequence[Sequence[int]] = ()) -> None:
+        self.phones = [code for code, sensor in enumerate(home.catalogue) if sensor.is_visitors_phone]
+        self.marked, self.now = list(marked), -NEVER
+        self.present: list[str] = []
+        self.sensed: list[Sequence[int]] = []
+        self.evidence = ""
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Every known visit since a day before the last update began. One with no end yet ends NEVER."""
+        return [(start, end) for start, end in (*self.marked, *self.sensed)]
+
+    def update(self, operations: Operations) -> list[Change]:
+        before, self.now = self.now, operations.now
+        if not (self.marked or self.phones or self.evidence):
+            return []
+        self.marked, self.sensed = ([s for s in spans if s[1] > before - DAY] for spans in (self.marked, self.sensed))
+        steps = [(edge, "", False) for span in self.marked for edge in span if before < edge <= self.now]
+        for code in self.phones:
+            own = operations[(operations.sensor == code) & (operations.op != Op.LOST)]
+            at_home = (own.op == Op.ON) | ((own.op == Op.STATE) & (own.level == 1))
+            steps += [(t, own.sensors[code], on) for t, on in zip(own.time.tolist(), at_home.tolist(), strict=True)]
+        changes = []
+        known = {operations.sensors[code] for code in self.phones}
+        for time, phone, on in [(before, "", False), *sorted(steps, key=lambda step: step[0])]:
+            self.present = [name for name in self.present if name != phone and name in known] + [phone] * on
+            if bool(self.present) != (bool(self.sensed) and self.sensed[-1][1] == NEVER):
+                self.sensed.append((time, NEVER) if self.present else (self.sensed.pop()[0], time))
+            marked = any(start <= time < end for start, end in self.marked)
+            evidence = "a visitor's phone is at home" if self.present else "marked" if marked else ""
+            if evidence != self.evidence:
+                self.evidence = evidence
+                changes.append(Change(time, VISIT if evidence else ALONE, 1.0, evidence))
+        return changes

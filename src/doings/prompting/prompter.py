@@ -1,0 +1,26 @@
+"""The follower and the policy as one tracker, for live use."""
+
+from collections.abc import Sequence
+
+from doings.core.operations import Operations
+from doings.core.spans import Change
+from doings.core.tracker import Tracker
+from doings.home.home import Home
+from doings.prompting.follower import Follower
+from doings.prompting.policy import Policy, Prompt
+from doings.prompting.schedule import Visits
+from doings.prompting.task import Task
+
+
+class Prompter(Tracker):
+    """To change the tasks or the reminders, build a new one and restore the old one's snapshot."""
+
+    STATE = ("follower", "policy")
+
+    def __init__(self, home: Home, tasks: Sequence[Task] = ()) -> None:
+        self.follower, self.policy = Follower(home, tasks), Policy(home)
+
+    def update(
+        self, operations: Operations, activity: Sequence[Change] = (), state: Sequence[Change] = (), visits: Visits = ()
+    ) -> list[Prompt]:
+        return self.policy.update(operations, self.follower.update(operations, activity), state, visits)

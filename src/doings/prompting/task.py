@@ -1,0 +1,80 @@
+"""A task, as its faultless runs show it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, Self, TypedDict
+
+from doings.core.clock import SECOND
+from doings.core.tracker import Data
+from doings.home.settings import as_term
+from doings.prompting.run import Run, Use
+from doings.stream.firings import Firing
+
+_ROOM_SHARE = 0.25  # of the signs of life, in the average run
+
+
+class Recording(NamedTuple):
+    firings: Sequence[Firing]
+    start: int
+    end: int
+
+
+class Lesson(TypedDict):
+    """The measures of one faultless run. Times are in seconds."""
+
+    seconds: float
+    pause: float
+    absence: float
+    firings: int
+    uses: dict[str, Use]
+    excused: list[str]
+    longest_on: dict[str, float]
+    left_on: list[str]
+    levels: dict[str, float]
+
+
+class Task(NamedTuple):
+    name: str
+    rooms: tuple[str, ...]
+    hazards: tuple[str, ...]
+    """The sensors of taps and burners."""
+    lessons: list[Lesson]
+
+    @classmethod
+    def learn(cls, name: str, recordings: Sequence[Recording]) -> Self:
+        shares: Counter[str] = Counter()
+        for recording in recordings:
+            seen = Counter(firing.room for firing in recording.firings if firing.is_sign_of_life)
+            shares.update({room: count / seen.total() for room, count in seen.items() if room})
+        rooms = tuple(sorted(room for room, share in shares.items() if share >= _ROOM_SHARE * len(recordings)))
+        hazards = {firing.sensor for recording in recordings for firing in recording.firings if firing.is_hazard}
+        return cls(as_term(name), rooms, tuple(sorted(hazards)), [_measure(run, rooms) for run in recordings])
+
+    @classmethod
+    def from_data(cls, data: Data) -> Self:
+        return cls(data["name"], tuple(data["rooms"]), tuple(data["hazards"]), data["lessons"])
+
+    def to_data(self) -> Data:
+        return self._asdict()
+
+    def support(self) -> dict[str, float]:
+        """The share of runs in which each thing is used."""
+        counts = Counter(thing for lesson in self.lessons for thing in lesson["uses"])
+        return {thing: count / len(self.lessons) for thing, count in counts.most_common()}
+
+
+def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
+    run = Run(recording.start, rooms)
+    for firing in recording.firings:
+        run.see(firing)
+    return Lesson(
+        seconds=(recording.end - recording.start) / SECOND,
+        pause=max(run.longest_pause, recording.end - run.stirred) / SECOND,
+        absence=run.longest_absence / SECOND,
+        firings=run.firings,
+        uses={thing: use | {"last": use["last"] - run.start} for thing, use in run.uses.items()},
+        excused=run.excused,
+        longest_on={sensor: held / SECOND for sensor, held in run.longest_on.items()},
+        left_on=list(run.on()),
+        levels=run.levels(recording.end),
+    )

@@ -1,0 +1,1 @@
+"""The methods as their papers give them, apart from the default path."""

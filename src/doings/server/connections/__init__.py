@@ -1,0 +1,1 @@
+"""Clients of Home Assistant and of an MQTT broker, shared by sources and outputs."""

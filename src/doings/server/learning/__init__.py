@@ -1,0 +1,1 @@
+"""Asking questions, and refitting the activity and task models in a worker process."""

@@ -1,0 +1,71 @@
+"""Refitting: from a store to new models, and the last months as they look with hindsight."""
+
+from typing import NamedTuple, Self
+
+from doings import presence as occupancy
+from doings.api.activities import train
+from doings.core.clock import DAY
+from doings.core.spans import Change, Labels, Timeline
+from doings.core.tracks import ACTIVITY, STATE
+from doings.io.archive import Part
+from doings.pipeline.models import Models, packed, unpacked
+from doings.pipeline.past import without_visits
+from doings.prompting.habits import learn_tasks
+from doings.server.learning.compiling import rehearse
+from doings.server.learning.sharing import with_stored_update
+from doings.server.store.database import Store
+from doings.server.store.history import History
+from doings.stream.cleaning import Cleaner
+from doings.stream.health import health
+from doings.stream.outages import with_outages
+
+LEARNS_FROM = 120 * DAY
+
+
+class Learned(NamedTuple):
+    models: Models
+    hindsight: dict[str, list[Change]]
+    until: int
+    ill: dict[str, str]
+    """The sensors that are `silent`, `stuck` or `flapping` at that time."""
+
+    def pack(self) -> bytes:
+        return packed(self.models.to_parts() | {"hindsight": Part(1, {"rest": self[1:]})})
+
+    @classmethod
+    def unpack(cls, blob: bytes) -> Self:
+        parts = unpacked(blob)
+        return cls(Models.from_parts(parts), *parts["hindsight"].data["rest"])
+
+
+def learn(store: Store) -> Learned | None:
+    """Models from recent events and answers, leaving visits out, and those days as they look with hindsight."""
+    with store.transaction():
+        history, now = History(store), History(store).now
+        old, given = Models.from_parts(unpacked(history.models)), store.get("given_model")
+        events, visits = history.events(now - LEARNS_FROM), history.visits(now - LEARNS_FROM, now)
+        answers = history.answers(now - LEARNS_FROM)
+    home, model, alone = old.home, old.activity, without_visits(events, visits.frame.select("start", "end").rows())
+    operations, whole = (Cleaner(home).update(log, now) for log in (alone, events))
+    if not operations.used_sensors():
+        return None
+    usable = (visits.rows_at(answers.start) < 0) & (answers.end >= operations.time[0])
+    if model and not given:
+        model = train(alone, answers=Labels(answers.frame.filter(usable), home.timezone), home=home)
+        model = with_stored_update(model, store)
+    activities = with_outages(whole, model.recognizer.hindsight(whole) if model else [])
+    states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
+    models = Models(home, model, learn_tasks(operations, activities, home))
+    ill = health(whole, home).filter("ongoing").select("sensor", "problem")
+    return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1, dict(ill.rows()))
+
+
+def refit(store: Store) -> bytes:
+    if not (learned := learn(store)):
+        return b""
+    rehearse(learned.models)
+    return learned.pack()
+
+
+def _changes(timeline: Timeline) -> list[Change]:
+    return [Change(*row) for row in timeline.frame.drop("end").rows()]

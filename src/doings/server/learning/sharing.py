@@ -1,0 +1,61 @@
+"""Sharing on a schedule. The update is only stored here: it takes effect with the next refit, like an answer."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from doings.activities.knowledge.feedback import Update, Words
+from doings.api.collaboration import with_update
+from doings.core.errors import InputError
+from doings.pipeline.model import Model
+from doings.pipeline.models import Models, unpacked
+from doings.server.engine import Engine
+from doings.server.store.database import FILE, Store
+from doings.server.store.history import History
+
+if TYPE_CHECKING:
+    from doings.hub.membership import Membership
+
+RETRY_SECONDS = 3600
+_UPDATE, _DUE = "hub_update", "hub_due"
+
+
+class Sharer:
+    """It calls by the clock, never because of an answer, so that the hub cannot tell when someone did a thing."""
+
+    def __init__(self, engine: Engine, membership: "Membership") -> None:
+        self.engine, self.store, self.membership = engine, engine.store, membership
+
+    async def poll(self) -> None:
+        model, period = self.engine.models.activity, self.engine.home.sharing.every_hours * 3600
+        if not self.membership.sharing:
+            self._keep(None)
+        elif model and not 0 < self.store.get(_DUE, 0) - time.time() <= period:
+            self.store.set(_DUE, time.time() + RETRY_SECONDS)
+            update = await self.membership.exchange(model)
+            self.store.set(_DUE, time.time() + period)
+            words = {kind: sorted(each) for kind, each in self.membership.words}
+            self._keep({"update": update.model_dump(mode="json"), "words": words})
+
+    def _keep(self, data: dict | None) -> None:
+        if data != self.store.get(_UPDATE):
+            with self.store.transaction():
+                self.store.set(_UPDATE, data)
+                self.engine.want_refit()
+                if data is None:
+                    self.store.set(_DUE, 0)
+
+
+def with_stored_update(model: Model, store: Store) -> Model:
+    data = store.get(_UPDATE)
+    return with_update(model, Update(**data["update"]), Words(**data["words"])) if data else model
+
+
+def model_in(folder: Path) -> Model:
+    """The model that serve has in effect."""
+    if not (folder / FILE).exists():
+        raise InputError("holds no store of serve; name one with --data, or give --model or --home", folder)
+    with Store(folder, write=False) as store:
+        if model := Models.from_parts(unpacked(History(store).models)).activity:
+            return model
+    raise InputError("no sensor has a room or an object, so there is nothing to share", folder)

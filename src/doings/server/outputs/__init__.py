@@ -1,0 +1,1 @@
+"""Entities, events, questions and prompts going out."""

@@ -1,0 +1,1 @@
+"""The page of `doings serve`, for residents and carers."""

@@ -1,0 +1,50 @@
+"""The page's templates, style and script, over those of the report. Everything put into them is escaped."""
+
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+from fastapi.responses import HTMLResponse
+from jinja2 import ChoiceLoader, Environment, PackageLoader
+
+from doings.core.clock import MINUTE
+from doings.insights.measures import duration
+from doings.reporting import rendering
+
+ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'self'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@cache
+def templates() -> Environment:
+    shared = rendering.templates()
+    own = shared.overlay(loader=ChoiceLoader([PackageLoader("doings.server.web"), PackageLoader("doings.reporting")]))
+    own.auto_reload = False
+    own.filters = shared.filters | {
+        "ago": lambda length: "just now" if length < MINUTE else f"{duration(length / MINUTE)} ago",
+        "spoken": lambda term: (term or "").replace("_", " "),
+        "sentence": lambda text: text[:1].upper() + text[1:],
+    }
+    return own
+
+
+@cache
+def asset(name: str) -> str:
+    return templates().get_template(name).render()
+
+
+@cache
+def _edition() -> str:
+    """It changes with the assets, so that browsers may keep them."""
+    return sha256("".join(map(asset, ASSETS)).encode()).hexdigest()[:12]
+
+
+def render(name: str, **context: Any) -> HTMLResponse:
+    text = templates().get_template(f"tabs/{name}.html").render(tab=name, edition=_edition(), **context)
+    return HTMLResponse(text, headers=_HEADERS)

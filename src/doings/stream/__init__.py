@@ -1,0 +1,1 @@
+"""The one clean stream of operations, and the ways in which methods read it."""

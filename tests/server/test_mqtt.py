@@ -1,0 +1,127 @@
+"""`doings serve` with nothing but a real Mosquitto."""
+
+import io
+import json
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from doings.core.clock import SECOND
+from doings.io.writing import write_home
+from doings.server.clocks import Clock
+from tests.server import homes
+from tests.server.servers import Doings, Mosquitto, eventually, own_network
+
+CONTACT = {"type": "binary", "name": "contact", "property": "contact", "value_on": False, "value_off": True}
+OCCUPANCY = {"type": "binary", "name": "occupancy", "property": "occupancy", "value_on": True, "value_off": False}
+BATTERY = {"type": "numeric", "name": "battery", "property": "battery"}
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with own_network(), Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+def devices(fridge):
+    return json.dumps([
+        {"ieee_address": "0x0", "friendly_name": "Coordinator", "definition": None},
+        {"ieee_address": "0x1", "friendly_name": fridge, "definition": {"exposes": [CONTACT, BATTERY]}},
+        {"ieee_address": "0x2", "friendly_name": "Hall", "definition": {"exposes": [OCCUPANCY, BATTERY]}},
+    ])  # fmt: skip
+
+
+def values(doings, sensor):
+    return [value for _, name, value in homes.stored(doings.data) if name == sensor]
+
+
+def test_zigbee2mqtt(broker, tmp_path):
+    with broker.client("doings/#") as client:
+        client.publish("zigbee2mqtt/bridge/devices", devices("kitchen/fridge"), retain=True)
+        with Doings(tmp_path, "--mqtt", broker.url) as doings:
+            sensors = eventually(lambda: doings.get("home").get("sensors"))
+            assert [sensors["kitchen/fridge contact"]["object"], sensors["Hall occupancy"]["room"]] == [
+                "fridge",
+                "hall",
+            ]
+            for topic, payload in [
+                ("kitchen/fridge", '{"contact": true, "battery": 90}'),
+                ("kitchen/fridge", '{"contact": false, "battery": 90}'),
+                ("kitchen/fridge", '{"contact": false, "battery": 89}'),
+                ("kitchen/fridge/set", '{"contact": true}'),
+                ("kitchen/fridge", b"\xff{"),
+                ("bridge/devices", "[1]"),
+                ("bridge/devices", devices("Cooler")),
+                ("Cooler", '{"contact": true}'),
+                ("Cooler/availability", '{"state": "offline"}'),
+                ("Hall", '{"occupancy": true}'),
+            ]:
+                client.publish(f"zigbee2mqtt/{topic}", payload)
+            eventually(lambda: values(doings, "zigbee:0x2:occupancy"))
+            assert values(doings, "zigbee:0x1:contact") == ["off", "on", "off", "unavailable"]
+            assert doings.get("home")["sensors"] == sensors
+            eventually(lambda: "kitchen/fridge contact" in dict(client.heard)["doings/sensor_health"])
+    assert "Traceback" not in doings.log.read_text()
+
+
+def test_plain_messages_outlive_a_kill_and_a_restart_of_the_broker(broker, tmp_path):
+    sensors = homes.home().to_data()["sensors"]
+    sensors["bed"]["aliases"] = ["bedroom/mat"]
+    write_home(homes.home(sensors=sensors), tmp_path / "home.toml")
+    sent = []
+
+    def send(count):
+        with broker.client() as client:
+            for number in range(count):
+                sent.append((Clock.wall(), "fridge", ("on", "off")[number % 2]))
+                event = {"time": sent[-1][0] / SECOND, "sensor": "fridge", "value": sent[-1][2]}
+                client.publish("doings/events", "not JSON" if number % 100 == 1 else "[]")
+                for _ in range(1 + (number % 100 == 2)):  # a sender that was unsure sends again
+                    last = client.publish("doings/events", json.dumps(event), qos=1)
+            last.wait_for_publish()
+
+    with broker.client("doings/status") as client:
+        client.publish("bedroom/mat", "ON", retain=True)
+        with Doings(tmp_path, "--mqtt", broker.url, "--home", tmp_path / "home.toml") as doings:
+            eventually(lambda: values(doings, "bedroom/mat"))
+            assert doings.get("status")["last_sign"] is None  # a retained state is nobody's doing
+            send(1000)
+            doings.stop(kill=True)
+            eventually(lambda: client.heard[-1] == ("doings/status", "offline"))
+            send(200)
+            doings.start()
+            broker.stop()
+            broker.start()
+            send(200)
+            eventually(lambda: len(values(doings, "fridge")) >= len(sent))
+            assert [reading for reading in homes.stored(doings.data) if reading[1] == "fridge"] == sent
+            assert values(doings, "bedroom/mat") == ["unavailable", "ON"]
+
+
+def test_a_full_disk_is_told_and_what_comes_meanwhile_is_stored_afterwards(broker, tmp_path):
+    doings = Doings(tmp_path, "--mqtt", broker.url)
+    doings.data.mkdir()
+    small_disk = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@"', doings.data]
+    doings.command[:0] = small_disk
+    events = [{"sensor": "meter", "value": number} for number in range(5000)]
+    with broker.client("doings/#") as client, doings:
+        filler = Path(f"/proc/{doings.process.pid}/root{doings.data}/filler")
+        eventually(lambda: ("doings/sensing", "online") in client.heard)
+        doings.post("events", {"sensor": "meter", "value": "first"})
+        with suppress(OSError):
+            filler.write_bytes(bytes(8 * 2**20))
+        refusal = doings.api.post("events", json=events)
+        assert (refusal.status_code, "disk is full" in refusal.json()["detail"]) == (503, True)
+        client.publish("doings/events", json.dumps(events), qos=1)
+        eventually(lambda: "disk is full" in doings.log.read_text() and ("doings/sensing", "offline") in client.heard)
+        filler.unlink()
+        eventually(lambda: dict(client.heard)["doings/sensing"] == "online")
+        eventually(lambda: exported(doings) == ["first", *map(str, range(5000))])
+    assert "Traceback" not in doings.log.read_text()
+
+
+def exported(doings):
+    with zipfile.ZipFile(io.BytesIO(doings.api.get("export").content)) as export:
+        return [line.rpartition(",")[2] for line in export.read("events.csv").decode().splitlines()[1:]]

@@ -1,0 +1,109 @@
+"""What reaches the resident, and what is published."""
+
+import asyncio
+import json
+import re
+from bisect import bisect
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+
+from doings.core.clock import DAY, HOUR, MINUTE, to_datetime
+from doings.pipeline.messages import RESIDENT
+from doings.server.learning.fitting import learn
+from doings.server.outputs.publisher import Publisher
+from doings.server.outputs.resident import Asker, Courier
+from doings.server.outputs.voice import Voice
+from tests import support
+from tests.server import homes
+
+ZONE = homes.home().timezone
+LIVE = {"notify": "notify.phone", "speaker": "media_player.kitchen", "tts": "tts.piper"}
+PRIVATE = re.compile("toilet|bath|shower|pill|medic|dose|dialysis", re.I)
+
+
+class Client:
+    connected = True
+
+    def __init__(self):
+        self.calls = []
+
+    async def act(self, action, **data):
+        self.calls.append((action, data))
+
+
+def through(service, readings, step):
+    """Play readings, yielding every `step` of stream time."""
+    for now in range(readings[0][0], readings[-1][0], step):
+        service.engine.record(readings[bisect(readings, (now - step,)) : bisect(readings, (now,))], now)
+        yield now
+
+
+def test_questions_keep_to_the_budget_and_to_free_moments(start, in_process):
+    service, client = (
+        start(homes.home(live=LIVE | {"questions_per_day": 2}, prompting={"quiet_hours": ["21:00", "07:00"]})),
+        Client(),
+    )
+    asker = Asker(service, Voice(service, client))
+    for _ in through(service, homes.days(1, 3), 10 * MINUTE):
+        asyncio.run(asker.poll())
+    asked = service.questions.between()
+    assert max(Counter(to_datetime(question.time, ZONE).date() for question in asked).values()) == 2
+    for question in asked:
+        assert service.history.said("state", question.time, question.time + 1).label[0] == "active"
+        assert service.history.said("activity", question.time, question.time + 1).label[0] in ("relaxing", "other")
+        assert 7 <= to_datetime(question.time, ZONE).hour < 21
+    assert not PRIVATE.search(json.dumps(client.calls))
+
+
+@pytest.mark.parametrize(
+    ("choices", "sent"), [(["cooking", "taking_medication", "toileting"], 1), (["toileting"], 0), (["dialysis"], 0)]
+)
+def test_a_locked_screen_names_nothing_private(start, choices, sent):
+    service, client = start(homes.home(live=LIVE)), Client()
+    question = service.questions.ask(0, MINUTE, "sensed at the toilet and the pill box", choices)
+    asyncio.run(Voice(service, client).ask(question))
+    assert len(client.calls) == sent
+    assert not PRIVATE.search(json.dumps(client.calls))
+
+
+@pytest.mark.parametrize(
+    ("on", "until", "delivery"), [(False, "12:31", "trial"), (True, "12:31", "sent"), (True, "12:45", "too late")]
+)
+def test_prompts_are_only_recorded_until_turned_on_and_never_given_late(start, on, until, delivery):
+    home = homes.home(live=LIVE, prompting={"reminders": [{"at": "12:30", "object": "pill_box"}]})
+    service, client, published = start(home), Client(), []
+    Publisher(
+        service, SimpleNamespace(topic="doings", on_link=[], publish=lambda topic, *_, **__: published.append(topic))
+    )
+    service.engine.allow_prompts(on)
+    service.engine.record([(support.at("00:00", ZONE), "pill_box", "OFF"), (support.at("05:00", ZONE), "bed", "OFF")])
+    service.engine.record(homes.a_meal_then_the_sofa(support.at("12:29", ZONE)), support.at(until, ZONE))
+    for _ in range(2):
+        service = start(home)
+        asyncio.run((courier := Courier(service, Voice(service, client))).poll())
+    assert [message.delivery for message in service.messages.between(audience=RESIDENT)] == [delivery]
+    assert [action for action, _ in client.calls] == ["notify.phone", "tts.speak"] * (delivery == "sent")
+    assert published.count("doings/prompt") == (delivery == "sent")
+    assert not PRIVATE.search(json.dumps(client.calls[:1]))
+
+    service.engine.record([(support.at("12:50", ZONE), "pill_box", "ON")], support.at("12:51", ZONE))
+    asyncio.run(courier.poll())
+    assert [message.outcome for message in service.messages.between(audience=RESIDENT)] == ["done"]
+    assert any(data["message"] == "clear_notification" for _, data in client.calls) == (delivery == "sent")
+
+
+def test_a_quiet_night_publishes_under_twenty_updates(start):
+    service, published = start(), []
+    service.engine.record(homes.days(1, 9))
+    service.engine.adopt(learn(service.store).models)
+    Publisher(
+        service, SimpleNamespace(topic="doings", on_link=[], publish=lambda *_, **__: published.append(service.now()))
+    )
+    for _ in through(service, homes.days(10, 14), 2 * MINUTE):
+        pass
+    midnight = support.at("2025-01-16 00:00", ZONE)
+    for night in range(midnight, midnight + 3 * DAY, DAY):
+        assert sum(night <= time < night + 6 * HOUR for time in published) < 20
+    assert len(published) > 100

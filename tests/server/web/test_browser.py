@@ -1,0 +1,173 @@
+"""The page in Chromium."""
+
+import shutil
+import threading
+from contextlib import contextmanager
+
+import pytest
+from fastapi import Response
+from playwright.sync_api import expect
+
+from doings.core.clock import HOUR, MINUTE
+from doings.http.app import listen, server
+from doings.pipeline.messages import CARER, Message
+from doings.server.web.access import INGRESS, Access
+from tests import browser
+from tests.server.servers import Doings, eventually
+from tests.server.web.flats import TABS, Flat, at, getting_up, uses
+
+PASSWORD, TOKEN = "correct horse", "a-token-for-the-tests"
+MARKUP = "\"><img/src=x/onerror=alert(1)>'{{7*7}}"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser.chromium() as program:
+        yield program
+
+
+@contextmanager
+def behind_ingress(flat):
+    """As Home Assistant's proxy does, take off a prefix and call from its own address."""
+    prefix = "/api/hassio_ingress/abc"
+
+    async def proxy(scope, receive, send):
+        if scope["type"] == "http" and not scope["path"].startswith(f"{prefix}/"):
+            return await Response(status_code=404)(scope, receive, send)
+        inner = {"path": scope.get("path", "").removeprefix(prefix), "client": (INGRESS, 50000)}
+        return await flat.app(scope | inner, receive, send)
+
+    with listen("127.0.0.1", 0) as socket:
+        running = server(proxy)
+        url = f"http://127.0.0.1:{socket.getsockname()[1]}{prefix}/"
+        (thread := threading.Thread(target=running.run, args=([socket],))).start()
+        try:
+            yield url
+        finally:
+            running.should_exit = True
+            thread.join()
+
+
+def log_in(page, name, password=PASSWORD):
+    page.get_by_role("textbox", name="Name").fill(name)
+    page.get_by_label("Password", exact=True).fill(password)
+    page.keyboard.press("Enter")
+
+
+def test_a_night_with_doings_serve(chromium, week, webhook, tmp_path):
+    shutil.copytree(week, tmp_path / "store")
+    flat = Flat(tmp_path / "store")
+    with flat.service.store:
+        flat.service.questions.ask(at("18:00", 13), at("18:20", 13), "the fridge", ["cleaning", "cooking"])
+        flat.logins.add("daughter", PASSWORD, "manage")
+        flat.logins.add("neighbour", PASSWORD)
+        webhook.reaches(flat, "daughter")
+    with Doings(tmp_path, "--recorded", DOINGS_TOKEN=TOKEN) as doings:
+        doings.api.headers["Authorization"] = f"Bearer {TOKEN}"
+        url = f"http://127.0.0.1:{doings.port}/"
+        with browser.visiting(chromium, url + "days", browser.PHONE) as page:
+            assert (page.url, "Simulated flat" in page.content()) == (url + "login", False)
+            log_in(page, "daughter", "not the password")
+            expect(page.get_by_role("alertdialog")).to_contain_text("do not match")
+            assert ["400" in fault for fault in page.faults] == [True]
+            page.faults.clear()
+            page.keyboard.press("Escape")
+            log_in(page, "daughter")
+            expect(page.get_by_role("heading", name="All looks well")).to_be_in_viewport()
+
+            page.locator("#questions").get_by_role("button", name="Cleaning").click()
+            expect(page.locator("#questions")).to_have_count(0)
+            expect(page.locator("i[title^='Cleaning, 18:00 to 18:20']")).to_have_count(1)
+
+            page.get_by_role("link", name="Days", exact=True).click()
+            page.locator("i[title^=Relaxing]").first.click()
+            page.get_by_label("Another activity").fill("Knitting")
+            page.keyboard.press("Enter")
+            expect(page.locator(".legend")).to_contain_text("Knitting")
+
+            page.get_by_role("button", name="Log out").click()
+            expect(page).to_have_url(url + "login")
+            log_in(page, "neighbour")
+            expect(page.get_by_role("heading", name="All looks well")).to_be_visible()
+            expect(page.get_by_role("link", name="Set-up")).to_have_count(0)
+
+            readings = [*getting_up("01:59"), *uses("02:00 bathroom_motion", "03:01 bathroom_motion")]
+            doings.post("events", [{"time": time / 1e6, "sensor": name, "value": v} for time, name, v in readings])
+            expect(page.get_by_role("heading", name="Please check now")).to_be_in_viewport()
+            eventually(lambda: webhook.told == ["daughter"])
+            page.get_by_role("button", name="I have seen this").click()
+            expect(page.locator(".verdict")).to_contain_text("Seen by neighbour")
+            assert page.faults == []
+
+            doings.stop(kill=True)
+            expect(page.get_by_text("No word from the home since 03:01")).to_be_in_viewport()
+            page.goto("about:blank")
+            assert all("net::ERR_" in fault for fault in page.faults)
+            page.faults.clear()
+    assert "Traceback" not in doings.log.read_text()
+
+
+def test_by_keyboard_and_forms_behind_ingress(chromium, open_flat, week, webhook):
+    flat = open_flat(week, Access(ingress=True))
+    named = {"X-Remote-User-Display-Name": "Owner"}
+    with behind_ingress(flat) as url, browser.visiting(chromium, url + "days", extra_http_headers=named) as page:
+        while not page.evaluate("document.activeElement.matches('.track')"):
+            page.keyboard.press("Tab")
+        for key in ("ArrowDown", "ArrowRight", "ArrowRight"):
+            page.keyboard.press(key)
+        page.evaluate("refresh()")
+        start, end = map(int, page.locator(".chosen").get_attribute("data-span").split()[:2])
+        for key in ("Enter", "Tab", "Tab", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_role("status")).to_contain_text("Corrected")
+
+        page.get_by_role("link", name="Schedule").click()
+        page.get_by_text("Add a reminder").click()
+        page.get_by_label("At", exact=True).fill("08:30")
+        page.get_by_label("Done when").select_option("pill_box")
+        page.get_by_label("Sun").uncheck()
+        page.evaluate("refresh()")
+        page.get_by_role("button", name="Add reminder").click()
+        expect(page.locator("#reminders li")).to_contain_text("Mon, Tue, Wed, Thu, Fri, Sat.")
+
+        page.get_by_role("link", name="Set-up").click()
+        page.get_by_label("Room of tv").fill("Bedroom")
+        page.keyboard.press("Tab")
+        expect(page.get_by_role("status")).to_have_text("Saved tv.")
+        expect(page.get_by_label("Object of tv")).to_be_focused()
+        page.get_by_label("Minutes in the bathroom").fill("45")
+        page.get_by_role("button", name="Save care").click()
+        expect(page.get_by_role("status")).to_have_text("Saved.")
+        page.get_by_label("Carer's name").fill("son")
+        page.get_by_label("Reached by").fill(webhook.address("son"))
+        page.get_by_role("button", name="Add carer").click()
+        expect(page.locator("#carers li")).to_have_count(1)
+        page.get_by_role("button", name="Send a test notice").click()
+        expect(page.get_by_role("status")).to_have_text("A test went to son.")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Export everything").click()
+        assert download.value.path().read_bytes().startswith(b"PK")
+    home = flat.engine.home
+    assert flat.service.history.answers().to_timeline().frame.rows() == [(start, end, "away")]
+    assert (home.sensors["tv"].room, home.carers.bathroom_minutes, home.care) == ("bedroom", 45, True)
+    assert webhook.told == ["son"]
+
+
+def test_typed_names_stay_text_and_every_tab_fits_a_phone(chromium, open_flat, week):
+    flat, now = open_flat(week, Access(ingress=True)), at("00:00")
+    flat.client = flat.visitor(INGRESS)
+    flat.engine.record([(now + MINUTE, MARKUP, "ON")])
+    flat.post("sensors", sensor=MARKUP, kind="contact", room=MARKUP, object=MARKUP)
+    flat.post("setup", name=MARKUP)
+    flat.post("carers", name=MARKUP, address="notify.phone")
+    flat.post("reminders", at="08:00", message=MARKUP, days=["mon"])
+    flat.service.questions.correct(now - 5 * HOUR, now - 4 * HOUR, MARKUP)
+    flat.service.questions.ask(now - 2 * HOUR, now - HOUR, MARKUP, [MARKUP])
+    flat.service.messages.add([Message(now, CARER, "dose", MARKUP, MARKUP)])
+    with behind_ingress(flat) as url, browser.visiting(chromium, url, {"width": 360, "height": 700}) as page:
+        for tab in TABS:
+            page.goto(url + tab)
+            page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true)); refresh()")
+            assert MARKUP in page.locator("main").inner_text()
+            assert (page.title(), page.locator("img").count(), browser.fits(page)) == (f"(1) {MARKUP}", 0, True), tab
