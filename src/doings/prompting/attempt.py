@@ -1,6 +1,6 @@
 """A run held against its task's limits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from doings.core.clock import NEVER
@@ -55,10 +55,14 @@ class Attempt(Run):
     def finish(self, now: int, whole: bool = True) -> list[Slip]:
         """End the task. Unless it was a `whole` run, no step is held to be missing."""
         self.ended = now
+        return self._say(now, self._unfinished(now, whole))
+
+    def _unfinished(self, now: int, whole: bool) -> Iterator[tuple[str, str]]:
+        """The kind and the thing of each mistake that shows when the task ends."""
         levels = self.levels(min(now, self.left))
         unswitched = {on["thing"] for sensor, on in self.running.items() if sensor not in self.limits.switched}
         left = [(wording.LEFT_RUNNING, thing) for thing in sorted(unswitched) if self._is_high(thing, levels)]
-        return self._say(now, iter(left + [(OMITTED, step) for step in self.outstanding() if whole]))
+        return iter(left + [(OMITTED, step) for step in self.outstanding() if whole])
 
     def take_over(self, before: "Attempt") -> None:
         """Begin where an earlier attempt ended: what it left on or undone is still so, and is not said twice."""
@@ -113,9 +117,14 @@ class Attempt(Run):
         return slips
 
 
-def check(recording: Recording, limits: Limits) -> list[Slip]:
+NewAttempt = Callable[[int, Limits], Attempt]
+"""Makes the judge of a run that starts at an instant."""
+
+
+def check(recording: Recording, limits: Limits, new_attempt: NewAttempt = Attempt) -> list[Slip]:
     """The mistakes in a run whose beginning and end are known."""
-    attempt, slips = Attempt(recording.start, limits), []
+    attempt = new_attempt(recording.start, limits)
+    slips: list[Slip] = []
 
     def advance(now: int) -> None:
         while (due := attempt.due()) < now:

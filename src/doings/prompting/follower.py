@@ -10,7 +10,7 @@ from doings.core.spans import Change
 from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.home.settings import as_term
-from doings.prompting.attempt import Attempt, Slip
+from doings.prompting.attempt import Attempt, NewAttempt, Slip
 from doings.prompting.limits import Limits
 from doings.prompting.run import Running, switch
 from doings.prompting.task import Task
@@ -32,8 +32,11 @@ class _Recognition(TypedDict):
 class Follower(Clocked[Slip]):
     STATE = ("activity", "since", "waiting", "recognition", "used", "lost", "out", "blind_until", "running")
 
-    def __init__(self, home: Home, tasks: Sequence[Task], false_alarms: float | None = None) -> None:
+    def __init__(
+        self, home: Home, tasks: Sequence[Task], false_alarms: float | None = None, new_attempt: NewAttempt = Attempt
+    ) -> None:
         self.home = home
+        self.new_attempt = new_attempt
         rate = home.prompting.false_alarms if false_alarms is None else false_alarms
         self.limits = {task.name: Limits(task, rate) for task in tasks}
         self.attempts: dict[str, Attempt] = {}
@@ -57,7 +60,9 @@ class Follower(Clocked[Slip]):
     def restore(self, snapshot: Data) -> None:
         """The tasks may have been learned anew since the snapshot."""
         super().restore(snapshot)
-        self.attempts = {name: Attempt(0, self.limits[name]) for name in snapshot["attempts"] if name in self.limits}
+        self.attempts = {
+            name: self.new_attempt(0, self.limits[name]) for name in snapshot["attempts"] if name in self.limits
+        }
         for name, attempt in self.attempts.items():
             attempt.restore(snapshot["attempts"][name])
 
@@ -109,7 +114,7 @@ class Follower(Clocked[Slip]):
         if before and before.ended == NEVER:
             self.recognition[activity]["until"] = NEVER
         elif activity in self.limits and not self.out:
-            self.attempts[activity] = attempt = Attempt(now, self.limits[activity])
+            self.attempts[activity] = attempt = self.new_attempt(now, self.limits[activity])
             self.recognition[activity] = _Recognition(lasted=0, until=NEVER)
             recently = now - max(LEAD_IN, min(attempt.limits.longest, HOUR))
             unseen = attempt.limits.steps if now < self.blind_until else self.lost.values()

@@ -39,7 +39,9 @@ class Limits:
     def __init__(self, task: Task, false_alarms: float) -> None:
         if not 0 < false_alarms <= 0.5:
             raise InputError("the false-alarm rate must be above 0 and at most 0.5")
-        self.name, self.rooms = task.name, task.rooms
+        self.task = task
+        self.name = task.name
+        self.rooms = task.rooms
         lessons, minor = task.lessons, false_alarms * MINOR_SHARE
         uses = _gathered(lesson["uses"] for lesson in lessons)
 

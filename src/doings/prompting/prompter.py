@@ -6,6 +6,7 @@ from doings.core.operations import Operations
 from doings.core.spans import Change
 from doings.core.tracker import Tracker
 from doings.home.home import Home
+from doings.prompting.attempt import Attempt, NewAttempt
 from doings.prompting.follower import Follower
 from doings.prompting.policy import Policy, Prompt
 from doings.prompting.schedule import Visits
@@ -17,8 +18,9 @@ class Prompter(Tracker):
 
     STATE = ("follower", "policy")
 
-    def __init__(self, home: Home, tasks: Sequence[Task] = ()) -> None:
-        self.follower, self.policy = Follower(home, tasks), Policy(home)
+    def __init__(self, home: Home, tasks: Sequence[Task] = (), new_attempt: NewAttempt = Attempt) -> None:
+        self.follower = Follower(home, tasks, new_attempt=new_attempt)
+        self.policy = Policy(home)
 
     def update(
         self, operations: Operations, activity: Sequence[Change] = (), state: Sequence[Change] = (), visits: Visits = ()

@@ -39,6 +39,8 @@ class Task(NamedTuple):
     hazards: tuple[str, ...]
     """The sensors of taps and burners."""
     lessons: list[Lesson]
+    detector: Data | None = None
+    """What a published method has learned of the task, where one judges its runs in place of the default."""
 
     @classmethod
     def learn(cls, name: str, recordings: Sequence[Recording]) -> Self:
@@ -52,7 +54,7 @@ class Task(NamedTuple):
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
-        return cls(data["name"], tuple(data["rooms"]), tuple(data["hazards"]), data["lessons"])
+        return cls(data["name"], tuple(data["rooms"]), tuple(data["hazards"]), data["lessons"], data.get("detector"))
 
     def to_data(self) -> Data:
         return self._asdict()

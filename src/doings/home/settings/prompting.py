@@ -59,6 +59,10 @@ class Reminder(Section):
 class Prompting(Section):
     tasks: tuple[Term, ...] = ("cooking", "washing_dishes", "bathing", "grooming")
     """The activities that are followed for mistakes."""
+    method: Literal["doings", "puck", "gaussian"] = "doings"
+    """What judges a run: the default, or a published method for comparison."""
+    balance: Literal["none", "costs", "puck", "racog", "wracog", "clusbus"] = "costs"
+    """How `puck` makes up for the rarity of prompts."""
     false_alarms: float = Field(0.05, gt=0, le=0.5)
     """The share of faultless runs that may draw a cue."""
     daily_cap: NonNegativeInt = 8
