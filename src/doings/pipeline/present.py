@@ -8,7 +8,7 @@ from doings.core.clock import NEVER
 from doings.core.operations import Op, Operations
 from doings.core.spans import UNKNOWN, Change
 from doings.core.tracker import Tracker
-from doings.core.tracks import ACTIVITY, ALONE, STATE, VISIT
+from doings.core.tracks import ACTIVITY, ALONE, INDOORS, STATE, VISIT, WHEREABOUTS
 
 _TROUBLE = {Op.LOST.value: "unavailable", Op.STUCK.value: "stuck"}
 
@@ -19,7 +19,7 @@ class Present(Tracker):
     STATE = ("current", "last_sign", "trouble")
 
     def __init__(self) -> None:
-        at_first = {ACTIVITY: UNKNOWN, STATE: UNKNOWN, VISIT: ALONE}
+        at_first = {ACTIVITY: UNKNOWN, STATE: UNKNOWN, VISIT: ALONE, WHEREABOUTS: INDOORS}
         self.current: dict[str, Sequence] = {
             track: Change(-NEVER, label, 1.0, "nothing sensed yet") for track, label in at_first.items()
         }

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from doings.core.clock import DAY, NEVER
 from doings.core.operations import Operations
 from doings.core.spans import Change
 from doings.core.tracker import Data, Tracker
-from doings.core.tracks import STATE, VISIT
+from doings.core.tracks import STATE, VISIT, WHEREABOUTS
 from doings.home.home import Home
 from doings.presence.model import OccupancyModel
 from doings.presence.offline import REMEMBERED, fit
 from doings.presence.override import Override
+from doings.presence.signs import SignTracker
 from doings.presence.tracker import OccupancyTracker
 from doings.presence.visits import Visits
 from doings.stream.outages import OutageMask
@@ -29,12 +32,14 @@ class Presence(NamedTuple):
     """Every known visit of the last day, and those to come."""
     model: OccupancyModel | None
     """The home's habits, as last fitted."""
+    origin: np.ndarray = np.zeros(0, np.int8)
+    """The `Origin` of each operation."""
 
 
 class PresenceEstimator(Tracker):
     """Its model is refitted at fixed stream times, so a replay and the live service learn exactly the same."""
 
-    STATE = ("occupancy", "mask", "override", "visits", "began", "fitted")
+    STATE = ("occupancy", "mask", "override", "visits", "signs", "began", "fitted")
 
     def __init__(self, home: Home, past: Past, marked_visits: Sequence[Sequence[int]] = ()) -> None:
         self.home = home
@@ -43,6 +48,7 @@ class PresenceEstimator(Tracker):
         self.mask = OutageMask()
         self.override = Override()
         self.visits = Visits(home, marked_visits)
+        self.signs = SignTracker(home)
         self.began = NEVER
         self.fitted = -NEVER
         """The stream time at which the model in use took effect."""
@@ -65,7 +71,8 @@ class PresenceEstimator(Tracker):
     def update(self, operations: Operations) -> Presence:
         states = self.mask.update(operations, self.occupancy.update(operations))
         changes = {STATE: self.override.update(operations.now, states), VISIT: self.visits.update(operations)}
-        return Presence(changes, self.visits.spans, self.occupancy.model)
+        origin, changes[WHEREABOUTS] = self.signs.update(operations, self.visits.spans)
+        return Presence(changes, self.visits.spans, self.occupancy.model, origin)
 
     def snapshot(self) -> Data:
         model = self.occupancy.model
