@@ -100,3 +100,16 @@ def test_a_real_link_is_clear_from_a_file_or_a_frame(tmp_path):
 def test_values_that_cannot_be_used(values, cause):
     with pytest.raises(doings.InputError, match=cause):
         insights.correlate(table(sleep_hours=steady(20)), table(**values))
+
+
+def test_a_change_is_dated_from_its_first_day_not_from_a_lead_up():
+    trips = [0, 0, 1, 1, 1, 0, 0, 0, 0, 1, *[0] * 8, 1, 1, 3, 2, 3, 3, 2, 4]
+    assert insights.notices(table(night_trips=trips)).filter(kind="change")["since"].to_list() == [
+        MONDAY + timedelta(20)
+    ]
+
+
+@pytest.mark.parametrize(("later", "tone"), [([3] * 30, "heed"), ([3] * 12 + [1] * 18, "good")])
+def test_a_change_stays_in_the_headline_while_it_holds(later, tone):
+    days = table(night_trips=[1] * 21 + later)
+    assert insights.headline(days, insights.notices(days)).tone == tone

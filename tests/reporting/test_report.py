@@ -4,8 +4,11 @@ from html import unescape
 
 import polars as pl
 import pytest
+from pypdf import PdfReader
 
 import doings
+from doings.core.language import day_name
+from doings.simulation.routine import Shift
 from tests import browser
 from tests.support import at
 
@@ -120,3 +123,16 @@ def test_the_demo_never_writes_over_a_real_home(cli, tmp_path):
     (tmp_path / "events.csv").write_text("mine")
     assert cli("demo", "--out", tmp_path).status == 2
     assert (tmp_path / "events.csv").read_text() == "mine"
+
+
+def test_it_prints_whole_and_begins_with_a_summary(chromium, model, tmp_path):
+    report = doings.report(doings.simulate(62, 7, shift=Shift(20, 2)).events, model)
+    report.save(tmp_path / "report.html")
+    with browser.visiting(chromium, (tmp_path / "report.html").as_uri()) as page:
+        page.pdf(path=tmp_path / "report.pdf", format="A4")
+    summary, *rest = (" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "report.pdf").pages)
+    assert "bathroom trips have risen since Mon 27 Jan" in summary
+    assert "in brief" in summary
+    assert "Newest" not in summary
+    assert all(day_name(day) in " ".join(rest) for day in report.days["date"])
+    assert all(sentence[:40] in " ".join([summary, *rest]) for sentence in report.notices["sentence"])

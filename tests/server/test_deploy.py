@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from doings.server.connections.broker import Broker
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

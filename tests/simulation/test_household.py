@@ -63,7 +63,7 @@ def test_habits_keep_to_the_clock_when_it_changes():
 def test_more_residents_and_sensors():
     world = doings.simulate(2, residents=2, extra_sensors=5)
     assert set(world.labels.frame["resident"]) == {"1", "2"}
-    assert len(world.home.sensors) == 30
+    assert len(world.home.sensors) == 31
 
 
 def test_the_command_writes_what_others_read(cli, tmp_path):
@@ -77,3 +77,22 @@ def test_impossible_homes_are_refused(cli, tmp_path, arguments):
     refused = cli("simulate", *arguments, "--out", tmp_path)
     assert (refused.status, refused.err.count("\n")) == (2, 1)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_couple_eats_together_and_takes_turns_in_the_bathroom():
+    couple = doings.simulate(10, residents=2)
+    spans = couple.labels.frame
+    pairs = spans.filter(resident="1").join(spans.filter(resident="2"), how="cross")
+    together = pairs.filter(pl.col("start") < pl.col("end_right"), pl.col("start_right") < pl.col("end"))
+    in_bathroom = pl.col("activity", "activity_right").is_in(["toileting", "bathing", "grooming"])
+    assert together.filter(pl.all_horizontal(in_bathroom)).is_empty()
+    assert len(together.filter(activity="eating", activity_right="eating")) >= 10
+    assert [sensor.resident for sensor in couple.home.catalogue if sensor.object.is_a("bed")] == ["1", "2"]
+
+
+def test_machines_act_while_nobody_is_in():
+    home, events, labels, *_ = doings.simulate(10, machines=True)
+    away = doings.Labels(labels.frame.filter(activity="away")).to_timeline()
+    heard = {sensor for _, sensor, _ in events[away.rows_at(events.time) >= 0].rows()}
+    assert {"robot", "kitchen_motion", "garden_camera", "fridge_plug", "front_lock", "phone"} <= heard
+    assert set(events.sensors) - {"*"} <= set(home.sensors)

@@ -37,6 +37,13 @@ def _offsets(zone: str, first: int, last: int) -> np.ndarray:
     return datetimes(instants, zone).dt.replace_time_zone(None).to_physical().to_numpy() - instants
 
 
+def clock_changes(start: int, end: int, zone: str | None) -> list[tuple[int, int]]:
+    """Each instant from `start` to `end` at which the clocks moved, and how far forward."""
+    quarters = np.arange(start // _QUARTER, end // _QUARTER + 1) * _QUARTER
+    moves = np.diff(wall_times(quarters, zone) - quarters)
+    return [(int(quarters[row + 1]), int(moves[row])) for row in np.flatnonzero(moves)]
+
+
 def instants_of(wall: np.ndarray, zone: str | None) -> np.ndarray:
     """Place wall times, given in the order they were written.
 

@@ -65,6 +65,23 @@ def day_name(day: date, year: bool = False) -> str:
     return format_skeleton("yMMMEd" if year else "MMMEd", datetime.combine(day, time()), locale=_language.get())
 
 
+def long_day(day: date, skeleton: str = "yMMMMd") -> str:
+    """'6 January 2025', or with the skeleton yMMMM 'January 2025'."""
+    if _language.get() == "en":
+        return f"{day.day} " * skeleton.endswith("d") + f"{day:%B %Y}"
+    from babel.dates import format_skeleton
+
+    return format_skeleton(skeleton, datetime.combine(day, time()), locale=_language.get())
+
+
+def number(value: float) -> str:
+    if _language.get() == "en":
+        return f"{value:,.10g}"
+    from babel.numbers import format_decimal
+
+    return format_decimal(value, locale=_language.get())
+
+
 @cache
 def _translations(language: str) -> NullTranslations:
     path = CATALOGUES / f"{language}.po"

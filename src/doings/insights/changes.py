@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from math import sqrt
+from math import copysign, sqrt
 from statistics import fmean, median
 from typing import Literal, NamedTuple
 
 import polars as pl
 
-from doings.insights.measures import Measure, shown
+from doings.core.language import _, ngettext
+from doings.insights.measures import MEASURES, Measure, shown
 
 USUAL_DAYS = 28
 FEWEST_DAYS = 7
@@ -16,6 +17,8 @@ RECENT_DAYS = range(4, 11)
 LASTING_ERRORS = 3.2  # standard errors
 SUDDEN_SPREADS = 4.0
 NEWS = timedelta(days=7)
+LEAD_IN_DAYS = 2 * (USUAL_DAYS + RECENT_DAYS[-1])
+"""The days before a date that bear on its notices: its own baseline, and that of a change which reset it."""
 _OUT_ALL_DAY = 20  # hours; a stay away is told once, and is no habit
 _LONGEST_BREAK = 28  # days with no figure, after which what is usual is learned afresh
 _SCHEMA = {
@@ -35,7 +38,7 @@ class _Day(NamedTuple):
     weekend: bool
 
 
-class _Usual:
+class _Baseline:
     """The level and spread of earlier days. Weekends may differ, and a few wild days count for little."""
 
     def __init__(self, days: list[_Day], least_spread: float) -> None:
@@ -64,20 +67,42 @@ def notices(days: pl.DataFrame) -> pl.DataFrame:
     return found.filter(calm).sort("date", maintain_order=True)
 
 
+def standing(days: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
+    """The changes that still hold: each measure's last, while its latest week is nearer the new level than the old.
+
+    A change that only took an earlier one back is a return to the usual, and stands no longer than it is news.
+    """
+    rows = []
+    for (name,), changes in found.filter(kind="change").group_by("measure", maintain_order=True):
+        last = changes.row(-1, named=True)
+        lately = fmean(days[name].drop_nulls().tail(NEWS.days))
+        levels_before = changes["usual"].tail(2)
+        least = max(abs(lately - last["value"]), MEASURES[name].lasting / 2)
+        if all(abs(lately - level) > least for level in levels_before):
+            rows.append(last)
+    return pl.DataFrame(rows, found.schema).sort("date")
+
+
+def current(days: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
+    """The notices of the last week, and the earlier changes that still hold."""
+    news = found.filter(pl.col("date") > days["date"][-1] - NEWS)
+    return pl.concat([standing(days, found), news]).unique(maintain_order=True).sort("date", maintain_order=True)
+
+
 def headline(days: pl.DataFrame, found: pl.DataFrame) -> Headline:
-    """How the last week stands, given its notices. Days that could not be judged are never called ordinary."""
-    recent = pl.col("date") > days["date"][-1] - NEWS
-    if count := len(found.filter(recent)):
-        return Headline("heed", f"{count} thing{'s' * (count > 1)} worth a look in the last week")
+    """How things stand, given the notices. Days that could not be judged are never called ordinary."""
+    if count := len(current(days, found)):
+        words = ngettext("{count} thing worth a look", "{count} things worth a look", count)
+        return Headline("heed", words.format(count=count))
     measures = shown(days.columns)
     if not measures:
-        return Headline("unsure", "These activities say nothing of sleep, meals, the bathroom or time out")
+        return Headline("unsure", _("These activities say nothing of sleep, meals, the bathroom or time out"))
     judged = days.filter(pl.mean_horizontal(pl.col(*measures).is_not_null()) >= 0.5)
     if len(judged) <= FEWEST_DAYS:
-        return Headline("unsure", "Too few days yet to know what is usual")
-    if len(judged.filter(recent)) < 4:
-        return Headline("unsure", "Too little of the last week was seen at home to judge it")
-    return Headline("good", "Nothing unusual in the last week")
+        return Headline("unsure", _("Too few days yet to know what is usual"))
+    if len(judged.filter(pl.col("date") > days["date"][-1] - NEWS)) < 4:
+        return Headline("unsure", _("Too little of the last week was seen at home to judge it"))
+    return Headline("good", _("Nothing unusual in the last week"))
 
 
 def _watch(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
@@ -89,8 +114,10 @@ def _watch(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
         gone = name == "hours_out" and value >= _OUT_ALL_DAY
         days = [*days[-USUAL_DAYS - RECENT_DAYS[-1] :], _Day(when, value, when.weekday() >= 5)]
         if not gone and (change := _lasting(days, measure)):
-            days, usual = days[-change[0] :], change[1]  # the new habit is what is usual from here on
-            since, level = days[0].date, fmean(day.value for day in days)
+            count, usual = change
+            days = days[-count:]  # the new habit is what is usual from here on
+            since = days[0].date
+            level = fmean(day.value for day in days)
             yield when, "change", name, since, level, usual, measure.tell_change(since, level, usual)
         elif not (gone and was_gone) and (typical := _sudden(days, measure)) is not None:
             yield when, "unusual", name, when, value, typical, measure.tell_day(when, value, typical)
@@ -99,37 +126,41 @@ def _watch(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
 
 
 def _lasting(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
-    """How many of the last days stand apart from those before them, and the level before."""
-    best, found = LASTING_ERRORS, None
-    values = [day.value for day in days]
-    for count in range(RECENT_DAYS.start, min(RECENT_DAYS.stop, len(days) - FEWEST_DAYS + 1)):
-        before = slice(-count - USUAL_DAYS, -count)
-        if abs(sum(values[-count:]) / count - fmean(values[before])) < measure.lasting:
-            continue
-        usual = _Usual(days[before], measure.lasting / 3)
-        sign = 1 if fmean(values[-count:]) > usual.mean else -1
-        moves = [sign * usual.departure(day) for day in days[-count:]]
-        typical = median(moves)
-        # It began on the first of these days, and holds on the last and on four in five; no day went the other way.
-        holds = (
-            moves[0] >= typical / 2 and moves[-1] > 0 and sorted(moves)[count // 5] > 0 and min(moves) > -typical / 2
-        )
-        if typical < measure.lasting or not holds:
-            continue
-        move = fmean(min(move, typical + 2 * usual.spread) for move in moves)
-        errors = move / usual.spread / sqrt(1 / count + 1 / len(values[before]))
-        if errors > best:
-            best, found = errors, (count, usual.mean)
-    return found
+    """How many of the last days stand apart from those before them, and the level before.
+
+    The change began where the evidence for it is strongest. If that is too recent to call lasting, it waits.
+    """
+    counts = range(2, min(RECENT_DAYS.stop, len(days) - FEWEST_DAYS + 1))
+    errors, level, count = max(((*_shift(days, count, measure), count) for count in counts), default=(0, 0, 0))
+    return (count, level) if errors > LASTING_ERRORS and count in RECENT_DAYS else None
+
+
+def _shift(days: list[_Day], count: int, measure: Measure) -> tuple[float, float]:
+    """By how many standard errors the last `count` days differ from those before, and the level before."""
+    recent = days[-count:]
+    before = days[-count - USUAL_DAYS : -count]
+    shift = fmean([day.value for day in recent]) - fmean([day.value for day in before])
+    if abs(shift) < measure.lasting:
+        return 0, 0
+    usual = _Baseline(before, measure.lasting / 3)
+    moves = [copysign(1, shift) * usual.departure(day) for day in recent]
+    typical = median(moves)
+    # It began on the first of these days, and holds on the last and on four in five; no day went the other way.
+    holds = moves[0] >= typical / 2 and moves[-1] > 0 and sorted(moves)[count // 5] > 0 and min(moves) > -typical / 2
+    if typical < measure.lasting or not holds:
+        return 0, 0
+    move = fmean(min(move, typical + 2 * usual.spread) for move in moves)
+    return move / usual.spread / sqrt(1 / count + 1 / len(before)), usual.mean
 
 
 def _sudden(days: list[_Day], measure: Measure) -> float | None:
     """The usual level, if the last day is far from it and beyond all those before."""
-    before, today = days[-USUAL_DAYS - 1 : -1], days[-1]
+    before = days[-USUAL_DAYS - 1 : -1]
+    today = days[-1]
     values = [day.value for day in before]
     if len(before) < FEWEST_DAYS or min(values) <= today.value <= max(values):
         return None
-    usual = _Usual(before, measure.lasting / 3)
+    usual = _Baseline(before, measure.lasting / 3)
     far = (
         abs(today.value - usual.level) >= measure.sudden
         and abs(usual.departure(today)) >= SUDDEN_SPREADS * usual.spread

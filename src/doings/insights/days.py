@@ -10,6 +10,8 @@ from doings.insights import nights
 from doings.insights.diary import Diary, Stretches
 from doings.insights.measures import MEASURES
 
+CLOCK_CHANGE = "clocks_forward_hours"
+
 
 def daily(timeline: Timeline | Labels, visits: Spans | None = None, occupancy: Timeline | None = None) -> pl.DataFrame:
     """A row a date: the night that ended on it, then meals, time out, bathroom visits and each activity's minutes.
@@ -34,6 +36,8 @@ def figures(diary: Diary) -> pl.DataFrame:
         spans = diary.named(name)
         seen = diary.well_seen(spans, at_home=plain_meaning(name) != "away")
         columns[f"{name}_minutes"] = np.where(seen, _total(diary, spans) / MINUTE, np.nan)
+    if (moved := 24 - np.diff(diary.midnights) / HOUR).any():
+        columns[CLOCK_CHANGE] = moved
     table = pl.DataFrame({name: values.round(2) for name, values in columns.items()}, nan_to_null=True)
     counts = {name: pl.Int64() for name in columns if name in MEASURES and MEASURES[name].unit == "count"}
     return table.cast(pl.Schema(counts)).insert_column(0, diary.dates)

@@ -42,6 +42,9 @@ class Stretches(NamedTuple):
     def lasting(self, least: int) -> "Stretches":
         return self.pick(self.end - self.start >= least)
 
+    def total(self) -> int:
+        return int((self.end - self.start).sum())
+
     def gaps(self) -> "Stretches":
         return Stretches(self.end[:-1], self.start[1:])
 
@@ -74,7 +77,7 @@ class Diary:
         self._edges = np.maximum.accumulate(clock.instants_of(wall, self.zone))
         self.midnights = self._edges[SLOTS::SLOTS]
         self.seen = self.named(*(name for name in self.names if plain_meaning(name) != UNKNOWN))
-        self._stays = self.meaning("away").joined(0).lasting(STAY_AWAY)
+        self.stays_away = self.meaning("away").joined(0).lasting(STAY_AWAY)
 
     def named(self, *names: str) -> Stretches:
         return Stretches(self.timeline.start, self.timeline.end).pick(self.timeline.label.is_in(names).to_numpy())
@@ -109,7 +112,9 @@ class Diary:
         """The days on which these could be counted. An outage at night spoils the sleep and not the meals, and a
         stay away spoils all that happens `at_home`."""
         everything = Stretches(self._edges[:1], self._edges[-1:])
-        unseen = self.slots(everything, early) - self.slots(self.seen, early) + at_home * self.slots(self._stays, early)
+        unseen = (
+            self.slots(everything, early) - self.slots(self.seen, early) + at_home * self.slots(self.stays_away, early)
+        )
         usual = self.shares(stretches, early)
         usual = sum(np.roll(usual, step) for step in range(-2, 3)) + 0.5 * usual.mean() + 1e-9
         return unseen @ usual / SLOT <= MOST_MISSED * usual.sum()

@@ -31,11 +31,13 @@ def nights(diary: Diary, bathroom: Stretches) -> dict[str, np.ndarray]:
     around = night.start - _MARGIN, night.end + _MARGIN
     whole = around[1] - around[0] - diary.seen.within(*around) < _MARGIN / 2
     seen = diary.well_seen(sleep, EARLY) & (whole | ~slept)
-    bedtime, wake_time = ((clock.wall_times(edge, diary.zone) - midnight) / HOUR for edge in night)
+    bedtime, wake_time = ((clock.wall_times(edge, diary.zone) - midnight) // MINUTE / 60 for edge in night)
     columns = {"bedtime": bedtime, "wake_time": wake_time, "interruptions": _inside(awake, night)}
     if len(bathroom.start):
         columns["night_trips"] = _inside(trips, night)
-    hours = np.where(seen, sleep.within(*night) / HOUR, np.nan)
+    # Spans are shown to the minute, cut short, and the figures must add up to what is shown.
+    as_shown = Stretches(*(edge // MINUTE * MINUTE for edge in sleep))
+    hours = np.where(seen, as_shown.within(night.start - MINUTE, night.end) / HOUR, np.nan)
     return {"sleep_hours": hours} | {name: np.where(seen & slept, values, np.nan) for name, values in columns.items()}
 
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from doings.core.clock import MINUTE
+from doings.core.clock import DAY, MINUTE
+from doings.core.language import long_day, speaking
 from doings.core.spans import UNKNOWN, Timeline
 from doings.home.home import Home
 from doings.insights import changes, correlation, usual
@@ -60,21 +61,32 @@ class Report:
 
     @cached_property
     def html(self) -> str:
-        diary, keys = self.diary, rows.legend(self.diary.names)
+        """In the home's language."""
+        with speaking(self.home.language):
+            return self._render()
+
+    def _render(self) -> str:
+        diary = self.diary
+        keys = rows.legend(diary.names)
         days = rows.day_rows(self._shown(), keys)
         script = templates().get_template("days.js").render()
-        recent = pl.col("date") > diary.dates[-1] - changes.NEWS
+        news = changes.current(self.days, self.notices).reverse().to_dicts()
+        days_away = diary.stays_away.total() / DAY
         outages = self.timeline.frame.filter(self.timeline.label == UNKNOWN)
         return templates().get_template("report.html").render(
             report=self,
             outages=((outages["end"] - outages["start"]) / MINUTE).to_list(),
-            news=self.notices.filter(recent).reverse().to_dicts(),
-            older_news=self.notices.filter(~recent).reverse().to_dicts(),
+            headline=changes.headline(self.days, self.notices),
+            days_at_home=round(diary.seen.total() / DAY - days_away),
+            days_away=round(days_away),
+            summary=trends.summary(self.days),
+            news=news,
+            older_news=[notice for notice in self.notices.reverse().to_dicts() if notice not in news],
             tiles=trends.tiles(self.days, self.notices),
             trends=trends.trends(self.days, self.notices),
             keys=keys,
             last_days=days[:OPEN_DAYS],
-            months=[(month, list(some)) for month, some in groupby(days[OPEN_DAYS:], lambda row: f"{row.date:%B %Y}")],
+            months=[(month, list(some)) for month, some in groupby(days[OPEN_DAYS:], _month)],
             outlines={name: trends.outline(diary.usual_day(diary.named(name))) for name in self.routine["activity"]},
             script=script,
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -97,3 +109,7 @@ class Report:
         said = self.timeline.frame[self.timeline.rows_at(counted.start)]
         same = pl.lit(said.to_series(2) == counted.label)
         return Timeline(counted.frame.hstack(said[:, 3:].select(pl.when(same).then(pl.all()))), counted.zone)
+
+
+def _month(row: rows.Row) -> str:
+    return long_day(row.date, "yMMMM")

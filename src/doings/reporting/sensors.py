@@ -10,8 +10,10 @@ from doings.home.home import Home
 
 def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> pl.DataFrame:
     """A row a sensor, the ill first: where it is, its `uses`, when it was last heard, and its `problems`."""
-    own, count = operations[operations.sensor >= 0], len(operations.sensors)
-    heard, last = own[own.op != Op.LOST], np.full(count, -clock.NEVER)
+    own = operations[operations.sensor >= 0]
+    count = len(operations.sensors)
+    heard = own[own.op != Op.LOST]
+    last = np.full(count, -clock.NEVER)
     np.maximum.at(last, heard.sensor, heard.time)
     described = [home.sensor(name) for name in operations.sensors]
     table = pl.DataFrame(
@@ -27,4 +29,5 @@ def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> 
     )
     ills = problems.group_by("sensor").agg(problems=words.str.join(". "), ill_now=pl.col("ongoing").any())
     table = table.join(ills, "sensor", "left").with_columns(pl.col("ill_now").fill_null(False))
+    table = table.remove(pl.col("sensor").is_in(home.catalogue.names(ignored=True)))
     return table.sort(~pl.col("ill_now"), pl.col("problems").is_null(), "room", "sensor", nulls_last=True)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from doings.insights.changes import FEWEST_DAYS, NEWS, USUAL_DAYS
-from doings.insights.measures import Measure, day_name, shown
+from doings.core.language import _, day_name
+from doings.insights.changes import FEWEST_DAYS, NEWS, USUAL_DAYS, standing
+from doings.insights.days import CLOCK_CHANGE
+from doings.insights.measures import MEASURES, Measure, clock_change, shown
 
 
 class Tile(NamedTuple):
@@ -40,8 +42,9 @@ class Trend(NamedTuple):
 
 
 def tiles(days: pl.DataFrame, notices: pl.DataFrame) -> list[Tile]:
+    held = standing(days, notices)
     return [
-        _tile(days.select("date", name).drop_nulls(), measure, notices.filter(measure=name))
+        _tile(days, name, notices.filter(measure=name), held.filter(measure=name)["usual"])
         for name, measure in shown(days.columns).items()
         if measure.unit != "clock" and days[name].count()
     ]
@@ -49,10 +52,23 @@ def tiles(days: pl.DataFrame, notices: pl.DataFrame) -> list[Tile]:
 
 def trends(days: pl.DataFrame, notices: pl.DataFrame) -> list[Trend]:
     return [
-        _trend(days["date"], days[name], measure, _noticed(notices.filter(measure=name)))
-        for name, measure in shown(days.columns).items()
-        if days[name].count()
+        _trend(days, name, _noticed(notices.filter(measure=name))) for name in shown(days.columns) if days[name].count()
     ]
+
+
+def summary(days: pl.DataFrame) -> list[tuple[str, ...]]:
+    """For each measure: its title, and its median over the last week, the four weeks before, and all earlier days."""
+    age = (days["date"][-1] - days["date"]).dt.total_days()
+    month = NEWS.days + USUAL_DAYS
+    periods = [days.filter(part) for part in (age < NEWS.days, age.is_between(NEWS.days, month - 1), age >= month)]
+    return [
+        (measure.title, *(_median(period[name], measure) for period in periods))
+        for name, measure in shown(days.columns).items()
+    ]
+
+
+def _median(values: pl.Series, measure: Measure) -> str:
+    return measure.say(np.median(values.drop_nulls().to_numpy())) if values.count() else ""
 
 
 def outline(values: np.ndarray) -> str:
@@ -63,15 +79,28 @@ def outline(values: np.ndarray) -> str:
     return "M0 100" + "".join(f"L{x:.1f} {y:.0f}" for x, y in points) + "V100z"
 
 
-def _tile(known: pl.DataFrame, measure: Measure, notices: pl.DataFrame) -> Tile:
-    """The latest figure, beside what was usual before it, or before a change that is still news."""
-    (day, value), before = known.row(-1), known.to_series(1)[:-1].tail(USUAL_DAYS).to_numpy()
-    changed = notices.filter(pl.col("date") > day - NEWS, kind="change")["usual"]
-    usual = f"usually {measure.say(np.median(before))}" if len(before) >= FEWEST_DAYS else None
-    if len(changed):
-        usual = f"was {measure.say(changed[-1])}"
-    noticed = len(changed) > 0 or day in notices["date"]
-    return Tile(measure.title, measure.say(value), measure.when(day).removeprefix("the "), usual, noticed)
+def _tile(days: pl.DataFrame, name: str, notices: pl.DataFrame, before_change: pl.Series) -> Tile:
+    """The latest figure, beside what was usual before it, or before a change that still holds."""
+    measure = MEASURES[name]
+    known = days.select("date", name).drop_nulls()
+    day, value = known.row(-1)
+    earlier = known[name][:-1].tail(USUAL_DAYS).to_numpy()
+    usual = None
+    if len(before_change):
+        usual = _("was {value}").format(value=measure.say(before_change[-1]))
+    elif len(earlier) >= FEWEST_DAYS:
+        usual = _("usually {value}").format(value=measure.say(np.median(earlier)))
+    noticed = len(before_change) > 0 or day in notices["date"]
+    return Tile(
+        measure.title, measure.say(value), measure.when(day) + _remarks(days, measure).get(day, ""), usual, noticed
+    )
+
+
+def _remarks(days: pl.DataFrame, measure: Measure) -> dict[date, str]:
+    """Why a night's sleep may not be the time from going to bed to getting up."""
+    if CLOCK_CHANGE not in days.columns or measure.period != "night":
+        return {}
+    return {day: f". {clock_change(hours)}" for day, hours in days.select("date", CLOCK_CHANGE).rows() if hours}
 
 
 def _noticed(notices: pl.DataFrame) -> set[date]:
@@ -79,12 +108,16 @@ def _noticed(notices: pl.DataFrame) -> set[date]:
     return {since + timedelta(step) for since, until in spans for step in range((until - since).days + 1)}
 
 
-def _trend(dates: pl.Series, values: pl.Series, measure: Measure, noticed: set[date]) -> Trend:
+def _trend(days: pl.DataFrame, name: str, noticed: set[date]) -> Trend:
     """Bars stand on zero. Times of day have none, and on such bars an hour of sleep would hardly show."""
-    known, dots = values.drop_nulls().to_numpy(), measure.period == "night" and measure.unit != "count"
+    measure = MEASURES[name]
+    values = days[name]
+    known = values.drop_nulls().to_numpy()
+    dots = measure.period == "night" and measure.unit != "count"
     low = floor(known.min()) if dots else 0
     high = low + 2 * max(ceil((known.max() - low) / 2), 1)
-    heights, step = (values - low) / (high - low) * 100, 100 / len(values)
+    heights = (values - low) / (high - low) * 100
+    step = 100 / len(values)
     left_out = values.is_null() & values.shift().is_null()
     means = heights.rolling_mean(7, min_samples=4, center=True).set(left_out, None)
     line = "".join(
@@ -93,18 +126,21 @@ def _trend(dates: pl.Series, values: pl.Series, measure: Measure, noticed: set[d
         if mean is not None
     )
     ticks = [measure.say(tick) if tick or measure.unit == "clock" else "0" for tick in (high, (low + high) / 2, low)]
-    marks = _marks(pl.DataFrame({"day": dates, "value": values, "height": heights}), measure, noticed)
+    marks = _marks(days.select("date", value=values, height=heights), measure, noticed, _remarks(days, measure))
     return Trend(measure.title, measure.say(np.median(known)), dots, ticks, list(marks), line)
 
 
-def _marks(days: pl.DataFrame, measure: Measure, noticed: set[date]) -> Iterator[Mark]:
+def _marks(days: pl.DataFrame, measure: Measure, noticed: set[date], remarks: dict[date, str]) -> Iterator[Mark]:
     step = 100 / len(days)
     for unseen, run in groupby(days.with_row_index().iter_rows(), lambda row: row[2] is None):
         if unseen:
-            (index, day, *_), *rest = run
-            words = " to ".join(map(day_name, [day, *(row[1] for row in rest[-1:])]))
-            yield Mark(round(index * step, 2), round((1 + len(rest)) * step, 2), f"{words}: left out", "unseen")
+            (index, day, _value, _height), *rest = run
+            when = day_name(day)
+            if rest:
+                when = _("{start} to {end}").format(start=when, end=day_name(rest[-1][1]))
+            words = _("{when}: left out").format(when=when)
+            yield Mark(round(index * step, 2), round((1 + len(rest)) * step, 2), words, "unseen")
             continue
         for index, day, value, height in run:
-            words = f"{day_name(day)}: {measure.say(value)}"
+            words = f"{day_name(day)}: {measure.say(value)}{remarks.get(day, '')}"
             yield Mark(round(index * step, 2), round(height, 1), words, "heed" * (day in noticed))

@@ -1,5 +1,6 @@
 """The simulated flat: its sensors, and what each activity does to them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from doings.home.home import Home
@@ -27,7 +28,16 @@ FITTINGS = {  # sensor: kind, room, object
     "basin": ("flow", "bathroom", "sink"),
     "supply_closet": ("contact", "hall", "supply_closet"),
 }
-WATTS = {"kettle": 1900, "stove": 1400, "tv": 90}
+STATE_WORDS = {  # what a sensor reports when on and when off, where that is not ON and OFF
+    "kettle": ("1900", "0.5"),
+    "stove": ("1400", "0.5"),
+    "tv": ("90", "0.5"),
+    "fridge_plug": ("72", "0.5"),
+    "tv_player": ("playing", "off"),
+    "front_lock": ("unlocked", "locked"),
+    "robot": ("cleaning", "docked"),
+    "phone": ("home", "not_home"),
+}
 
 
 class Use(NamedTuple):
@@ -73,9 +83,20 @@ SCRIPTS = {
 }  # fmt: skip
 
 
-def furnish(timezone: str, residents: int, extra_sensors: int) -> Home:
-    """Every room has a motion sensor; extra ones are shared out among the rooms."""
+def own(sensor: str, resident: int) -> str:
+    """The name of a resident's own phone or side of the bed."""
+    return sensor if resident == 1 else f"{sensor}_{resident}"
+
+
+def furnish(timezone: str, residents: int, extra_sensors: int, machines: Mapping[str, dict] | None = None) -> Home:
+    """Every room has a motion sensor; extra ones are shared out among the rooms. With machines come phones."""
     sensors = {f"{room}_motion": {"kind": "motion", "room": room} for room in ROOMS}
     sensors |= {name: dict(zip(("kind", "room", "object"), row, strict=True)) for name, row in FITTINGS.items()}
     sensors |= {f"motion_{n + 1}": {"kind": "motion", "room": ROOMS[n % len(ROOMS)]} for n in range(extra_sensors)}
+    for resident in range(1, residents + 1):
+        whose = {"resident": str(resident)} if residents > 1 else {}
+        sensors[own("bed", resident)] = sensors["bed"] | whose
+        if machines:
+            sensors[own("phone", resident)] = {"kind": "person"} | whose
+    sensors |= machines or {}
     return Home.from_data({"name": "Simulated flat", "timezone": timezone, "residents": residents, "sensors": sensors})

@@ -14,7 +14,8 @@ from doings.core.spans import OTHER, Change, Labels, Timeline
 from doings.home.home import Home
 from doings.io.writing import write, write_home
 from doings.simulation.flat import furnish
-from doings.simulation.routine import Resident, Shift
+from doings.simulation.machines import MACHINES, run_machines
+from doings.simulation.routine import Episode, Resident, Shift
 from doings.simulation.sensing import Recorder
 
 MOST_DAYS = 3660
@@ -46,18 +47,24 @@ def simulate(
     timezone: str = "Europe/Amsterdam",
     residents: int = 1,
     extra_sensors: int = 0,
+    machines: bool = False,
     faults: bool = True,
     task_errors: float = 0.0,
     shift: Shift | None = None,
 ) -> Simulation:
-    """`faults` are misfires, missed events and outages; `task_errors` is the share of cooking that goes wrong."""
+    """`faults` are misfires, missed events and outages; `task_errors` is the share of cooking that goes wrong.
+
+    `machines` adds phones, and things that act by themselves: a television, a lock, a robot, cameras and plugs.
+    """
     if not 1 <= days <= MOST_DAYS:
         raise InputError(f"the number of days must be from 1 to {MOST_DAYS}")
     if shift and not 0 <= shift.day < days:
         raise InputError(f"the change of habit must come on a day from 0 to {days - 1}")
-    home = furnish(timezone, residents, extra_sensors)
+    home = furnish(timezone, residents, extra_sensors, MACHINES if machines else None)
     sensing, *lives = np.random.default_rng(seed).spawn(1 + residents)
-    recorder, frames = Recorder(home, sensing, faults, task_errors), []
+    recorder = Recorder(home, sensing, faults, task_errors)
+    frames = []
+    others: list[Episode] = []
 
     def instants(minutes: object) -> np.ndarray:
         wall = (
@@ -68,11 +75,14 @@ def simulate(
 
     first, last = instants([0, days * 1440]).tolist()
     for number, random in enumerate(lives, 1):
-        episodes = list(Resident(random, start.weekday(), shift).live(days))
+        episodes = list(Resident(random, start.weekday(), shift, others).live(days))
+        others += episodes
         begins, ends = instants([edge for episode in episodes for edge in episode[:2]]).reshape(-1, 2).T.tolist()
         rows = list(zip(begins, ends, (episode.activity for episode in episodes), strict=True))
-        recorder.follow(rows)
+        recorder.follow(rows, number)
         frames.append(Labels.from_rows(rows).frame.with_columns(resident=pl.lit(str(number))))
+    if machines:
+        run_machines(recorder, instants(np.arange(days + 1) * 1440))
     named = pl.concat(frames).filter(pl.col("activity") != OTHER).sort("start")
     errors = pl.DataFrame(recorder.errors, _ERRORS, orient="row")
     return Simulation(

@@ -33,15 +33,14 @@ def spoil(run: Events, kind: str, home: Home, seed: int = 0, things: Collection[
     """A copy of a run with one mistake about one of `things`, or None where the run gives no room for it."""
     if kind not in KINDS:
         raise InputError(f"no mistake called '{kind}'; choose from {', '.join(KINDS)}")
-    run, random = run.in_zone(home.timezone), np.random.default_rng(seed)
+    run = run.in_zone(home.timezone)
+    random = np.random.default_rng(seed)
     uses = [f for f in firings(clean(run, home), home) if f.is_use and (things is None or f.thing in things)]
     fit = sorted({f.thing for f in uses if kind != "leave_running" or f.kind in _RUNS})
     if not fit:
         return None
     thing = fit[random.integers(len(fit))]
-    owner = {alias: name for name, sensor in home.sensors.items() for alias in sensor.aliases}
-    names = [owner.get(name, name) for name in run.sensors]
-    rows = [(t, names[s], run.values[v]) for t, s, v in zip(run.time.tolist(), run.sensor, run.value, strict=True)]
+    rows = [(time, home.catalogue[name].name, value) for time, name, value in run.rows()]
     rows, visible = KINDS[kind](_Script(rows, [use for use in uses if use.thing == thing], home, random))
     return Mistake(kind, Events.from_rows(rows, run.zone), thing, visible) if rows else None
 

@@ -1,6 +1,7 @@
 """A resident's days. Times here are wall-clock minutes from the first midnight."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from doings.simulation.flat import SCRIPTS
 
 DAY = 1440
+EATS_TOGETHER = 0.8
 
 
 class Episode(NamedTuple):
@@ -25,9 +27,17 @@ class Shift(NamedTuple):
 
 
 class Resident:
-    def __init__(self, random: np.random.Generator, first_weekday: int, shift: Shift | None) -> None:
-        self.random, self.first_weekday, self.shift = random, first_weekday, shift or Shift(0)
-        self.rises, self.retires = random.normal(7.25, 0.5) * 60, random.normal(22.6, 0.4) * 60
+    def __init__(
+        self, random: np.random.Generator, first_weekday: int, shift: Shift | None, others: Sequence[Episode] = ()
+    ) -> None:
+        """`others` are the days of those who live here too: this one joins their meals, and waits for the bathroom."""
+        self.random = random
+        self.first_weekday = first_weekday
+        self.shift = shift or Shift(0)
+        self.meals = sorted(episode for episode in others if episode.activity == "eating")
+        self.bathroom_taken = sorted(episode for episode in others if SCRIPTS[episode.activity].room == "bathroom")
+        self.rises = random.normal(7.25, 0.5) * 60
+        self.retires = random.normal(22.6, 0.4) * 60
         self.night_trips = random.uniform(0.4, 1.2)
         self.outings = random.uniform(0.3, 0.9, (7, 2))  # the chance of going out, by weekday, before and after lunch
         self.pace = {name: random.lognormal(0, 0.15) for name in SCRIPTS}
@@ -51,7 +61,8 @@ class Resident:
         yield from self._do("sleeping", until=rises)
 
     def _day(self, day: int) -> Iterator[Episode]:
-        midnight, outings = day * DAY, self.outings[(self.first_weekday + day) % 7]
+        midnight = day * DAY
+        outings = self.outings[(self.first_weekday + day) % 7]
         yield from self._some(toileting=1, bathing=0.6, grooming=0.9, dressing=1, taking_medication=1)
         yield from self._meal(0.5)
         yield from self._some(laundry=0.2, cleaning=0.25, away=outings[0])
@@ -64,6 +75,11 @@ class Resident:
         yield from self._some(taking_medication=1, toileting=0.9, grooming=1, dressing=0.9)
 
     def _meal(self, size: float) -> Iterator[Episode]:
+        for meal in self.meals[bisect_left(self.meals, (self.now - 10,)) :][:1]:
+            if meal.start < self.now + 90 and self.random.random() < EATS_TOGETHER:
+                yield from self._do("relaxing", until=meal.start)
+                yield from self._do("eating", until=meal.end)
+                return
         yield from self._do("cooking", size=size)
         yield from self._some(eating=1, washing_dishes=0.6)
 
@@ -81,8 +97,18 @@ class Resident:
     def _do(self, activity: str, until: float | None = None, size: float = 1.0) -> Iterator[Episode]:
         start = self.now
         end = start + size * self._minutes(activity) if until is None else max(until, start + 1)
+        if SCRIPTS[activity].room == "bathroom":
+            start, end = self._when_bathroom_is_free(start, end)
         self.now = end + self.random.uniform(0.2, 0.8)  # the walk to the next thing
         yield Episode(start, end, activity)
+
+    def _when_bathroom_is_free(self, start: float, end: float) -> tuple[float, float]:
+        first = bisect_left(self.bathroom_taken, (start - 60,))
+        for taken in self.bathroom_taken[first : first + 20]:
+            if taken.start < end and start < taken.end:
+                end += taken.end - start
+                start = taken.end
+        return start, end
 
     def _minutes(self, activity: str) -> float:
         return SCRIPTS[activity].minutes * self.pace[activity] * self.random.lognormal(0, 0.28)

@@ -8,7 +8,7 @@ import polars as pl
 from doings.core.clock import HOUR, MINUTE, SECOND
 from doings.core.events import Events
 from doings.home.home import Home
-from doings.simulation.flat import SCRIPTS, WATTS, Use
+from doings.simulation.flat import SCRIPTS, STATE_WORDS, Use, own
 
 HOLD = 5 * SECOND  # how long a motion sensor stays on
 MISSED = 0.04
@@ -20,7 +20,10 @@ class Recorder:
     """Gathers the stretches in which each sensor is on, and turns them into a log."""
 
     def __init__(self, home: Home, random: np.random.Generator, faults: bool, task_errors: float) -> None:
-        self.home, self.random, self.faults, self.task_errors = home, random, faults, task_errors
+        self.home = home
+        self.random = random
+        self.faults = faults
+        self.task_errors = task_errors
         self.stretches: dict[tuple[str, ...], list[np.ndarray]] = defaultdict(list)
         """For each group of sensors: which of them, on and off."""
         self.errors: list[tuple[int, int, str, str, str]] = []
@@ -29,20 +32,31 @@ class Recorder:
             if sensor.kind == "motion" and not sensor.object:
                 self.watchers[sensor.room].append(name)
 
-    def follow(self, episodes: list[tuple[int, int, str]]) -> None:
-        room, left = "bedroom", episodes[0][0]
+    def follow(self, episodes: list[tuple[int, int, str]], resident: int) -> None:
+        """Sense one resident's days. Residents count from 1."""
+        room = "bedroom"
+        left = episodes[0][0]
+        at_home_since = left
         for start, end, activity in episodes:
             script = SCRIPTS[activity]
             if script.room != room:
                 for place, share in ((room, 0.05), ("hall", 0.4), (script.room, 0.7)):
-                    self._stir(place, np.array([left + share * (start - left)]))
+                    self.stir(place, np.array([left + share * (start - left)]))
             if activity == "away":
-                self._hold("front_door", np.array([start - 3 * SECOND, end - 4 * SECOND]), 4 * SECOND)
-                self._stir("entrance", np.array([end]))
+                self.hold("front_door", np.array([start - 3 * SECOND, end - 4 * SECOND]), 4 * SECOND)
+                self.stir("entrance", np.array([end]))
+                self._phone_at_home(resident, at_home_since, start + 2 * MINUTE)
+                at_home_since = end - MINUTE
             else:
-                self._stir(script.room, self._stirrings(start, end, script.stirs_every))
-                self._use(start, end, activity)
-            room, left = script.room, end
+                self.stir(script.room, self._stirrings(start, end, script.stirs_every))
+                self._use(start, end, activity, resident)
+            room = script.room
+            left = end
+        self._phone_at_home(resident, at_home_since, left + HOUR)
+
+    def spans_on(self, sensor: str) -> np.ndarray:
+        """Two rows: the instants at which the sensor went on, and off."""
+        return np.hstack([np.zeros((3, 0)), *self.stretches.get((sensor,), ())])[1:]
 
     def log(self, start: int, end: int) -> Events:
         outages = self._break_things(start, end) if self.faults else []
@@ -52,8 +66,13 @@ class Recorder:
         frame = frame.filter(pl.col("time").is_between(start, end, "left"))
         return Events.from_columns(frame["time"].to_numpy(), frame["sensor"], frame["value"], self.home.timezone)
 
-    def _use(self, start: int, end: int, activity: str) -> None:
+    def _phone_at_home(self, resident: int, start: int, end: int) -> None:
+        if (phone := own("phone", resident)) in self.home.sensors:
+            self.hold(phone, np.array([start]), end - start)
+
+    def _use(self, start: int, end: int, activity: str, resident: int) -> None:
         uses = [use for use in SCRIPTS[activity].uses if self.random.random() < use.chance]
+        uses = [use._replace(sensor=own("bed", resident)) if use.sensor == "bed" else use for use in uses]
         if activity == "cooking" and self.random.random() < self.task_errors:
             uses = self._err(start, end, uses)
         for use in uses:
@@ -64,9 +83,9 @@ class Recorder:
                 else use.seconds * SECOND * self.random.uniform(0.6, 1.5)
             )
             if self.home.sensors[use.sensor].kind == "motion":
-                self._hold(use.sensor, self._stirrings(int(on), int(on + held), 45), HOLD)
+                self.hold(use.sensor, self._stirrings(int(on), int(on + held), 45), HOLD)
             elif not (self.faults and not use.ends and self.random.random() < MISSED):
-                self._hold(use.sensor, np.array([on]), held)
+                self.hold(use.sensor, np.array([on]), held)
 
     def _err(self, start: int, end: int, uses: list[Use]) -> list[Use]:
         kind, sensor = ("left_running", "stove") if self.random.random() < 0.5 else ("omitted", "food_cupboard")
@@ -78,22 +97,22 @@ class Recorder:
         count = self.random.poisson((end - start) / SECOND / every)
         return np.append(self.random.uniform(start, max(start, end - HOLD), count), start)
 
-    def _stir(self, room: str, times: np.ndarray) -> None:
+    def stir(self, room: str, times: np.ndarray) -> None:
         first, *others = self.watchers[room]
-        self._hold(first, times, HOLD)
+        self.hold(first, times, HOLD)
         if others:
             drawn = self.random.random((len(others), len(times) + 1))  # whether each sees each stir, then its delay
             which, seen = np.nonzero(drawn[:, :-1] < 0.2)
             on = times[seen] + drawn[which, -1] * SECOND
             self.stretches[tuple(others)].append(np.array([which, on, on + HOLD]))
 
-    def _hold(self, sensor: str, times: np.ndarray, held: float) -> None:
+    def hold(self, sensor: str, times: np.ndarray, held: float) -> None:
         self.stretches[(sensor,)].append(np.array([np.zeros(len(times)), times, times + held]))
 
     def _break_things(self, start: int, end: int) -> list[tuple[int, int]]:
         """Make the living room's sensor misfire, and give the times at which the whole network is down."""
         days = (end - start) / (24 * HOUR)
-        self._hold(
+        self.hold(
             "living_room_motion", self.random.uniform(start, end, self.random.poisson(MISFIRES_A_DAY * days)), HOLD
         )
         downs = self.random.integers(start, end, self.random.poisson(OUTAGES_A_DAY * days)) // SECOND * SECOND
@@ -106,14 +125,15 @@ def _readings(name: str, stretches: np.ndarray) -> pl.DataFrame:
     off = np.maximum.accumulate(off)
     fresh = np.append(True, on[1:] > off[:-1])[: len(on)]
     time = np.column_stack([on[fresh], off[np.roll(fresh, -1)]]).ravel()
-    words = (str(WATTS[name]), "0.5") if name in WATTS else ("ON", "OFF")
+    words = STATE_WORDS.get(name.rstrip("_0123456789"), ("ON", "OFF"))
     value = pl.Series(words).gather(np.arange(len(time)) % 2)
     return pl.DataFrame({"time": time, "value": value}).select("time", pl.lit(name).alias("sensor"), "value")
 
 
 def _with_outages(rest: pl.DataFrame, outages: list[tuple[int, int]]) -> pl.DataFrame:
     """Every sensor goes `unavailable`, and comes back in the state that it is then in. Both are in time order."""
-    done, latest = [], rest.clear()
+    done = []
+    latest = rest.clear()
     for down, up in outages:
         first, last, after = rest["time"].search_sorted(pl.Series([down, up, up + 1]))
         done.append(rest[:first])

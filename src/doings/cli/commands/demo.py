@@ -24,10 +24,11 @@ def demo(out: Annotated[Path, Option(help="The folder to write into.")] = Path("
     from doings.simulation.routine import Shift
 
     _claim(out)
-    world = doings.simulate(DAYS, seed, task_errors=0.05, shift=Shift(SHIFT_DAY, 2, 1))
+    world = doings.simulate(DAYS, seed, machines=True, task_errors=0.05, shift=Shift(SHIFT_DAY, 2, 1))
     world.save(out)
     sensors = len(world.home.sensors)
     _say("Simulated", f"{DAYS} days in a flat: {len(world.events):,} readings from {sensors} sensors, faults included")
+    _say("", "A television, a lock, a robot, two cameras and two plugs act by themselves")
     _say("", "In the last week the resident sleeps an hour less, and gets up twice more a night")
     cut = DAY * LEARNED_DAYS + int(world.occupancy.start[0])
     _without_labels(world, cut, out)

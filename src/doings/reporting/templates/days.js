@@ -21,3 +21,11 @@ document.addEventListener("keydown", (event) => {
   } else return;
   event.preventDefault();
 });
+
+// A closed section would be left out of the print.
+let closed = [];
+addEventListener("beforeprint", () => {
+  closed = [...document.querySelectorAll("details:not([open])")];
+  closed.forEach((section) => (section.open = true));
+});
+addEventListener("afterprint", () => closed.forEach((section) => (section.open = false)));
