@@ -95,9 +95,9 @@ class Home(Section):
 
     def describe(self, name: str) -> str:
         """A sensor in plain words: 'the fridge', 'the kitchen', or failing those its name."""
-        sensor = self.sensor(name)
+        sensor = self.catalogue[name]
         thing = sensor.object or sensor.room
-        return f"the {thing.replace('_', ' ')}" if thing else name
+        return f"the {thing.name.replace('_', ' ')}" if thing else sensor.name
 
     @field_validator("version")
     @classmethod

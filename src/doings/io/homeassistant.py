@@ -14,6 +14,8 @@ from doings.io.times import with_times
 
 Entries = Iterable[Mapping[str, Any]]
 
+COMMANDED = ("switch", "light", "fan", "cover", "valve", "input_boolean")
+"""The domains in which it matters whether an automation or a hand made a change."""
 _STANDBY_KILOWATTS = 0.015
 _NO_SENSORS = (
     "ai_task assist_satellite automation button calendar camera conversation counter date datetime group image "
