@@ -44,9 +44,10 @@ def is_app() -> bool:
 def _join_home_assistant(service: Service, url: str, states: bool) -> Voice:
     if not (token := read_secret("DOINGS_HA_TOKEN")):
         raise InputError("put a long-lived access token of Home Assistant in DOINGS_HA_TOKEN or DOINGS_HA_TOKEN_FILE")
-    service.home_assistant = client = HomeAssistant(url, token)
-    source, voice = Source(service, client), Voice(service, client)
-    source.on_connect.append(voice.on_connect)
+    service.home_assistant = client = HomeAssistant(url, token, service.complain)
+    Source(service, client)
+    voice = Voice(service, client)
+    client.on_connect.append(voice.on_connect)
     if states:
-        source.on_connect.append(States(service, client).on_connect)
+        client.on_connect.append(States(service, client).on_connect)
     return voice

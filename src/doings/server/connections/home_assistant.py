@@ -1,11 +1,12 @@
-"""Home Assistant's websocket, and the one call that it lacks."""
+"""A client of Home Assistant's websocket API, and of the REST calls that it lacks."""
 
 import asyncio
 import itertools
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,19 +17,25 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from doings.core.clock import SECOND, to_instant
 from doings.core.errors import DoingsError, InputError
+from doings.core.events import UNAVAILABLE
 from doings.server.clocks import Clock
 
 PATIENCE_SECONDS = 90
 LARGEST_MESSAGE = 64 * 2**20
+_NOT_A_PHONE = {"notify.send_message", "notify.persistent_notification"}
 
 
 class HomeAssistantError(DoingsError):
+    """It cannot be reached, or refused a command."""
+
     def __str__(self) -> str:
         return f"Home Assistant: {super().__str__()}"
 
 
 class HomeAssistant:
-    def __init__(self, url: str, token: SecretStr) -> None:
+    """`complain` logs a trouble that must not end the connection."""
+
+    def __init__(self, url: str, token: SecretStr, complain: Callable[[Exception | str], None]) -> None:
         try:
             parts = urlsplit(url)
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in url
@@ -37,20 +44,49 @@ class HomeAssistant:
         if not valid:
             raise InputError("Home Assistant's address must look like http://homeassistant.local:8123")
         # An address copied from the browser ends in the path of some dashboard.
-        root, self._path = ("/core", "/websocket") if parts.hostname == "supervisor" else ("", "/api/websocket")
-        self.url, self._token = f"{parts.scheme}://{parts.netloc}{root}", token
+        is_supervisor = parts.hostname == "supervisor"
+        self.url = f"{parts.scheme}://{parts.netloc}{'/core' if is_supervisor else ''}"
+        self._path = "/websocket" if is_supervisor else "/api/websocket"
+        self._token = token
+        self._complain = complain
         self._socket: ClientConnection | None = None
         self._ids = itertools.count(1)
         self._replies: dict[int, asyncio.Future] = {}
         self._handlers: dict[int, Callable[[Any], None]] = {}
         self._http: httpx.AsyncClient | None = None
-        self.sessions = 0
+        self.on_connect: list[Callable[[], Awaitable[None]]] = []
+        """Each is run at the start of every session."""
         self.skew = 0
         """Roughly how far its clock is ahead of ours."""
+        self.states: dict[str, str] = {}
+        """Each entity's state when it was last asked for."""
+        self.actions: set[str] = set()
+        """The actions that it offers, such as notify.mobile_app_pixel."""
 
     @property
     def connected(self) -> bool:
         return self._socket is not None
+
+    def choices(self, domain: str) -> list[str]:
+        """The notify actions, or the entities of another domain, that a setting could name."""
+        names = self.actions - _NOT_A_PHONE if domain == "notify" else self.states
+        return sorted(name for name in names if name.startswith(f"{domain}."))
+
+    def listen(self, event_type: str, handler: Callable[[dict[str, Any]], None]) -> None:
+        """Give `handler` the data of each such event, in every session. Call this before the service runs."""
+        self.on_connect.append(partial(self._subscribe, event_type, handler))
+
+    async def _subscribe(self, event_type: str, handler: Callable[[dict[str, Any]], None]) -> None:
+        def handle(event: dict[str, Any]) -> None:
+            try:
+                handler(event["data"])
+            except Exception as error:
+                self._complain(error)
+
+        try:
+            await self.call("subscribe_events", handle, event_type=event_type)
+        except HomeAssistantError as error:
+            self._complain(f"{error}; hearing of {event_type} needs an administrator's token")
 
     @asynccontextmanager
     async def session(self) -> AsyncIterator[asyncio.Task]:
@@ -59,7 +95,7 @@ class HomeAssistant:
         try:
             async with connect(address, max_size=LARGEST_MESSAGE, proxy=None, compression=None) as socket:
                 await asyncio.wait_for(self._log_in(socket), PATIENCE_SECONDS)
-                self._socket, self.sessions = socket, self.sessions + 1
+                self._socket = socket
                 reader = asyncio.create_task(self._read(socket))
                 try:
                     yield reader
@@ -70,14 +106,16 @@ class HomeAssistant:
             cause = str(error) or "no answer"
             raise HomeAssistantError(f"no connection to {self.url}: {cause}; trying again") from error
         finally:
-            self._socket, self._handlers = None, {}
+            self._socket = None
+            self._handlers = {}
 
     async def call(self, command: str, on_event: Callable[[Any], None] | None = None, **fields: Any) -> Any:
         """Send a command and give its result. `on_event` gets what a subscription brings, and must be quick."""
         if self._socket is None:
             raise HomeAssistantError("not connected")
         number = next(self._ids)
-        self._replies[number] = reply = asyncio.get_running_loop().create_future()
+        reply = asyncio.get_running_loop().create_future()
+        self._replies[number] = reply
         if on_event:
             self._handlers[number] = on_event
         try:
@@ -96,16 +134,30 @@ class HomeAssistant:
         domain, _, name = action.partition(".")
         return await self.call("call_service", domain=domain, service=name, service_data=data, return_response=respond)
 
+    async def read_actions(self) -> None:
+        offered = await self.call("get_services")
+        self.actions = {f"{domain}.{name}" for domain, names in offered.items() for name in names}
+
+    async def read_state(self, entity: str) -> None:
+        """Bring `states` up to date for one entity. One that does not exist is unavailable."""
+        reply = await self._request("GET", f"states/{entity}")
+        self.states[entity] = reply.json()["state"] if reply.is_success else UNAVAILABLE
+
     async def set_state(self, entity: str, state: str, attributes: dict[str, Any]) -> None:
+        reply = await self._request("POST", f"states/{entity}", {"state": state, "attributes": attributes})
+        if reply.is_error:
+            raise HomeAssistantError(f"refused our states ({reply.status_code}); they need an administrator's token")
+
+    async def remove_state(self, entity: str) -> None:
+        await self._request("DELETE", f"states/{entity}")
+
+    async def _request(self, method: str, path: str, body: object = None) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self._token.get_secret_value()}"}
         self._http = self._http or httpx.AsyncClient(headers=headers, trust_env=False)
         try:
-            body = {"state": state, "attributes": attributes}
-            reply = await self._http.post(f"{self.url}/api/states/{entity}", json=body)
+            return await self._http.request(method, f"{self.url}/api/{path}", json=body)
         except httpx.HTTPError as error:
-            raise HomeAssistantError(f"could not set our states: {type(error).__name__}") from None
-        if reply.is_error:
-            raise HomeAssistantError(f"refused our states ({reply.status_code}); they need an administrator's token")
+            raise HomeAssistantError(f"no reply about {path}: {type(error).__name__}") from None
 
     async def _log_in(self, socket: ClientConnection) -> None:
         if socket.response and (date := socket.response.headers.get("Date")):

@@ -1,18 +1,62 @@
-"""The parts joined to a service."""
+"""Joins the jobs that tell carers to a service, and takes carers' answers."""
 
+import re
+from functools import partial
+from typing import Any
+
+from doings.server.connections import companion
 from doings.server.notices.daily import Daily
-from doings.server.notices.dispatch import Dispatcher
+from doings.server.notices.dispatch import NORMAL, SEEN, Dispatcher
 from doings.server.notices.recent import Recent
+from doings.server.notices.watchdog import FaultReporter, ping
 from doings.server.service import Service
-from doings.server.store.notices import Book
+from doings.server.store.notices import Book, Carer, Notice
 
 
 class Desk:
-    """Make it before the service runs."""
+    """Make it before the service runs, and after its sources are connected."""
 
     def __init__(self, service: Service) -> None:
-        self.book, self.recent = Book(service.store), Recent(service.engine)
-        self.dispatcher, self.daily = Dispatcher(service, self.book), Daily(service, self.book, self.recent)
+        self.service = service
+        self.book = Book(service.store)
+        self.recent = Recent(service.engine)
+        self.dispatcher = Dispatcher(service, self.book)
+        self.daily = Daily(service, self.book, self.recent)
+        self.fault_reporter = FaultReporter(service, self.book)
         service.every(2, self.dispatcher.poll)
         service.every(20, self.daily.poll)
         service.every(120, self.recent.keep_fresh)
+        service.every(5, self.fault_reporter.poll)
+        service.every(60, partial(ping, service, self.book))
+        if service.home_assistant:
+            service.home_assistant.listen(companion.RECEIVED_EVENT, self.on_received)
+            service.home_assistant.listen(companion.ACTION_EVENT, self.on_button)
+
+    def is_normal(self, notice: Notice) -> bool:
+        return notice.message.id in self.book.normal_waits()
+
+    def mark_normal(self, message: int, name: str, normal: bool = True) -> None:
+        """Teach care that what a notice told of is normal for the resident, or take that back."""
+        self.book.acknowledge(message, name, self.service.now())
+
+    def on_received(self, data: dict[str, Any]) -> None:
+        """A phone says that it has a notification."""
+        if sent := self._sent_as(str(data.get("tag"))):
+            self.book.confirm(*sent, self.service.now())
+
+    def on_button(self, data: dict[str, Any]) -> None:
+        """Someone pressed a button of a notification."""
+        tag, _, button = str(data.get("action")).rpartition("_")
+        if not (sent := self._sent_as(tag)):
+            return
+        notice, carer = sent
+        if button == SEEN:
+            self.book.acknowledge(notice.message.id or 0, carer.name, self.service.now())
+        elif button == NORMAL:
+            self.mark_normal(notice.message.id or 0, carer.name)
+
+    def _sent_as(self, tag: str) -> tuple[Notice, Carer] | None:
+        """The notice and the carer of a notification's tag, if it is one of ours."""
+        ids = re.fullmatch(rf"{self.service.engine.home.live.topic}_(\d{{1,15}})_(\d{{1,15}})", tag)
+        carer = ids and next((carer for carer in self.book.carers() if carer.id == int(ids[2])), None)
+        return (self.book.notice(int(ids[1])), carer) if ids and carer else None

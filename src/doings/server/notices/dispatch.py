@@ -4,131 +4,201 @@ A sending is noted after it has gone, since to a carer twice is better than neve
 """
 
 import asyncio
+from contextlib import suppress
+from typing import Any
 
 from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.errors import InputError
+from doings.core.language import _, speaking
 from doings.pipeline import notice_kinds as kinds
 from doings.pipeline.followers import Care
 from doings.pipeline.messages import CARER, Message, Outcome
 from doings.server.notices import channels
 from doings.server.service import Service
-from doings.server.store.messages import SETTLES_WITHIN
-from doings.server.store.notices import PAGE_ONLY, TOO_LATE, TRIAL, Book, Carer, Notice
+from doings.server.store.database import StoreError
+from doings.server.store.notices import PAGE_ONLY, TOO_LATE, TRIAL, Book, Carer, Notice, Sending
 
 TURNS = 2
 HOURLY_TURNS = 12
 RETRY = MINUTE
 STALE = 12 * HOUR
-TEST_WORDS = "This is a test. Notices from this home reach you."
-WITHDRAWN = "withdrawn with its record, not known to have ended well"
+# The buttons on a phone.
+SEEN = "seen"
+NORMAL = "normal"
 
 
 class Dispatcher:
+    """Sends what is owed, each time that it is polled."""
+
     def __init__(self, service: Service, book: Book) -> None:
-        self.service, self.engine, self.book = service, service.engine, book
-        self._tried: dict[int | None, int] = {}
+        self.service = service
+        self.engine = service.engine
+        self.book = book
+        self._tried: dict[tuple[int | None, bool], int] = {}
+        """When each notice, and then word that it is over, was last tried."""
         self._ongoing: list[Notice] = []
+        self._forgotten: list[Notice] = []
+        """Notices that were deleted while they stood, of which carers may yet have to hear."""
         self._lock = asyncio.Lock()
 
     async def poll(self) -> None:
         async with self._lock:
-            now = self.service.now()
-            deleted = self._square_with_worries(now)
-            for message in self.book.messages.waiting(CARER):
-                self.book.messages.delivered(message, self._first_verdict(message, now))
-            self._tried = {number: time for number, time in self._tried.items() if now < time + RETRY}
-            if carers := self.book.carers():
-                await asyncio.gather(*(self._pursue(notice, carers, now) for notice in deleted + self.book.recent(now)))
-            self._ongoing = [notice for notice in self.book.recent(now) if notice.is_ongoing]
+            with speaking(self.engine.home.language):
+                await self._dispatch(self.service.now())
 
     async def test(self) -> Notice:
         """Send a test notice to every carer, by the way that real ones go."""
         if not self.book.carers():
-            raise InputError("there is no carer to send it to; add one under Set-up")
+            raise InputError(_("there is no carer to send it to; add one under Set-up"))
         now = self.service.now()
-        self.book.messages.add([Message(now, CARER, kinds.TEST, kinds.TEST, TEST_WORDS, TEST_WORDS)])
+        with speaking(self.engine.home.language):
+            words = _("This is a test. Notices from this home reach you.")
+        self.book.messages.add([Message(now, CARER, kinds.TEST, kinds.TEST, words, words)])
         await self.poll()
         return [notice for notice in self.book.between(now) if notice.message.kind == kinds.TEST][-1]
 
-    def _square_with_worries(self, now: int) -> list[Notice]:
-        """Forgetting deletes notices, and works out the worries afresh and in silence. Withdraw a notice that has
-        lost its worry, and raise again a worry that has lost its notice. Give the deleted ones, as withdrawn."""
-        notices, care = self.book.recent(now), self.engine.pipeline.followers.get("care")
-        if isinstance(care, Care):
-            raised, shown = care.tracker.raised, {notice.message.kind for notice in notices if notice.is_ongoing}
-            untold = [kind for kind in raised if kind not in shown and raised[kind] > now - SETTLES_WITHIN]
-            if (baseless := shown - raised.keys()) or untold:
-                with self.engine.changing():
-                    self.book.messages.add(Outcome(now, kind, WITHDRAWN) for kind in baseless)
-                    for kind in untold:
-                        care.tracker.raise_again(kind, self.engine.now)
-        stored = {notice.message.id for notice in notices}
-        return [
-            notice._replace(message=message._replace(outcome=WITHDRAWN))
-            for notice in self._ongoing
-            if (message := notice.message).id not in stored and message.time > now - SETTLES_WITHIN
-        ]
+    async def _dispatch(self, now: int) -> None:
+        self.book.save()
+        with suppress(StoreError):  # on a full disk, what was raised before must still go out
+            self._match_care(now)
+            for message in self.book.messages.waiting(CARER):
+                self.book.messages.delivered(message, self._first_delivery(message, now))
+        notices = self.book.recent(now)
+        self._note_forgotten(notices, now)
+        self._tried = {key: time for key, time in self._tried.items() if now < time + RETRY}
+        if carers := self.book.carers():
+            await asyncio.gather(*(self._pursue(notice, carers, now) for notice in self._forgotten + notices))
+        self._ongoing = [notice for notice in self.book.recent(now) if notice.is_ongoing]
 
-    def _first_verdict(self, message: Message, now: int) -> str:
+    def _match_care(self, now: int) -> None:
+        """Forgetting deletes notices, and has care start afresh and in silence. Withdraw a notice that care no
+        longer holds, and have it raise again one that has lost its record."""
+        care = self.engine.pipeline.followers.get("care")
+        if not isinstance(care, Care):
+            return
+        raised = care.tracker.raised.keys()
+        shown = {notice.message.topic for notice in self.book.recent(now) if notice.is_ongoing}
+        if raised != shown:
+            with self.engine.changing():
+                self.book.messages.add(Outcome(now, topic, _withdrawn()) for topic in shown - raised)
+                for topic in raised - shown:
+                    care.tracker.raise_again(topic, self.engine.now)
+
+    def _note_forgotten(self, notices: list[Notice], now: int) -> None:
+        stored = {notice.message.id for notice in notices}
+        self._forgotten = [notice for notice in self._forgotten if now < (notice.message.outcome_time or 0) + STALE]
+        for notice in self._ongoing:
+            if notice.message.id not in stored:
+                withdrawn = notice.message._replace(outcome=_withdrawn(), outcome_time=now)
+                self._forgotten.append(notice._replace(message=withdrawn))
+
+    def _first_delivery(self, message: Message, now: int) -> str:
+        """What a new notice counts as until it has been sent."""
         if not (self.engine.prompts_on or message.kind in kinds.PAST_TRIAL):
             return TRIAL
         return TOO_LATE if message.outcome or _is_stale(message, now) else PAGE_ONLY
 
     async def _pursue(self, notice: Notice, carers: list[Carer], now: int) -> None:
         message = notice.message
-        if message.outcome:
-            await self._say_it_is_over(notice, carers)
-        elif message.id in self._tried or _is_stale(message, now):
+        if (message.id, bool(message.outcome)) in self._tried or _is_stale(message, now):
             return
+        if message.outcome:
+            await asyncio.gather(*(self._say_it_is_over(notice, carer, now) for carer in carers))
         elif message.kind in kinds.TO_ALL:
-            await asyncio.gather(*(self._send(notice, c, now) for c in carers if self._is_owed(notice, c, now)))
-        elif notice.is_waiting and now >= self._due(notice, carers):
-            for carer in sorted(carers, key=lambda carer: notice.to(carer).times // TURNS):
+            await asyncio.gather(*(self._send(notice, carer, now) for carer in carers if _is_owed(notice, carer, now)))
+        elif notice.is_waiting and now >= self._due(notice, carers, now):
+            for carer in sorted(carers, key=lambda carer: _rounds_had(notice.to(carer), now)):
                 if (notice.is_urgent or notice.to(carer).times < TURNS) and await self._send(notice, carer, now):
                     break
 
-    def _is_owed(self, notice: Notice, carer: Carer, now: int) -> bool:
-        sending, message = notice.to(carer), notice.message
-        once = message.kind == kinds.TEST
-        return not (sending.times or notice.seen or (once and (sending.error or now > message.time + RETRY)))
-
-    def _due(self, notice: Notice, carers: list[Carer]) -> int:
+    def _due(self, notice: Notice, carers: list[Carer], now: int) -> int:
+        """When the notice is next to be sent."""
         sendings = [notice.to(carer) for carer in carers]
         if sum(sending.times for sending in sendings) >= TURNS * len(carers) + HOURLY_TURNS:
             return NEVER
-        last = max(sending.time for sending in sendings)
+        last = max(sendings, key=lambda sending: sending.time)
+        if last.is_lost(now) and any(not (sending.times or sending.error) for sending in sendings):
+            return now
         if any(sending.times < TURNS for sending in sendings):
-            return last + self.engine.home.carers.repeat_minutes * MINUTE
-        return last + HOUR if notice.is_urgent else NEVER
+            return last.time + self.engine.home.carers.repeat_minutes * MINUTE
+        return last.time + HOUR if notice.is_urgent else NEVER
 
     async def _send(self, notice: Notice, carer: Carer, now: int) -> bool:
-        message, before = notice.message, notice.to(carer)
-        self._tried[message.id] = now
-        again = any(sending.times for sending in notice.sendings.values()) and message.kind not in kinds.TO_ALL
-        words = f"{message.discreet} Nobody has answered this yet." if again else message.discreet
-        loud = notice.is_urgent or message.kind == kinds.TEST  # the test must show whether a silenced phone sounds
-        error = await channels.send(self._letter(message, words, loud), carer, self.service.home_assistant)
-        sending = (
-            before._replace(error=error) if error else before._replace(times=before.times + 1, time=now, error=None)
-        )
-        if sending != before:
-            self.book.note(message, sending)
+        """Give whether it was accepted."""
+        message = notice.message
+        self._tried[message.id, False] = now
+        words = message.discreet
+        if message.kind not in kinds.TO_ALL and any(sending.times for sending in notice.sendings.values()):
+            words = _("{notice} Nobody has answered this yet.").format(notice=words)
+        is_loud = notice.is_urgent or message.kind == kinds.TEST  # a test must show whether a silenced phone sounds
+        error = await self._notify(message, carer, words, is_loud, confirmation=True, **self._buttons(notice, carer))
+        sending = notice.to(carer)
         if error:
-            self.service.complain(f"a notice did not reach {carer.name}: {error}")
+            sending = sending._replace(error=error)
+        else:
+            received = self.book.received(message, carer)  # a phone can be quicker than Home Assistant's reply
+            awaited = bool(carer.confirms) and received == sending.received
+            sending = Sending(carer.name, sending.times + 1, now, received=received, awaited=awaited)
+        self._note(notice, sending)
         return not error
 
-    async def _say_it_is_over(self, notice: Notice, carers: list[Carer]) -> None:
+    async def _say_it_is_over(self, notice: Notice, carer: Carer, now: int) -> None:
+        """Name the notice, and any urgent one that still stands, so that this cannot pass for an all-clear."""
         message = notice.message
-        for carer in carers:
-            if (sending := notice.to(carer)).times and not sending.told_over:
-                self.book.note(message, sending._replace(told_over=True))
-                letter = self._letter(message, f"The last notice is over: {message.outcome}.", urgent=False)
-                await channels.send(letter, carer, self.service.home_assistant)
+        sending = notice.to(carer)
+        if sending.told_over or not sending.times:
+            return
+        self._tried[message.id, True] = now
+        words = [_("This notice is over: “{notice}”").format(notice=message.discreet), str(message.outcome)]
+        for other in self.book.recent(now):
+            if other.is_urgent and other.is_ongoing:
+                words.append(_("Another still stands: “{notice}”").format(notice=other.message.discreet))
+        error = await self._notify(message, carer, " ".join(words), is_loud=False)
+        self._note(notice, sending._replace(told_over=not error, error=error))
 
-    def _letter(self, message: Message, words: str, urgent: bool) -> channels.Letter:
-        home = self.engine.home
-        return channels.Letter(home.name, words, urgent, f"{home.live.topic}_{message.id}", self.book.page_address)
+    def _note(self, notice: Notice, sending: Sending) -> None:
+        if sending.error:
+            self.service.complain(f"a notice did not reach {sending.carer}: {sending.error}")
+        if sending != notice.sendings.get(sending.carer):
+            notice.sendings[sending.carer] = sending
+            self.book.note(notice.message, sending)
+
+    def _buttons(self, notice: Notice, carer: Carer) -> dict[str, Any]:
+        if not notice.is_waiting:
+            return {}
+        tag = self._tag(notice.message, carer)
+        buttons: list[dict[str, Any]] = [{"action": f"{tag}_{SEEN}", "title": _("I have seen this")}]
+        if notice.can_be_normal:
+            title = _("This is normal for her")
+            buttons.append({"action": f"{tag}_{NORMAL}", "title": title, "authenticationRequired": True})
+        return {"actions": buttons}
+
+    async def _notify(self, message: Message, carer: Carer, words: str, is_loud: bool, **extras: Any) -> str | None:
+        tag = self._tag(message, carer)
+        notification = channels.Notification(self.engine.home.name, words, is_loud, tag, self.book.page_address)
+        return await channels.send(notification, carer, self.service.home_assistant, **extras)
+
+    def _tag(self, message: Message, carer: Carer) -> str:
+        return f"{self.engine.home.live.topic}_{message.id}_{carer.id}"
+
+
+def _withdrawn() -> str:
+    return _("It was withdrawn with its record, and is not known to have ended well.")
+
+
+def _rounds_had(sending: Sending, now: int) -> int:
+    """A phone that does not confirm forfeits its second turn."""
+    return max(sending.times // TURNS, sending.is_lost(now))
+
+
+def _is_owed(notice: Notice, carer: Carer, now: int) -> bool:
+    """Whether a notice for all carers has yet to go to this one. A test is tried only once."""
+    sending = notice.to(carer)
+    is_spent = notice.message.kind == kinds.TEST and (sending.error or now > notice.message.time + RETRY)
+    return not (sending.times or notice.seen or is_spent)
 
 
 def _is_stale(message: Message, now: int) -> bool:
-    return message.kind not in kinds.WATCHED and now > message.time + STALE
+    if message.outcome_time is not None:
+        return now > message.outcome_time + STALE
+    return message.kind not in kinds.WATCHED | kinds.URGENT and now > message.time + STALE

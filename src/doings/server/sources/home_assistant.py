@@ -4,7 +4,6 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Any
 
@@ -30,7 +29,6 @@ log = logging.getLogger(__name__)
 class Source:
     def __init__(self, service: Service, client: HomeAssistant) -> None:
         self.service, self.engine, self.client = service, service.engine, client
-        self.on_connect: list[Callable[[], Awaitable[None]]] = []
         self._entities: list[str] = []
         self._pushed: list[dict[str, Any]] = []
         self._news = asyncio.Event()
@@ -59,7 +57,7 @@ class Source:
         self._entities, self._pushed = sorted(filter(ENTITY_ID.fullmatch, listed)), []
         if self._entities:
             await self.client.call("subscribe_entities", self._push, entity_ids=self._entities)
-        for hook in self.on_connect:
+        for hook in self.client.on_connect:
             await hook()
         since = await self._catch_up(began)
         self.service.source_is(_NAME, up=True)
