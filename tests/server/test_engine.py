@@ -11,7 +11,7 @@ from doings.pipeline.messages import CARER, RESIDENT
 from doings.server import engine as engine_module
 from doings.server import wiring
 from doings.server.clocks import Clock
-from doings.server.outputs.resident import Courier
+from doings.server.outputs.resident import PromptSender
 from doings.server.service import GRACE_SECONDS
 from doings.server.sources.discovery import welcome
 from doings.server.store.database import StoreError
@@ -77,7 +77,7 @@ def test_an_event_costs_the_store_as_little_after_a_year_as_on_the_first_day(sta
         service.store.db.set_progress_handler(lambda: steps.append(1), 10)
         for reading in readings:
             service.engine.record([reading])
-            asyncio.run(Courier(service, None).poll())
+            asyncio.run(PromptSender(service, None).poll())
         service.store.db.set_progress_handler(None, 0)
         return len(steps), len(service.store.value("SELECT archive FROM checkpoint"))
 
@@ -85,7 +85,7 @@ def test_an_event_costs_the_store_as_little_after_a_year_as_on_the_first_day(sta
     service.engine.record([(time - DAY, *rest) for time, *rest in homes.days(1, 1) * 2])
     first = cost(service, 0)
     service.engine.record([(time + day * DAY, *rest) for day in range(1, 364) for time, *rest in thinned])
-    asyncio.run(Courier(service, None).poll())
+    asyncio.run(PromptSender(service, None).poll())
     last = cost(service, 364)
     assert last == pytest.approx(first, rel=0.5)
 

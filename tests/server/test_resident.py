@@ -12,25 +12,16 @@ import pytest
 from doings.core.clock import DAY, HOUR, MINUTE, to_datetime
 from doings.pipeline.messages import RESIDENT
 from doings.server.learning.fitting import learn
+from doings.server.outputs.messenger import ResidentMessenger
 from doings.server.outputs.publisher import Publisher
-from doings.server.outputs.resident import Asker, Courier
-from doings.server.outputs.voice import Voice
+from doings.server.outputs.resident import PromptSender, QuestionScheduler
 from tests import support
 from tests.server import homes
+from tests.server.phones import StandInClient
 
 ZONE = homes.home().timezone
 LIVE = {"notify": "notify.phone", "speaker": "media_player.kitchen", "tts": "tts.piper"}
 PRIVATE = re.compile("toilet|bath|shower|pill|medic|dose|dialysis", re.I)
-
-
-class Client:
-    connected = True
-
-    def __init__(self):
-        self.calls = []
-
-    async def act(self, action, **data):
-        self.calls.append((action, data))
 
 
 def through(service, readings, step):
@@ -43,9 +34,9 @@ def through(service, readings, step):
 def test_questions_keep_to_the_budget_and_to_free_moments(start, in_process):
     service, client = (
         start(homes.home(live=LIVE | {"questions_per_day": 2}, prompting={"quiet_hours": ["21:00", "07:00"]})),
-        Client(),
+        StandInClient(),
     )
-    asker = Asker(service, Voice(service, client))
+    asker = QuestionScheduler(service, ResidentMessenger(service, client))
     for _ in through(service, homes.days(1, 3), 10 * MINUTE):
         asyncio.run(asker.poll())
     asked = service.questions.between()
@@ -61,9 +52,9 @@ def test_questions_keep_to_the_budget_and_to_free_moments(start, in_process):
     ("choices", "sent"), [(["cooking", "taking_medication", "toileting"], 1), (["toileting"], 0), (["dialysis"], 0)]
 )
 def test_a_locked_screen_names_nothing_private(start, choices, sent):
-    service, client = start(homes.home(live=LIVE)), Client()
+    service, client = start(homes.home(live=LIVE)), StandInClient()
     question = service.questions.ask(0, MINUTE, "sensed at the toilet and the pill box", choices)
-    asyncio.run(Voice(service, client).ask(question))
+    asyncio.run(ResidentMessenger(service, client).ask(question))
     assert len(client.calls) == sent
     assert not PRIVATE.search(json.dumps(client.calls))
 
@@ -73,7 +64,7 @@ def test_a_locked_screen_names_nothing_private(start, choices, sent):
 )
 def test_prompts_are_only_recorded_until_turned_on_and_never_given_late(start, on, until, delivery):
     home = homes.home(live=LIVE, prompting={"reminders": [{"at": "12:30", "object": "pill_box"}]})
-    service, client, published = start(home), Client(), []
+    service, client, published = start(home), StandInClient(), []
     Publisher(
         service, SimpleNamespace(topic="doings", on_link=[], publish=lambda topic, *_, **__: published.append(topic))
     )
@@ -82,11 +73,11 @@ def test_prompts_are_only_recorded_until_turned_on_and_never_given_late(start, o
     service.engine.record(homes.a_meal_then_the_sofa(support.at("12:29", ZONE)), support.at(until, ZONE))
     for _ in range(2):
         service = start(home)
-        asyncio.run((courier := Courier(service, Voice(service, client))).poll())
+        asyncio.run((courier := PromptSender(service, ResidentMessenger(service, client))).poll())
     assert [message.delivery for message in service.messages.between(audience=RESIDENT)] == [delivery]
-    assert [action for action, _ in client.calls] == ["notify.phone", "tts.speak"] * (delivery == "sent")
+    assert [action for action, _ in client.calls] == ["tts.speak", "notify.phone"] * (delivery == "sent")
     assert published.count("doings/prompt") == (delivery == "sent")
-    assert not PRIVATE.search(json.dumps(client.calls[:1]))
+    assert not PRIVATE.search(json.dumps(client.calls[1:]))
 
     service.engine.record([(support.at("12:50", ZONE), "pill_box", "ON")], support.at("12:51", ZONE))
     asyncio.run(courier.poll())

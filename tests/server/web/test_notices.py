@@ -31,7 +31,8 @@ def test_acknowledging_stops_it_but_the_page_is_not_yet_calm(fallen, webhook):
     assert webhook.told == ["first"]
     assert "Seen, but not over yet" in fallen.text()
     fallen.live(uses("04:35 hall_motion bedroom_motion"), until=at("05:00"))
-    assert (webhook.told, webhook.words[-1]) == (["first"] * 2, "The last notice is over: moving about again.")
+    assert webhook.told == ["first"] * 2
+    assert webhook.words[-1].startswith(f"This notice is over: “{webhook.words[0]}” ")
     assert "All looks well" in fallen.text()
     fate = "Sent to first at 03:05. Seen by someone at home at 03:05. Moving about again at 04:35."
     assert fate in fallen.text("notices")
@@ -86,6 +87,7 @@ def test_the_test_button_says_whom_it_reached(flat, webhook):
     webhook.reaches(flat, "first", "second")
     assert flat.post("notices/test") in ("A test went to first, second.", "A test went to second, first.")
     assert all(body["urgent"] for _, body in webhook.heard)
+    flat.desk.book.remove_carer(2)
     flat.post("carers", name="second", address="notify.phone")
     refusal = flat.client.post("notices/test").json()["detail"]
     assert refusal == "the test did not reach second (doings was started without Home Assistant)"
@@ -101,9 +103,9 @@ def test_one_daily_message_to_each_with_nothing_private(flat, webhook, open_flat
         for job in (flat.desk.daily.poll, flat.desk.dispatcher.poll):
             asyncio.run(job())
         assert sorted(webhook.told) == ["first", "second"] * (time > "09:59")
-    figures = r"Last night: sleep \d h.*, getting up 0\d:\d\d\. Yesterday: meals at home \d\."
+    figures = r"Last night: Sleep \d h.*; Getting up 0\d:\d\d\. Yesterday: Meals at home \d\."
     assert re.fullmatch(rf"All looks well\. {figures}", webhook.words[0])
-    assert "pill box openings" in flat.text("notices")
+    assert "Pill box openings" in flat.text("notices")
 
 
 def test_a_lasting_change_is_told_once(open_flat, webhook):

@@ -28,6 +28,11 @@ _NOT_A_PHONE = {"notify.send_message", "notify.persistent_notification"}
 class HomeAssistantError(DoingsError):
     """It cannot be reached, or refused a command."""
 
+    def __init__(self, cause: str, key: str | None = None) -> None:
+        super().__init__(cause)
+        self.key = key
+        """Home Assistant's own name for the error, which is the same in every language."""
+
     def __str__(self) -> str:
         return f"Home Assistant: {super().__str__()}"
 
@@ -125,8 +130,8 @@ class HomeAssistant:
             raise HomeAssistantError(f"no reply to {command}") from error
         finally:
             del self._replies[number]
-        if "error" in message:
-            raise HomeAssistantError(f"{command} failed: {message['error']['message']}")
+        if refusal := message.get("error"):
+            raise HomeAssistantError(f"{command} failed: {refusal['message']}", refusal.get("translation_key"))
         return message.get("result")
 
     async def act(self, action: str, respond: bool = False, **data: Any) -> Any:

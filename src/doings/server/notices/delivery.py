@@ -59,5 +59,7 @@ def _sending_lines(notice: Notice, sending: Sending, at: Callable[[int], str]) -
         yield DeliveryLine(_("Whether it arrived is not known."))
     if sending.error:
         is_over = sending.times and notice.message.outcome
-        failure = _("{name} has not heard that it is over: {cause}.") if is_over else _("Did not reach {name}: {cause}.")
+        failure = (
+            _("{name} has not heard that it is over: {cause}.") if is_over else _("Did not reach {name}: {cause}.")
+        )
         yield DeliveryLine(failure.format(name=name, cause=_(sending.error)), is_trouble=True)

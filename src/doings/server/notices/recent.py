@@ -16,18 +16,24 @@ from doings.server.engine import Engine
 from doings.server.store.database import Store
 from doings.server.store.history import History
 
-REACH = (changes.USUAL_DAYS + changes.RECENT_DAYS[-1] + changes.NEWS.days) * DAY
+SHOWN_DAYS = 45
+REACH = (SHOWN_DAYS + changes.LEAD_IN_DAYS) * DAY
 KEPT_FOR = 20 * MINUTE
 
 
 class Weeks(NamedTuple):
+    """The tables of `insights.days.figures` and `insights.changes.notices`. Of the days, the last 45."""
+
     days: pl.DataFrame
     notices: pl.DataFrame
 
 
 class Recent:
+    """A cache of `Weeks`."""
+
     def __init__(self, engine: Engine) -> None:
-        self.engine, self._lock = engine, asyncio.Lock()
+        self.engine = engine
+        self._lock = asyncio.Lock()
         self._revision: tuple = ()
         self._made = -NEVER
         self._weeks: Weeks | None = None
@@ -35,11 +41,13 @@ class Recent:
     async def weeks(self, no_older: int = KEPT_FOR) -> Weeks | None:
         """None until something has been sensed. A correction, a visit or forgetting shows at once."""
         async with self._lock:
-            store, now = self.engine.store, self.engine.now
+            store = self.engine.store
+            now = self.engine.now
             revision = store.get("refits_wanted"), store.get("hindsight_until")
             if revision != self._revision or now > self._made + no_older:
-                self._weeks = await asyncio.to_thread(_work_out, store.folder, now)
-                self._revision, self._made = revision, now
+                self._weeks = await asyncio.to_thread(_read_weeks, store.folder, now)
+                self._revision = revision
+                self._made = now
             return self._weeks
 
     async def keep_fresh(self) -> None:
@@ -53,7 +61,7 @@ def diary_of(history: History, start: int, end: int) -> Diary | None:
     return Diary(timeline, history.visits(start, end), history.timeline(STATE, start, end))
 
 
-def _work_out(folder: Path, now: int) -> Weeks | None:
+def _read_weeks(folder: Path, now: int) -> Weeks | None:
     with Store(folder, write=False) as store, store.transaction():
         diary = diary_of(History(store), now - REACH, now + 1)
     if not diary:
@@ -61,4 +69,4 @@ def _work_out(folder: Path, now: int) -> Weeks | None:
     days = figures(diary)
     daytime = [name for name in days.columns if name in MEASURES and MEASURES[name].period == "day"]
     days = days.with_columns(pl.when(pl.col("date") < diary.dates[-1]).then(name) for name in daytime)  # not over yet
-    return Weeks(days, changes.notices(days))
+    return Weeks(days.tail(SHOWN_DAYS), changes.notices(days))

@@ -69,11 +69,15 @@ def _doubt_of_sensors(engine: Engine) -> str | None:
     watching = {sensor.name for sensor in [s for s in proving if s.senses_movement] or proving}
     if watching and 2 * len(watching & heard - ill) <= len(watching):
         return _("Half or more of the sensors that would show movement are not reporting.")
-    times = (time for name, (time, _value) in engine.latest.items() if name != WHOLE_HOME and catalogue[name].proves_life)
+    times = (
+        time for name, (time, _value) in engine.latest.items() if name != WHOLE_HOME and catalogue[name].proves_life
+    )
     unheard = status.now - max(times, default=status.now)
     if unheard > (LONGEST_UNHEARD_AWAKE if status.state.label == "active" else LONGEST_UNHEARD):
         hours = unheard // HOUR
-        words = ngettext("Nothing has been sensed for {count} hour.", "Nothing has been sensed for {count} hours.", hours)
+        words = ngettext(
+            "Nothing has been sensed for {count} hour.", "Nothing has been sensed for {count} hours.", hours
+        )
         return words.format(count=hours)
     return None
 

@@ -5,11 +5,13 @@ import json
 from doings.core.clock import DAY, HOUR, MINUTE, NEVER, is_within, to_datetime
 from doings.core.spans import OTHER
 from doings.pipeline.messages import RESIDENT, Message
-from doings.server.learning import worker as apart
+from doings.server.learning import worker
 from doings.server.learning.questions import Question, choose_a_question
 from doings.server.outputs.entities import FRESH_FOR
-from doings.server.outputs.voice import PROMPT, QUESTION, Voice
+from doings.server.outputs.messenger import CHECK_IN, PROMPT, QUESTION, ResidentMessenger
+from doings.server.outputs.reach import named_channels
 from doings.server.service import Service
+from doings.server.store.notices import EVENT_ONLY, FAILED, SENT, TOO_LATE, TRIAL
 
 AT_LEISURE = ("relaxing", OTHER)
 SETTLED = 3 * MINUTE  # `other` is also the walk from one task to the next
@@ -17,25 +19,31 @@ WAKING_DAY = 12 * HOUR
 LOOK_EVERY = 15 * MINUTE
 
 
-class Asker:
-    def __init__(self, service: Service, voice: Voice | None) -> None:
-        self.service, self.engine, self.voice = service, service.engine, voice
+class QuestionScheduler:
+    """Chooses when to ask what. With no messenger, questions wait on the page."""
+
+    def __init__(self, service: Service, messenger: ResidentMessenger | None) -> None:
+        self.service = service
+        self.engine = service.engine
+        self.messenger = messenger
         self._looked = -NEVER
 
     async def poll(self) -> None:
-        if self.voice and not self.voice.client.connected:
+        messenger = self.messenger
+        if messenger and not messenger.client.connected:
             return
-        if self.voice and self.voice.showing(QUESTION) not in (None, *(q.id for q in self.service.questions.open())):
-            await self.voice.withdraw(QUESTION)
-        if self.engine.now < self._looked + LOOK_EVERY or not (self.is_free() and self._is_due()):
+        if messenger and messenger.showing(QUESTION) not in (None, *(q.id for q in self.service.questions.open())):
+            await messenger.withdraw(QUESTION)
+        if self.engine.now < self._looked + LOOK_EVERY or not (self._is_free() and self._is_due()):
             return
         self._looked = self.engine.now
-        if (question := await self._choose()) and self.voice:
-            await self.voice.ask(question)
+        if (question := await self._choose()) and messenger:
+            await messenger.ask(question)
 
-    def is_free(self) -> bool:
+    def _is_free(self) -> bool:
         """Awake, at home, alone and doing nothing much, outside quiet hours."""
-        status, home = self.engine.status(), self.engine.home
+        status = self.engine.status()
+        home = self.engine.home
         if status.state.label != "active" or status.activity.label not in AT_LEISURE or status.visiting:
             return False
         quiet = is_within(status.now, home.prompting.quiet_hours, home.timezone)
@@ -44,42 +52,48 @@ class Asker:
 
     def _is_due(self) -> bool:
         """Within the day's budget, and spread over the day. A model that was given learns nothing from answers."""
-        now, home = self.engine.now, self.engine.home
+        now = self.engine.now
+        home = self.engine.home
         times = [question.time for question in self.service.questions.between(now - DAY - HOUR)]
-        today = [to_datetime(time, home.timezone).date() for time in times].count(
-            to_datetime(now, home.timezone).date()
-        )
+        today = to_datetime(now, home.timezone).date()
+        asked_today = sum(to_datetime(time, home.timezone).date() == today for time in times)
         budget = 0 if self.engine.store.get("given_model") else home.live.questions_per_day
-        return today < budget and now >= max(times, default=-NEVER) + WAKING_DAY // (budget + 1)
+        return asked_today < budget and now >= max(times, default=-NEVER) + WAKING_DAY // (budget + 1)
 
     async def _choose(self) -> Question | None:
         models = self.engine.models
-        chosen = models.activity and await apart.run(choose_a_question, self.engine.store)
-        if not (chosen and self.is_free() and self.engine.models is models):
+        chosen = models.activity and await worker.run(choose_a_question, self.engine.store)
+        if not (chosen and self._is_free() and self.engine.models is models):
             return None
         return self.service.questions.ask(*json.loads(chosen))
 
 
-class Courier:
-    """Takes stored prompts to the resident, noting each before it goes, so that none can go twice."""
+class PromptSender:
+    """Takes stored prompts and check-ins to the resident. Each is noted before it goes, so that none can go twice."""
 
-    def __init__(self, service: Service, voice: Voice | None) -> None:
-        self.service, self.messages, self.voice = service, service.messages, voice
+    def __init__(self, service: Service, messenger: ResidentMessenger | None) -> None:
+        self.service = service
+        self.messages = service.messages
+        self.messenger = messenger
 
     async def poll(self) -> None:
-        shown = self.voice.showing(PROMPT) if self.voice and self.voice.client.connected else None
-        if self.voice and shown and not self.messages.is_open(shown):
-            await self.voice.withdraw(PROMPT)
+        engine = self.service.engine
+        messenger = self.messenger
         for message in self.messages.waiting(RESIDENT):
-            if not self.service.engine.prompts_on:
-                self._note(message, "trial")
+            if not (engine.prompts_on or message.kind == CHECK_IN):
+                self._note(message, TRIAL)
             elif message.outcome or message.time < self.service.now() - FRESH_FOR:
-                self._note(message, "too late")
-            elif not self.voice:
-                self._note(message, "event only")
-            elif self.voice.client.connected:
-                self._note(message, "failed")
-                self._note(message, "sent" if await self.voice.prompt(message) else "event only")
+                self._note(message, TOO_LATE)
+            elif not (messenger and any(named_channels(engine.home.live))):
+                self._note(message, EVENT_ONLY)
+            elif messenger.client.connected:
+                self._note(message, FAILED)
+                if await messenger.prompt(message):
+                    self._note(message, SENT)
+        for sort in (PROMPT, CHECK_IN):
+            shown = messenger and messenger.client.connected and messenger.showing(sort)
+            if messenger and shown and not self.messages.is_open(shown):
+                await messenger.withdraw(sort)
 
     def _note(self, message: Message, delivery: str) -> None:
         with self.service.engine.changing(checkpoint=False):

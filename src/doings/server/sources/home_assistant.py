@@ -84,6 +84,7 @@ class Source:
         """Draft the home from the registries; give the time at which Home Assistant started."""
         states, config = await self.client.call("get_states"), await self.client.call("get_config")
         registries = [await self.client.call(f"config/{name}_registry/list") for name in ("entity", "device", "area")]
+        self.client.states = {state["entity_id"]: state["state"] for state in states}
         ours = f".{self.engine.home.live.topic}_"
         theirs = [state for state in states if ours not in state["entity_id"]]
         welcome(self.engine, draft(describe(theirs, *registries), timezone=config["time_zone"]).home)

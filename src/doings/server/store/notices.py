@@ -184,7 +184,9 @@ class Book:
             raise InputError(refusal.format(name=name))
         if len(carers) >= MOST_CARERS:
             raise InputError(_("there can be at most {count} carers").format(count=MOST_CARERS))
-        return self.store.write("INSERT INTO carers VALUES (?, ?, ?, ?)", number, name, address, confirms).lastrowid or 0
+        return (
+            self.store.write("INSERT INTO carers VALUES (?, ?, ?, ?)", number, name, address, confirms).lastrowid or 0
+        )
 
     @property
     def page_address(self) -> str:
