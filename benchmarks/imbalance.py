@@ -14,7 +14,8 @@ def run(scratch: Path) -> Iterator[Figure]:
     from doings.imbalance import RACOG
 
     cells = np.loadtxt(DATA / "tables" / "letter-recognition.data.gz", str, delimiter=",")
-    X, y = cells[:, 1:].astype(int), cells[:, 0] == "R"
+    X = cells[:, 1:].astype(int)
+    y = cells[:, 0] == "R"
     more = np.tile(X, (10, 1)), np.tile(y, 10)
     once = seconds(lambda: RACOG(random_state=0).fit_resample(X, y))
     forest = seconds(lambda: RandomForestClassifier(100, random_state=0).fit(X, y))

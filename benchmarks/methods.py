@@ -7,7 +7,8 @@ from benchmarks.measure import DATA, DOINGS, Figure, process, seconds
 from doings.io.writing import write_home
 from doings.pipeline.registry import CLASSIC
 
-HOMES, DAYS = 20, 16
+HOMES = 20
+DAYS = 16
 EVENTS = 100_000
 
 
@@ -37,10 +38,8 @@ def _methods():
     if not folder.is_dir():
         raise FileNotFoundError(f"{folder.name} is not among the recordings")
     home = doings.Home.load(folder / "home.toml")
-    events, labels = (
-        doings.read_events(folder / "events.csv", home)[:EVENTS],
-        doings.read_labels(folder / "activities.csv", home),
-    )
+    events = doings.read_events(folder / "events.csv", home)[:EVENTS]
+    labels = doings.read_labels(folder / "activities.csv", home)
     doings.evaluate(events[:5000], labels, home=home, methods=list(CLASSIC))
     times = {name: seconds(partial(doings.evaluate, events, labels, home=home, methods=[name]), 1) for name in CLASSIC}
     forest = times.pop("forest")

@@ -11,14 +11,18 @@ import doings
 from benchmarks.measure import DATA, Figure, seconds
 from doings.numeric.statistics import NAMES
 
-RATE, WINDOW, STEP, CHANNELS = 50, 5, 1, "abcdef"
+RATE = 50
+WINDOW = 5
+STEP = 1
+CHANNELS = "abcdef"
 
 
 def run(scratch: Path) -> Iterator[Figure]:
     for minutes in (10, 240):
         yield from _beside_tsflex(minutes)
     people = sorted(DATA.joinpath("motion").iterdir())
-    model, short = doings.motion.train(people[:2]), doings.motion.read(people[2]).to_polars()
+    model = doings.motion.train(people[:2])
+    short = doings.motion.read(people[2]).to_polars()
     long = pl.concat(short.with_columns(pl.col("time") + pl.duration(days=day)) for day in range(10))
     once, tenfold = (seconds(lambda frame=frame: model.recognize(frame)) for frame in (short, long))
     detail = f"{once:.2f} s for {len(short):,} readings, {tenfold:.2f} s"
@@ -53,7 +57,8 @@ def _beside_tsflex(minutes: int) -> Iterator[Figure]:
 
 def _statistics(x: np.ndarray) -> tuple[np.ndarray, ...]:
     """All in one function that shares its work, which is the quickest way to give them to tsflex."""
-    ranked, total = np.sort(x), x.sum(1)
+    ranked = np.sort(x)
+    total = x.sum(1)
     mean = total / x.shape[1]
     low, median, high = (_quantile(ranked, share) for share in (0.25, 0.5, 0.75))
     off = x - mean[:, None]

@@ -56,7 +56,8 @@ def learn(runs: Sequence[Events], home: Home | None = None, name: str = "task") 
 
 def learn_from_log(events: Events, labels: Spans, home: Home, names: Sequence[str] = ()) -> TaskModel:
     """Learn the activities in `names`, by default the home's `[prompting] tasks`, from labels or a timeline."""
-    operations, names = clean(events, home), list(names or home.prompting.tasks)
+    operations = clean(events, home)
+    names = list(names or home.prompting.tasks)
     tasks = habits.learn_tasks(operations, labels.in_zone(operations.zone), home, names)
     rare = [name for name in names if as_term(name) not in {task.name for task in tasks}]
     too_few = f"the log has under {habits.FEWEST_RUNS} runs of {' or '.join(rare)}"
@@ -70,7 +71,8 @@ def learn_from_log(events: Events, labels: Spans, home: Home, names: Sequence[st
 def cut(events: Events, labels: Spans, activity: str, home: Home | None = None) -> list[Events]:
     """The runs of one activity in a log, each named by its start. Those in which a sensor was lost are left out."""
     operations = clean(events, home or Home())
-    events, zone = events.in_zone(operations.zone), operations.zone
+    events = events.in_zone(operations.zone)
+    zone = operations.zone
     runs = [
         replace(events.between(start, end + 1), source=f"{activity} {clock.to_datetime(start, zone):%Y-%m-%d %H:%M:%S}")
         for start, end in habits.episodes(operations, labels.in_zone(zone), activity)

@@ -26,3 +26,15 @@ class TestTapia(Classic):
 
 class TestHmm(Classic):
     METHOD = "hmm-raw"
+
+
+class TestContext(Classic):
+    METHOD = "forest-context(n_estimators=3)"
+
+
+class TestSliceForest(Classic):
+    METHOD = "forest-slices(n_estimators=3, seconds=120)"
+
+
+class TestLstm(Classic):
+    METHOD = "lstm(updates=20, units=8, rate=0.05, seconds=120)"

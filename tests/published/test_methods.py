@@ -19,7 +19,7 @@ from doings.evaluation.scoring import score
 from doings.io import archive
 from doings.numeric.trees import Trees, grow_tree
 from doings.pipeline import registry
-from doings.published.classic import bayes, estimators, table
+from doings.published.classic import bayes, estimators, features
 from doings.published.classic.hmm import Slicer
 from doings.stream.cleaning import clean
 from tests import support
@@ -27,13 +27,13 @@ from tests import support
 CUT = support.at("2025-01-13 00:00", support.world().home.timezone)
 RANDOM = np.random.default_rng(0)
 CLASSES = RANDOM.integers(3, size=300)
-ROWS = RANDOM.poisson(1 + np.eye(3, len(table.GENERAL) + 6, len(table.GENERAL))[CLASSES] * 2).astype(np.float32)
+ROWS = RANDOM.poisson(1 + np.eye(3, len(features.GENERAL) + 6, len(features.GENERAL))[CLASSES] * 2).astype(np.float32)
 
 
 @cache
 def trained(method):
     home, events, labels, *_ = support.world()
-    fewer = "(n_estimators=8)" * method.startswith("forest")
+    fewer = "(n_estimators=8)" * method.startswith("forest") + "(updates=60, units=16, rate=0.03)" * (method == "lstm")
     return doings.train(events.between(end=CUT), labels, home=home, method=method + fewer)
 
 
@@ -69,6 +69,8 @@ def test_an_estimator_with_no_form_as_arrays_is_not_saved(tmp_path):
         ("bayes", lambda data: data["learner"].update(bias=np.zeros(2))),
         ("tapia", lambda data: data.update(before=np.zeros((1, 1, 1)))),
         ("hmm-raw", lambda data: data.update(step=0)),
+        ("forest-slices", lambda data: data.update(activities=data["activities"][:2])),
+        ("lstm", lambda data: data["backward"].update(hidden_weights=np.zeros((3, 5)))),
     ],
 )
 def test_a_damaged_model_is_refused(method, damage, tmp_path):
@@ -82,12 +84,13 @@ def test_a_damaged_model_is_refused(method, damage, tmp_path):
 @pytest.mark.parametrize("count", [2, 3])
 @pytest.mark.parametrize("estimator", [RandomForestClassifier(5, random_state=0), LogisticRegression()])
 def test_arrays_give_what_scikit_learn_does(estimator, count):
+    schema = estimators.Schema(features.names(("a", "b", "c")), ("x", "y", "z")[:count])
     expected = estimator.fit(ROWS, CLASSES % count).predict_proba(ROWS)
-    assert estimators.fit(estimator, ROWS, CLASSES % count, 0)(ROWS) == pytest.approx(expected, abs=1e-5)
+    assert estimators.fit(estimator, ROWS, CLASSES % count, schema, 0)(ROWS) == pytest.approx(expected, abs=1e-5)
 
 
 def test_plain_bayes_is_the_textbooks_and_so_is_yangs_with_no_penalty():
-    counts = table.counts_in(ROWS)
+    counts = features.counts_in(ROWS)
     expected = MultinomialNB().fit(counts, CLASSES).predict_proba(counts)
     assert bayes.plain(ROWS, CLASSES, 3)(ROWS) == pytest.approx(expected, abs=1e-5)
     assert bayes.penalised(ROWS, CLASSES, 3, 0, 0)(ROWS) == pytest.approx(expected, abs=1e-5)
@@ -100,8 +103,8 @@ def test_longs_is_gaussian_bayes_on_principal_components():
 
 
 def window(*counts, hour=0):
-    row = np.zeros(len(table.GENERAL) + 2 * len(counts))
-    row[table.GENERAL.index("hour")], row[len(table.GENERAL) : -len(counts)] = hour, counts
+    row = np.zeros(len(features.GENERAL) + 2 * len(counts))
+    row[features.GENERAL.index("hour")], row[len(features.GENERAL) : -len(counts)] = hour, counts
     return row
 
 

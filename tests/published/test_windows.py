@@ -125,7 +125,7 @@ def test_bad_options(options):
 
 @pytest.mark.parametrize("options", [{"size": 1}, {"seconds": 1}])
 def test_a_table_too_large_for_memory_is_refused(monkeypatch, options):
-    monkeypatch.setattr("doings.published.classic.table.MOST_CELLS", 500)
+    monkeypatch.setattr("doings.published.classic.features.MOST_CELLS", 500)
     with pytest.raises(InputError, match="take a longer step"):
         doings.windows(COMING_HOME, **options)
     assert len(doings.windows(COMING_HOME, step=10, **options))
@@ -138,7 +138,7 @@ def test_a_table_is_the_same_in_blocks(monkeypatch):
 
 
 def test_a_log_too_long_for_memory_is_learned_from_some_of_its_windows(monkeypatch, world):
-    monkeypatch.setattr("doings.published.classic.table.MOST_CELLS", len(world.events) * 20)
+    monkeypatch.setattr("doings.published.classic.features.MOST_CELLS", len(world.events) * 20)
     with pytest.warns(doings.DoingsWarning, match="so one in . is learned from"):
         model = doings.train(world.events, world.labels, home=world.home, method="tree")
     assert doings.score(model.recognize(world.events), world.labels, world.events).by_event.accuracy > 0.7

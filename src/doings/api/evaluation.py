@@ -88,7 +88,8 @@ def repeat_evaluation(path: File, homes: Homes | None = None, *, methods: Method
     A file is not trusted to name code: estimators run only if they are among `methods`. `more` goes to `evaluate`.
     """
     before = manifest.Manifest.load(path)
-    asked, allowed = before.request, {_written(method): method for method in _named(methods).values()}
+    asked = before.request
+    allowed = {_written(method): method for method in _named(methods).values()}
     for method in asked.methods.values():
         if method not in allowed and method.partition("(")[0].strip() not in registry.METHODS:
             raise InputError(f"names the estimator {method}; if you trust it, give it again with --method", path)
@@ -127,7 +128,7 @@ def export_folds(
 def _named(methods: Methods) -> dict[str, Any]:
     """A mistyped name is refused before any work is done."""
     if not isinstance(methods, Mapping):
-        every = [registry.DEFAULT, *registry.CLASSIC]
+        every = [registry.DEFAULT, *(name for name in registry.CLASSIC if name != "lstm")]
         given = methods if isinstance(methods, list | tuple) else [methods]
         given = [each for method in given for each in (every if method == "all" else [method])]
         methods = {_written(method): method for method in given}
@@ -157,7 +158,8 @@ def _readers(
     if isinstance(homes, Events):
         if labels is None:
             raise InputError("give the labels that go with these events")
-        labels, home = labels if isinstance(labels, Labels) else read_labels(labels, home, **reading), home or Home()
+        labels = labels if isinstance(labels, Labels) else read_labels(labels, home, **reading)
+        home = home or Home()
         return {home.name: partial(Recording.of, home.name, home, homes, labels)}
     if not homes:
         raise InputError("no home was given")

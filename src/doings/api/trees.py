@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from doings.core.errors import InputError
 from doings.numeric.trees import Trees
 from doings.pipeline.model import Model
-from doings.published.classic import table
+from doings.published.classic import features
 from doings.published.classic.windowed import WindowRecognizer
 
 if TYPE_CHECKING:
@@ -16,8 +16,9 @@ MOST_DRAWN = 1000
 
 def rules(model: Model, depth: int | None = None) -> str:
     """A tree model as if-then lines, cut short below `depth` forks."""
-    tree, features = _tree_of(model), table.names(model.recognizer.sensors)
-    text = tree.rules(features, model.activities, depth)
+    tree = _tree_of(model)
+    names = features.names(model.recognizer.sensors)
+    text = tree.rules(names, model.activities, depth)
     return f"{text}\n\n{_legend(model, text)}".rstrip()
 
 
@@ -25,7 +26,7 @@ def plot_tree(model: Model, depth: int | None = 4) -> "OfflineLayers":
     """A tree model drawn from left to right. `.save` writes PNG, SVG or HTML."""
     from doings.charts import evaluation
 
-    forks = list(_tree_of(model).forks(table.names(model.recognizer.sensors), model.activities, depth))
+    forks = list(_tree_of(model).forks(features.names(model.recognizer.sensors), model.activities, depth))
     if len(forks) > MOST_DRAWN:
         raise InputError(f"that is more than the {MOST_DRAWN:,} branches that can be drawn; give a smaller depth")
     return evaluation.tree(forks, _legend(model, " ".join(fork.condition for fork in forks)))
@@ -41,4 +42,4 @@ def _tree_of(model: Model) -> Trees:
 def _legend(model: Model, conditions: str) -> str:
     """Needed where a condition names a sensor by number."""
     numbers = ", ".join(f"{code}={name}" for code, name in enumerate(model.recognizer.sensors))
-    return f"Sensors by number: {numbers}" if any(name in conditions for name in table.SENSOR_CODES) else ""
+    return f"Sensors by number: {numbers}" if any(name in conditions for name in features.SENSOR_CODES) else ""

@@ -15,9 +15,10 @@ from doings.home.home import Home
 from doings.numeric import statistics
 from doings.pipeline.model import Model
 from doings.pipeline.training import truth_of
-from doings.published.classic import naming, table
+from doings.published.classic import features
+from doings.published.classic.settings import checked_settings
 from doings.published.classic.windowing import Windowing, WindowSettings
-from doings.published.classic.windows import Firings, Windows, by_span, ticks
+from doings.published.classic.windows import SensorEvents, Windows, by_span, ticks
 from doings.stream.cleaning import clean
 
 
@@ -42,13 +43,14 @@ def windows(
         raise InputError("give only one of size, seconds and segments")
     if size == "dynamic" and labels is None:
         raise InputError("dynamic windows are learned from labels; give some")
-    settings = naming.checked(
+    settings = checked_settings(
         WindowSettings, "windows", {"window": 30 if size is None else size, "weighting": weighting}
     )
     operations = clean(events, home or (model.home if model else Home()))
     if not (sensors := operations.used_sensors()):
         raise InputError("holds no sign of anyone using the home", events.source)
-    firings, zone = Firings.of(operations, sensors), operations.zone
+    firings = SensorEvents.of(operations, sensors)
+    zone = operations.zone
     truth = Timeline.from_rows([]) if labels is None else truth_of(_overlapping(labels, operations), operations)
     windowing = Windowing.fit(firings, truth, settings)
     if segments is not None:
@@ -67,13 +69,13 @@ def windows(
     if model:
         said = _label_at(model.recognize(events, online=True), found.end)
         frame = frame.with_columns(previous_activity=said.shift(1), earlier_activity=said.shift(2))
-    columns = table.by_column(firings, found, windowing.weights, zone)
+    columns = features.by_column(firings, found, windowing.weights, zone)
     by_code = dict(enumerate(sensors))
-    features = pl.DataFrame(dict(zip(table.names(sensors), columns, strict=True))).with_columns(
-        pl.col(table.SENSOR_CODES).cast(pl.Int32).replace_strict(by_code, default=None, return_dtype=pl.String),
-        pl.col(*table.CALENDAR[1:], "transitions", "distinct_sensors").cast(pl.Int32),
+    described = pl.DataFrame(dict(zip(features.names(sensors), columns, strict=True))).with_columns(
+        pl.col(features.SENSOR_CODES).cast(pl.Int32).replace_strict(by_code, default=None, return_dtype=pl.String),
+        pl.col(*features.CALENDAR[1:], "transitions", "distinct_sensors").cast(pl.Int32),
     )
-    return frame.hstack(features).hstack(_levels(operations, found.start + (seconds is not None), found.end))
+    return frame.hstack(described).hstack(_levels(operations, found.start + (seconds is not None), found.end))
 
 
 def _overlapping(labels: Labels, operations: Operations) -> Labels:
@@ -89,18 +91,19 @@ def _newest(count: int, size: int, step: float | None) -> np.ndarray:
     return np.arange(min(size, count) - 1, count, int(step or 1))
 
 
-def _by_time(firings: Firings, seconds: float, step: float) -> Windows:
+def _by_time(firings: SensorEvents, seconds: float, step: float) -> Windows:
     """Each ends on a multiple of the step, and holds what happened at its end but not at its start."""
     if not (0.001 <= seconds <= 366 * DAY / SECOND and 0.001 <= step <= 366 * DAY / SECOND):
         raise InputError("seconds and step must be from a millisecond to a year")
-    length, stride = round(seconds * SECOND), round(step * SECOND)
+    length = round(seconds * SECOND)
+    stride = round(step * SECOND)
     _check_size(int(np.diff(firings.time).clip(max=DAY).sum()) // stride, firings)
     ends = ticks(firings.time, stride, -NEVER, int(firings.time[-1]) + stride)
     return by_span(firings, ends - length + 1, ends)._replace(start=ends - length)
 
 
-def _check_size(count: int, firings: Firings) -> None:
-    if count * table.width(firings) > table.MOST_CELLS:
+def _check_size(count: int, firings: SensorEvents) -> None:
+    if count * features.width(firings) > features.MOST_CELLS:
         raise InputError("that would be more than a billion numbers; take a longer step")
 
 
@@ -115,7 +118,8 @@ def _levels(operations: Operations, start: np.ndarray, end: np.ndarray) -> list[
     for code in np.unique(numeric.sensor):
         own = numeric[numeric.sensor == code]
         if not np.isin(own.level, (0, 1)).all():
-            first, last = np.searchsorted(own.time, start), np.searchsorted(own.time, end, "right")
+            first = np.searchsorted(own.time, start)
+            last = np.searchsorted(own.time, end, "right")
             values = statistics.statistics(own.level, first, last).astype(np.float32)
             names = (f"{name}_of_{operations.sensors[code]}" for name in statistics.NAMES)
             columns += [pl.Series(name, column, nan_to_null=True) for name, column in zip(names, values.T, strict=True)]

@@ -12,7 +12,8 @@ from doings.charts.saving import OfflineChart, save
 from doings.numeric.trees import Fork
 
 _CELL = 34  # pixels
-_LEVEL, _LEAF = 230, 30
+_LEVEL = 230
+_LEAF = 30
 
 
 class OfflineLayers(alt.LayerChart):
@@ -46,7 +47,8 @@ def confusion(cells: pl.DataFrame, title: str) -> OfflineLayers:
 
 def roc(curves: pl.DataFrame, title: str) -> OfflineLayers:
     """`curves` has `activity`, `auc`, `false_positive_rate` and `true_positive_rate`."""
-    look, areas = looks(curves["activity"]), dict(curves.select("activity", "auc").drop_nulls().iter_rows())
+    look = looks(curves["activity"])
+    areas = dict(curves.select("activity", "auc").drop_nulls().iter_rows())
     titles = {name: f"{name} ({areas[name]:.2f})" for name in look if name in areas}
     points = curves.select("false_positive_rate", "true_positive_rate", what=pl.col("activity").replace(titles))
     colours = alt.Scale(domain=list(titles.values()), range=[look[name].light for name in titles])
@@ -78,7 +80,8 @@ def learning_curves(points: pl.DataFrame) -> OfflineChart:
 def tree(forks: Sequence[Fork], note: str = "") -> OfflineLayers:
     """Each branch carries its condition, and each leaf its label. `forks` come depth first."""
     rows: dict[int, float] = {fork.node: row for row, fork in enumerate(fork for fork in forks if fork.leaf)}
-    leaves, children = len(rows), {fork.node: list[int]() for fork in forks}
+    leaves = len(rows)
+    children = {fork.node: list[int]() for fork in forks}
     for fork in reversed(forks):
         if not fork.leaf:
             rows[fork.node] = sum(rows[child] for child in children[fork.node]) / 2
@@ -89,8 +92,10 @@ def tree(forks: Sequence[Fork], note: str = "") -> OfflineLayers:
         from_depth=(pl.col("depth") - 1).clip(0),
         outcome=pl.Series([f"{fork.label} ({fork.share:.0%})" * fork.leaf for fork in forks]),
     )
-    deepest, look = max(1, *(fork.depth for fork in forks)), looks(nodes["label"])
-    across, down = alt.Scale(domain=[0, deepest], nice=False), alt.Scale(domain=[leaves - 0.5, -0.5], nice=False)
+    deepest = max(1, *(fork.depth for fork in forks))
+    look = looks(nodes["label"])
+    across = alt.Scale(domain=[0, deepest], nice=False)
+    down = alt.Scale(domain=[leaves - 0.5, -0.5], nice=False)
     x, from_x = (alt.X(f"{name}:Q", axis=None, scale=across) for name in ("depth", "from_depth"))
     base = alt.Chart(_data(nodes)).encode(y=alt.Y("row:Q", axis=None, scale=down))
     colours = alt.Scale(domain=list(look), range=[each.light for each in look.values()])

@@ -49,7 +49,8 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
         from distributed import as_completed
 
         versions = provenance.versions() if scheduler else {}
-        pending, out = as_completed(loop=client.loop), dict[str, Trial]()
+        pending = as_completed(loop=client.loop)
+        out = dict[str, Trial]()
         while True:
             room = 2 * max(sum(client.nthreads().values()), workers, 1) + 1 - len(out)
             for trial in [*first, *islice(waiting, max(room - len(first), 0))]:
@@ -58,7 +59,8 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
                 pending.add(future)
             if not out:
                 return
-            first, future = [], next(pending)
+            first = []
+            future = next(pending)
             try:
                 yield out[future.key], future.result()
             except Exception as error:  # its own, or that it killed every worker that tried it

@@ -86,20 +86,23 @@ class Confusion(Tabular):
         seen = np.flatnonzero(self.actual + self.counts.sum(0))
         shares = (100 * ratio(self.counts, self.actual[:, None])).round().astype(int)[np.ix_(seen, seen)]
         titles = ["", *(f"{number:2} {self.names[code]}" for number, code in enumerate(seen, 1))]
-        rows, width = [range(1, len(seen) + 1), *shares.tolist()], max(map(len, titles))
+        rows = [range(1, len(seen) + 1), *shares.tolist()]
+        width = max(map(len, titles))
         cells = ("".join(f"{cell or '.':>4}" for cell in row) for row in rows)
         return "\n".join(title.ljust(width) + line for title, line in zip(titles, cells, strict=True))
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each cell."""
-        size, names = len(self.names), pl.Series(self.names, dtype=pl.String)
+        size = len(self.names)
+        names = pl.Series(self.names, dtype=pl.String)
         truth, predicted = np.divmod(np.arange(size * size), size)
         return pl.DataFrame({"truth": names[truth], "predicted": names[predicted], "count": self.counts.ravel()})
 
 
 def roc(positive: np.ndarray, score: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The false and the true positive rate as the threshold falls, from (0, 0) to (1, 1)."""
-    weights, positive = np.ones(len(score)) if weights is None else weights, np.asarray(positive, bool)
+    weights = np.ones(len(score)) if weights is None else weights
+    positive = np.asarray(positive, bool)
     rank = np.unique(-np.asarray(score, float), return_inverse=True)[1]
     false, true = (np.append(0, np.bincount(rank, weights * side).cumsum()) for side in (~positive, positive))
     return ratio(false, false[-1]), ratio(true, true[-1])

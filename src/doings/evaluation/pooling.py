@@ -44,7 +44,10 @@ def _recoded(log: Operations, names: list[str], sensors: tuple[str, ...]) -> Ope
 
 
 def _end_to_end(lessons: Sequence[Operations], truths: Sequence[Timeline]) -> tuple[Operations, Timeline]:
-    sensors, parts, frames, end = lessons[0].sensors, [], [], 0
+    sensors = lessons[0].sensors
+    parts = []
+    frames = []
+    end = 0
     count = len(sensors)
     for lesson, truth in zip(lessons, truths, strict=True):
         time = _wall(np.append(lesson.time, lesson.now), lesson.zone)

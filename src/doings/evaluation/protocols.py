@@ -66,8 +66,10 @@ def tested_spans(recording: Recording, split: str) -> np.ndarray:
 
 def by_time(recording: Recording, days: int | None = None) -> list[Fold]:
     """`days` limits learning to that many of the latest."""
-    starts, count = midnights(recording), training_days(recording)
-    first, cut = starts[count - (days or count)], starts[count]
+    starts = midnights(recording)
+    count = training_days(recording)
+    first = starts[count - (days or count)]
+    cut = starts[count]
     past, future = (clean(recording.events.between(*span), recording.home) for span in ((first, cut), (cut, NEVER)))
     return [Fold(recording.home, past, _truth(recording, past), future, tested_spans(recording, "time"))]
 
@@ -98,8 +100,10 @@ def by_home(recording: Recording, others: Sequence[Recording]) -> list[Fold]:
 
 def shuffled(recording: Recording, seed: int) -> list[Fold]:
     """The time from each event to the next goes to a random fold, as when windows are shuffled. This leaks."""
-    whole, edges = clean(recording.events, recording.home), np.append(np.unique(recording.events.time), NEVER)
-    truth, spans = _truth(recording, whole), np.column_stack([edges[:-1], edges[1:]])
+    whole = clean(recording.events, recording.home)
+    edges = np.append(np.unique(recording.events.time), NEVER)
+    truth = _truth(recording, whole)
+    spans = np.column_stack([edges[:-1], edges[1:]])
     lots = np.random.default_rng(seed).integers(SHUFFLED_FOLDS, size=len(spans))
     return [
         Fold(recording.home, whole, within(truth, spans[lots != lot]), whole, spans[lots == lot])

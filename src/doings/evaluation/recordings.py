@@ -122,7 +122,8 @@ def _homes_in(path: Path) -> list[Path]:
         return [path]
     with blaming(path):
         inside = sorted(entry for entry in path.iterdir() if not entry.name.lower().startswith(_ASIDE))
-    folders, logs = [entry for entry in inside if entry.is_dir()], [each for each in inside if ".events." in each.name]
+    folders = [entry for entry in inside if entry.is_dir()]
+    logs = [each for each in inside if ".events." in each.name]
     if any(_part(folder, "events") for folder in folders) or folders == inside:
         return folders + logs or [path]
     return logs or [path]

@@ -81,7 +81,8 @@ class Evaluation(Tabular):
         """Each activity against the rest, by time."""
 
         def curves(card: Scorecard) -> pl.DataFrame:
-            names, rates = np.repeat(card.names, len(FALSE_RATES)), np.tile(FALSE_RATES, len(card.names))
+            names = np.repeat(card.names, len(FALSE_RATES))
+            rates = np.tile(FALSE_RATES, len(card.names))
             return pl.DataFrame(
                 {"activity": names, "false_positive_rate": rates, "true_positive_rate": card.roc.ravel()}
             )
@@ -101,7 +102,8 @@ class Evaluation(Tabular):
         The interval is a paired bootstrap: both methods are scored on the same draws of each home's tested days.
         """
         first, *rivals = self._methods
-        random, rows = np.random.default_rng(self.options.seed), []
+        random = np.random.default_rng(self.options.seed)
+        rows = []
         gaps: dict[tuple[str, str], np.ndarray] = {}
         days = {home: len(self.card(home).tallies) for home in self._complete}
         for home, count in days.items():
@@ -135,7 +137,8 @@ class Evaluation(Tabular):
 
     def to_markdown(self) -> str:
         """A row for each method: its time F1 in each home, and then all three F1 as means over the homes."""
-        table, homes = self.to_polars(), list(dict.fromkeys(key.home for key in self._honest))
+        table = self.to_polars()
+        homes = list(dict.fromkeys(key.home for key in self._honest))
         found = {(row["home"], row["method"]): row for row in table.iter_rows(named=True)}
         shown = [name for name in table.columns if name in F1 or name in ("accuracy", "auc") or SHUFFLED in name]
         overall = MEAN if len(homes) > 1 else homes[0]

@@ -72,7 +72,8 @@ class Scorecard(Tabular):
 
     def summary(self) -> dict[str, float | None]:
         """All but the event and episode F1 and Tapia's criteria are by time."""
-        time, had = self.by_time, self.tallies[:, 2, :, 1].sum(0) > 0
+        time = self.by_time
+        had = self.tallies[:, 2, :, 1].sum(0) > 0
         areas = self.auc[time.counted & ~np.isnan(self.auc)]
         return {
             **{f"{unit}_f1": float(f1) for unit, f1 in zip(UNITS, self.f1(), strict=True)},
@@ -112,14 +113,18 @@ def score(timeline: Timeline, labels: Labels, events: Events, scores: Scores | N
     if not len(events):
         raise InputError("holds no events", events.source)
     zone = events.zone or labels.zone or timeline.zone
-    events, timeline, truth = events.in_zone(zone), timeline.in_zone(zone), labels.in_zone(zone).to_timeline()
+    events = events.in_zone(zone)
+    timeline = timeline.in_zone(zone)
+    truth = labels.in_zone(zone).to_timeline()
     names = (OTHER, *sorted({*truth.label, *timeline.label} - {OTHER, UNKNOWN}), UNKNOWN)
     day = clock.wall_times(events.time, zone) // DAY
     days = np.unique(day)
     pieces = _pieces(timeline, truth, events, days, names, scores.time if scores else events.time[:0])
     actual, claimed = (spans.codes_at(events.time, names, 0) for spans in (truth, timeline))
     known = actual < len(names) - 1
-    actual, claimed, day = actual[known], claimed[known], np.searchsorted(days, day[known])
+    actual = actual[known]
+    claimed = claimed[known]
+    day = np.searchsorted(days, day[known])
 
     tallies = np.zeros((len(days), len(UNITS), len(names), 3))
     _tally(tallies[:, 0], pieces.day, pieces.truth, pieces.predicted, pieces.seconds)
@@ -144,10 +149,12 @@ def _pieces(
     cuts = np.concatenate([cuts, midnights, stamps[silences] + 1, stamps[silences + 1], stamps[[0, -1]] + 1])
     edges = np.concatenate([cuts, timeline.start, timeline.end, truth.start, truth.end])
     edges = np.unique(edges.clip(stamps[0] + 1, stamps[-1] + 1))
-    start, seconds = edges[:-1], np.diff(-(-edges // SECOND))
+    start = edges[:-1]
+    seconds = np.diff(-(-edges // SECOND))
     # An event that ends a silence is itself no part of it.
     cause = np.searchsorted(stamps, start, "right") - 1
-    actual, day = truth.codes_at(start, names, 0), clock.wall_times(start, events.zone) // DAY
+    actual = truth.codes_at(start, names, 0)
+    day = clock.wall_times(start, events.zone) // DAY
     outage = np.isin(cause, silences) & (start > stamps[cause]) & (actual == 0)
     scored = (seconds > 0) & np.isin(day, days) & ~outage & (actual < len(names) - 1)
     columns = start, seconds, np.searchsorted(days, day), actual, timeline.codes_at(start, names, 0)
@@ -172,7 +179,8 @@ def _tally_episodes(into: np.ndarray, pieces: Pieces) -> None:
     _, seconds, day, truth, predicted = pieces
     (real, real_first, real_length), (found, found_first, found_length) = (_runs(c, seconds) for c in pieces[3:])
     _, first, shared = _runs(real + found, seconds)
-    real, found = real[first], found[first]
+    real = real[first]
+    found = found[first]
     fit = shared / (real_length[real] + found_length[found] - shared) * (truth == predicted)[first]
     close = np.flatnonzero(fit >= OVERLAP)
     close = close[np.argsort(-fit[close], kind="stable")]
@@ -188,7 +196,8 @@ def _criteria(pieces: Pieces, count: int) -> np.ndarray:
     result = np.zeros((len(CRITERIA), count))
     for code in set(pieces.truth[first].tolist()) - {0}:
         own = pieces.truth[first] == code
-        start, end = edges[first[own]], edges[first[own]] + lengths[own]
+        start = edges[first[own]]
+        end = edges[first[own]] + lengths[own]
         detected = np.append(0, (pieces.seconds * (pieces.predicted == code)).cumsum())
         bounds = np.array([[start, end], [end - BEST_INTERVAL, end + BEST_INTERVAL]])
         within, near = np.diff(np.interp(bounds, edges, detected), axis=1)[:, 0]
@@ -198,12 +207,14 @@ def _criteria(pieces: Pieces, count: int) -> np.ndarray:
 
 def _curves(pieces: Pieces, names: tuple[str, ...], scores: Scores | None) -> tuple[np.ndarray, np.ndarray]:
     """Each activity against the rest. One that the method never learned has the same score throughout."""
-    areas, curves = np.full(len(names), np.nan), np.full((len(names), len(FALSE_RATES)), np.nan)
+    areas = np.full(len(names), np.nan)
+    curves = np.full((len(names), len(FALSE_RATES)), np.nan)
     if scores and len(scores.time):
         rows = (np.searchsorted(scores.time, pieces.start, "right") - 1).clip(0)
         by_name = dict(zip(scores.activities, scores.probability.T, strict=True))
         for code in np.unique(pieces.truth):
             belief = by_name.get(names[code], np.zeros(len(scores.time)))[rows]
             false, true = metrics.roc(pieces.truth == code, belief, pieces.seconds)
-            areas[code], curves[code] = metrics.auc(false, true), np.interp(FALSE_RATES, false, true)
+            areas[code] = metrics.auc(false, true)
+            curves[code] = np.interp(FALSE_RATES, false, true)
     return areas, curves

@@ -43,7 +43,8 @@ def trials(runs: Sequence[Events], home: Home, false_alarms: float = FALSE_ALARM
     tasks = [Task.learn("task", lessons) for lessons in folds]
     followers = [Follower(home, [task], false_alarms) for task in tasks]
     for number, run in enumerate(track(runs, "Making mistakes")):
-        task, follower = tasks[number % FOLDS], followers[number % FOLDS]
+        task = tasks[number % FOLDS]
+        follower = followers[number % FOLDS]
         rows.append(("none", bool(_followed(run, task, follower)), None))
         for mistake in filter(None, (spoil(run, kind, home, seed + number, things) for kind in KINDS)):
             slips = _followed(mistake.events, task, follower)
@@ -67,7 +68,9 @@ def _answers(slip: Slip, mistake: Mistake) -> bool:
 def _followed(run: Events, task: Task, fresh: Follower) -> list[Slip]:
     """The task is recognised at its first event; after its last, the person is seen in another room."""
     home = fresh.home
-    (start, end), cleaner, follower = run.time[[0, -1]].tolist(), Cleaner(home), copy(fresh)
+    start, end = run.time[[0, -1]].tolist()
+    cleaner = Cleaner(home)
+    follower = copy(fresh)
     follower.restore(fresh.snapshot())  # a state of its own, without working out the limits again
     elsewhere = [n for n, s in home.sensors.items() if s.kind == "motion" and s.room and s.room not in task.rooms]
     leaving = Events.from_rows([(end + SECOND, name, "") for name in elsewhere[:1]], run.zone)
@@ -88,7 +91,8 @@ def compare_step_classifiers(table: pl.DataFrame, folds: int = 5, seed: int = 0)
         for held in (fold == number for number in np.unique(fold)):
             score[held] = StepClassifier.fit(table.filter(~held), balance, forest, seed).score(table.filter(held))
         needed = table["prompt"].to_numpy()
-        hits, passes = np.mean(score[needed] > 0.5), np.mean(score[~needed] <= 0.5)
+        hits = np.mean(score[needed] > 0.5)
+        passes = np.mean(score[~needed] <= 0.5)
         figures = hits, passes, (hits * passes) ** 0.5, roc_auc_score(needed, score)
         rows.append(("forest" if forest else "tree", balance, *(round(float(figure), 3) for figure in figures)))
     return pl.DataFrame(rows, ["learner", "balance", "tp_rate", "tn_rate", "g_mean", "auc"], orient="row")

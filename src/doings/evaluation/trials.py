@@ -40,7 +40,8 @@ class Trial:
     others: tuple[Recording, ...] = ()
 
     def run(self) -> Scorecard:
-        events, labels = self.recording.events, self.recording.labels
+        events = self.recording.events
+        labels = self.recording.labels
         if self.key.split == "time":
             events = events.between(*protocols.tested_spans(self.recording, "time")[0])
             if not len(labels.between(int(events.time[0]), int(events.time[-1]) + 1)):
@@ -98,7 +99,8 @@ def _joined(folds: tuple[Scores, ...]) -> Scores:
     """Folds may have learned different activities."""
     names = tuple(dict.fromkeys(name for fold in folds for name in fold.activities))
     time = np.concatenate([fold.time for fold in folds])
-    probability, first = np.zeros((len(time), len(names)), np.float32), 0
+    probability = np.zeros((len(time), len(names)), np.float32)
+    first = 0
     for fold in folds:
         probability[first : first + len(fold.time), [names.index(name) for name in fold.activities]] = fold.probability
         first += len(fold.time)

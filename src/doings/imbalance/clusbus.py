@@ -62,7 +62,8 @@ class ClusBUS(Sampler, BaseCleaningSampler):
         curve = neighbours.kneighbors(distinct)[0][:, -1]
         reaches = [self.eps] if self.eps else np.unique(np.quantile(curve, REACHES).round(6)) + 1e-6
         graph = neighbours.radius_neighbors_graph(distinct, max(reaches), "distance", sort_results=True)
-        common, overlaps = np.isin(y, list(self.sampling_strategy_)), {}
+        common = np.isin(y, list(self.sampling_strategy_))
+        overlaps = {}
         for eps in reaches:
             clusters = DBSCAN(eps, min_samples=self.min_samples, metric="precomputed").fit(graph, sample_weight=copies)
             overlap = self._overlap(clusters.labels_[point], common)

@@ -23,7 +23,8 @@ class Tree(NamedTuple):
     @classmethod
     def fit(cls, states: np.ndarray) -> Self:
         """The tree that keeps the most mutual information. `states` counts from 0 in each column."""
-        sizes, width = states.max(0) + 1, states.shape[1]
+        sizes = states.max(0) + 1
+        width = states.shape[1]
 
         def joint(given: int, column: int) -> np.ndarray:
             before, height = (states[:, given], sizes[given]) if given >= 0 else (0, 1)
@@ -53,7 +54,8 @@ class Chains:
 
     def __init__(self, rows: np.ndarray, categorical: np.ndarray, bins: int, random: np.random.Generator) -> None:
         columns = [_states(column, None if plain else bins) for column, plain in zip(rows.T, categorical, strict=True)]
-        self.states, self.random = np.column_stack(columns), random
+        self.states = np.column_stack(columns)
+        self.random = random
         self.tree = Tree.fit(self.states)
         self.by_state = np.take_along_axis(rows, self.states.argsort(0, kind="stable"), 0)
         self.counts = [np.bincount(column) for column in columns]
@@ -99,11 +101,14 @@ def _sweep(
                 weights[state] = chances[at + state]
                 total += weights[state]
             for child in children:
-                at, rescale, total = starts[child] + chains[chain, child], 1 / total, 0.0  # many would underflow
+                at = starts[child] + chains[chain, child]  # many would underflow
+                rescale = 1 / total
+                total = 0.0
                 for state in range(size):
                     weights[state] *= chances[at + state * sizes[child]] * rescale
                     total += weights[state]
-            left, drawn = luck[chain, column] * total, 0
+            left = luck[chain, column] * total
+            drawn = 0
             for state in range(size - 1):
                 left -= weights[state]
                 drawn += left >= 0

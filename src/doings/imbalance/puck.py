@@ -35,7 +35,9 @@ class PuckSMOTE(Sampler, BaseOverSampler):
         self.random_state = random_state
 
     def _fit_resample(self, X: Rows, y: np.ndarray) -> tuple[Rows, np.ndarray]:
-        coding, random, new = Coding(X, self.categorical_features), generator(self.random_state), {}
+        coding = Coding(X, self.categorical_features)
+        random = generator(self.random_state)
+        new = {}
         values = coding.encode(X)
         match = coding.positions(coding.categorical if self.match is None else self.match)
         for label, wanted in self.sampling_strategy_.items():
@@ -49,6 +51,8 @@ class PuckSMOTE(Sampler, BaseOverSampler):
 
 def _partners(groups: np.ndarray, seeds: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """For each seed another row of its group, or itself where it is alone."""
-    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
-    size, first = sizes[groups[seeds]], (sizes.cumsum() - sizes)[groups[seeds]]
+    order = np.argsort(groups, kind="stable")
+    sizes = np.bincount(groups)
+    size = sizes[groups[seeds]]
+    first = (sizes.cumsum() - sizes)[groups[seeds]]
     return order[first + (order.argsort()[seeds] - first + random.integers(1, size.clip(2))) % size]

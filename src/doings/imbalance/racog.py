@@ -51,7 +51,9 @@ class RACOG(Sampler, BaseOverSampler):
         self.random_state = random_state
 
     def _fit_resample(self, X: Rows, y: np.ndarray) -> tuple[Rows, np.ndarray]:
-        coding, random, new = Coding(X, self.categorical_features), generator(self.random_state), {}
+        coding = Coding(X, self.categorical_features)
+        random = generator(self.random_state)
+        new = {}
         values = coding.encode(X)
         for label, wanted in self.sampling_strategy_.items():
             if wanted:
@@ -107,8 +109,10 @@ class WRACOG(Sampler):
         self.random_state = random_state
 
     def _fit_resample(self, X: Rows, y: np.ndarray) -> tuple[Rows, np.ndarray]:
-        coding, random = Coding(X, self.categorical_features), generator(self.random_state)
-        values, held = coding.encode(X), self._hold_back(y, random)
+        coding = Coding(X, self.categorical_features)
+        random = generator(self.random_state)
+        values = coding.encode(X)
+        held = self._hold_back(y, random)
         room = {label: wanted for label, wanted in self.sampling_strategy_.items() if wanted}
         new = dict.fromkeys(room, values[:0])
         tree = make_pipeline(embedding(coding.categorical), DecisionTreeClassifier(min_samples_leaf=2))
@@ -130,7 +134,8 @@ class WRACOG(Sampler):
                     new[label] = np.vstack([new[label], drawn[model.predict(shown(drawn)) != label]])[: room[label]]
                 yield model
 
-        self.validation_indices_, self.sensitivities_ = np.flatnonzero(held), []
+        self.validation_indices_ = np.flatnonzero(held)
+        self.sensitivities_ = []
         judged = held & np.isin(y, list(room))
         for model in rounds(~held) if judged.any() else ():
             self.sensitivities_.append(np.mean(model.predict(shown(values[judged])) == y[judged]))

@@ -62,13 +62,15 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
         self._validate_params()
         if np.asarray(y).shape[1:] not in ((), (1,)):
             raise ValueError("Multilabel and multioutput targets are not supported.")
-        X, y = checked_rows(self, X), column_or_1d(y, warn=True)
+        X = checked_rows(self, X)
+        y = column_or_1d(y, warn=True)
         check_consistent_length(X, y)
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class")
-        self.coding_, self.like_ = Coding(X, self.categorical_features), X[:0].copy()
+        self.coding_ = Coding(X, self.categorical_features)
+        self.like_ = X[:0].copy()
         values = self._encode(X)
         self.embedding_ = embedding(self.coding_.categorical).fit(values)
         self._boost(values, y, generator(self.random_state))
@@ -85,9 +87,11 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
 
     def _boost(self, values: np.ndarray, y: np.ndarray, random: np.random.Generator) -> None:
         template = DecisionTreeClassifier(max_depth=3) if self.estimator is None else self.estimator
-        rarest, rows = np.bincount(y).argmin(), self._shown(values)
+        rarest = np.bincount(y).argmin()
+        rows = self._shown(values)
         mislabels = 1.0 - np.eye(len(self.classes_))[y]  # a weight for each row and each wrong class
-        self.estimators_, self.estimator_weights_ = [], []
+        self.estimators_ = []
+        self.estimator_weights_ = []
         for new in self._synthetic(values, y, random):
             mislabels /= mislabels.sum()
             model = fit_weighted(
@@ -107,7 +111,8 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
     def _synthetic(self, values: np.ndarray, y: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
         """Every round's new rows. They do not depend on the weights, so neighbours are found only once."""
         sizes = np.bincount(y)
-        count, rare = sizes.min(), y == sizes.argmin()
+        count = sizes.min()
+        rare = y == sizes.argmin()
         each_round = sizes.max() - count if self.amount is None else round(count * self.amount)
         options = {
             "sampling_strategy": {True: count + each_round * self.n_estimators},

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Model", "Recording", "evaluate", "features", "read", "recognize", "train"]
 
-_PART, _VERSION = "motion", 1
+_PART = "motion"
+_VERSION = 1
 
 
 class Model(MotionRecognizer):

@@ -40,7 +40,8 @@ class MotionScores(Tabular):
 def by_person(people: Mapping[str, Sequence[Recording]], folds: int, seed: int) -> MotionScores:
     if min(len(people), folds) < 2:
         raise InputError("scoring by person needs two or more folds and labelled people: a file or a folder for each")
-    order, folds = list(people), min(folds, len(people))
+    order = list(people)
+    folds = min(folds, len(people))
     scored: dict[str, Confusion] = {}
     for fold in range(folds):
         held = order[fold::folds]
@@ -68,7 +69,8 @@ def _names(people: Mapping[str, Sequence[Recording]], more: Sequence[str] = ()) 
 def _confusion(model: MotionRecognizer, recordings: Sequence[Recording], names: list[str]) -> Confusion:
     pairs = []
     for recording in recordings:
-        seconds, said = Ticks.of(recording, 1).middles, model.recognize(recording)
+        seconds = Ticks.of(recording, 1).middles
+        said = model.recognize(recording)
         pairs.append([recording.labels.codes_at(seconds, names), said.codes_at(seconds, names)])
     truth, predicted = np.hstack(pairs)
     return Confusion.of(truth[truth >= 0], predicted[truth >= 0], names)

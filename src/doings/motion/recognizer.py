@@ -20,7 +20,8 @@ from doings.motion.signals import signals_of
 from doings.motion.views import Windows
 from doings.numeric import sequence
 
-WINDOW, FEWEST_VALUES = 4, 8  # a window lasts this many seconds, or longer if it would hold too few values
+WINDOW = 4  # a window lasts this many seconds, or longer if it would hold too few values
+FEWEST_VALUES = 8
 DOUBT = 0.01  # no expert rules an activity out
 BLOCK = 512
 SLOWEST_RATE = 10
@@ -35,7 +36,8 @@ class Ticks(NamedTuple):
 
     @classmethod
     def of(cls, recording: Recording, rate: float) -> Self:
-        step, (begins, ends) = round(SECOND / min(rate, 1)), recording.stretches.T
+        step = round(SECOND / min(rate, 1))
+        begins, ends = recording.stretches.T
         counts = -((begins - ends) // step)
         starts = np.concatenate([np.arange(begin, end, step) for begin, end in recording.stretches])
         return cls(starts, np.minimum(starts + step, ends.repeat(counts)), recording.stretches.repeat(counts, 0))
@@ -50,8 +52,10 @@ class Ticks(NamedTuple):
         return np.flatnonzero(np.diff(self.stretches[:, 0])) + 1
 
     def windows(self, signals: dict[str, Signal], rows: np.ndarray, rate: float, paces: np.ndarray) -> Windows:
-        middles, size = (self.starts[rows] + self.ends[rows]) / 2, max(round(WINDOW * rate), FEWEST_VALUES)
-        steps, stretches = paces * SECOND / rate, self.stretches[rows]
+        middles = (self.starts[rows] + self.ends[rows]) / 2
+        size = max(round(WINDOW * rate), FEWEST_VALUES)
+        steps = paces * SECOND / rate
+        stretches = self.stretches[rows]
         return {name: evenly(signal, middles, steps, stretches, size) for name, signal in signals.items()}
 
 
@@ -88,7 +92,8 @@ class MotionRecognizer:
 
     def recognize(self, recording: Recording) -> Timeline:
         """Gaps in the recording stay gaps."""
-        ticks, signals = Ticks.of(recording, self.rate), signals_of(recording)
+        ticks = Ticks.of(recording, self.rate)
+        signals = signals_of(recording)
         scores = np.concatenate(list(self._scores(ticks, signals, self._able(recording, signals))))
         path = np.concatenate([sequence.viterbi(part, self.transitions) for part in np.split(scores, ticks.openings)])
         confidence = np.exp(sequence.log_softmax(scores))[np.arange(len(path)), path].astype(float)

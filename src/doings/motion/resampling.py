@@ -38,14 +38,16 @@ def _means(
         if first[window] == last[window]:
             out[:] = np.nan
             continue
-        origin, now = int(starts[window]), 0.0
+        origin = int(starts[window])
+        now = 0.0
         following = max(np.searchsorted(time, origin, "right"), first[window])
         for cell in range(cells[window]):
             edge = (cell + 1) * steps[window]
             while now < edge:
                 while following < last[window] and time[following] - origin <= now:
                     following += 1
-                before, after = max(following - 1, first[window]), min(following, last[window] - 1)
+                before = max(following - 1, first[window])
+                after = min(following, last[window] - 1)
                 until = min(edge, time[after] - origin) if following < last[window] else edge
                 along = ((now + until) / 2 - (time[before] - origin)) / max(time[after] - time[before], 1)
                 for axis in range(len(values)):

@@ -7,7 +7,9 @@ import numpy as np
 from doings.core.clock import SECOND
 from doings.motion.recording import Recording, Signal, triads
 
-FORCE, LINEAR, TURNING = "acceleration with gravity", "acceleration without gravity", "rotation rate"
+FORCE = "acceleration with gravity"
+LINEAR = "acceleration without gravity"
+TURNING = "rotation rate"
 """`FORCE` is in g."""
 
 G = 9.80665

@@ -32,7 +32,8 @@ def fit(recordings: Sequence[Recording], seed: int = 0) -> MotionRecognizer:
     ticks = [Ticks.of(recording, rate) for recording in recordings]
     truth = [each.labels.codes_at(own.middles, activities) for each, own in zip(recordings, ticks, strict=True)]
     quotas = _quotas(np.concatenate(truth), len(activities))
-    classes, described = [], []
+    classes = []
+    described = []
     for own, read, codes in track(list(zip(ticks, signals, truth, strict=True)), "Describing"):
         for rows, windows in _lessons(own, read, quotas[codes], rate, random):
             classes.append(codes[rows])
@@ -86,7 +87,8 @@ def _lessons(
     drawn = np.arange(len(quotas)).repeat((quotas + random.random(len(quotas))).astype(int))
     for rows in blocks(drawn):
         yield rows, ticks.windows(signals, rows, rate, np.ones(len(rows)))
-    slow, slowly_read = random.random(len(drawn)) < SLOW_SHARE, {n: variety.thinned(s) for n, s in signals.items()}
+    slow = random.random(len(drawn)) < SLOW_SHARE
+    slowly_read = {n: variety.thinned(s) for n, s in signals.items()}
     for source, share in ((signals, drawn[~slow]), (slowly_read, drawn[slow])):
         for rows in blocks(share):
             yield rows, variety.varied(ticks.windows(source, rows, rate, variety.paces(len(rows), random)), random)
@@ -97,7 +99,8 @@ def _learn(view: View, classes: np.ndarray, described: list[tuple], count: int, 
     if not read.any():
         raise InputError(f"{', '.join(view.signals)} are never read together while an activity is labelled")
     knots = np.quantile(rows[np.flatnonzero(read)[:: read.sum() // 5000 + 1]], np.linspace(0, 1, KNOTS), axis=0)
-    knots, offsets = np.ascontiguousarray(knots.T, np.float32), np.zeros((len(rows), count), np.float32)
+    knots = np.ascontiguousarray(knots.T, np.float32)
+    offsets = np.zeros((len(rows), count), np.float32)
     recipe = RECIPE._replace(steps=min(RECIPE.steps, 200 + len(rows) // 20))
     return Expert(view, knots, network.fit(views.ranked(rows, knots), classes, read * 1.0, offsets, recipe, seed))
 

@@ -7,7 +7,9 @@ from doings.motion.recording import Signal, period_of
 from doings.motion.signals import FORCE
 from doings.motion.views import Windows
 
-PACE, VIGOUR, SLANT = 0.18, 0.2, 0.2  # the last in radians
+PACE = 0.18  # the last in radians
+VIGOUR = 0.2
+SLANT = 0.2
 SLOW_RATE = 12
 REVERSED_SHARE = 0.4  # not all, since on a strap the way round tells the left side from the right
 _WAYS_ROUND = np.array([[1, 1, 1], [-1, 1, -1], [-1, -1, 1], [1, -1, -1]], np.float32)

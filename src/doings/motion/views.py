@@ -39,7 +39,8 @@ def as_read(windows: Windows, rate: float) -> np.ndarray:
     """Statistics, spectra and correlations of every axis, and of each vector's size."""
     sizes = [np.sqrt(np.einsum("wat,wat->wt", axes, axes))[:, None] for axes in windows.values() if axes.shape[1] == 3]
     signals = np.hstack([*windows.values(), *sizes])
-    (count, width, size), lag = signals.shape, max(round(LAG * rate), 1)
+    count, width, size = signals.shape
+    lag = max(round(LAG * rate), 1)
     firsts = np.arange(count * width) * size
     spectra = statistics.spectra(signals, rate)
     spectra[..., 2:] /= spectra[..., 2:].sum(-1, keepdims=True) + 1e-9
@@ -56,12 +57,15 @@ def as_read(windows: Windows, rate: float) -> np.ndarray:
 @kernel
 def ranked(rows: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """Each value as a byte: its place among its feature's knots. Units and outliers then cease to matter."""
-    result, last = np.empty(rows.shape, np.uint8), knots.shape[1] - 1
+    result = np.empty(rows.shape, np.uint8)
+    last = knots.shape[1] - 1
     for row in range(len(rows)):
         for column in range(min(rows.shape[1], len(knots))):
-            value, passed = rows[row, column], 0
+            value = rows[row, column]
+            passed = 0
             for knot in range(1, last):
                 passed += knots[column, knot] < value
-            low, high = knots[column, passed], knots[column, passed + 1]
+            low = knots[column, passed]
+            high = knots[column, passed + 1]
             result[row, column] = (passed + min(max((value - low) / (high - low + 1e-12), 0), 1)) * 255 / last
     return result

@@ -22,7 +22,8 @@ Columns = dict[str, np.ndarray]
 
 def sliding(recording: Recording, seconds: float, step: float) -> tuple[np.ndarray, np.ndarray]:
     """The starts and ends of whole windows inside each stretch. A shorter stretch is one window."""
-    length, stride = round(seconds * SECOND), round(step * SECOND)
+    length = round(seconds * SECOND)
+    stride = round(step * SECOND)
     begins, ends = recording.stretches.T
     counts = (ends + recording.period // 2 - begins - length).clip(0) // stride + 1
     if counts.sum() > MOST_WINDOWS:
@@ -99,8 +100,10 @@ def _evenly_described(signal: Signal, starts: np.ndarray, ends: np.ndarray) -> n
 def _travel(place: Signal, starts: np.ndarray, ends: np.ndarray) -> Columns:
     """In metres: along the path between the window's fixes, and straight from the first to the last."""
     time, degrees = place
-    first, last = np.searchsorted(time, starts), np.searchsorted(time, ends) - 1
-    fixed, (first, last) = np.where(last >= first, 1, np.nan), np.clip([first, last], 0, len(time) - 1)
+    first = np.searchsorted(time, starts)
+    last = np.searchsorted(time, ends) - 1
+    fixed = np.where(last >= first, 1, np.nan)
+    first, last = np.clip([first, last], 0, len(time) - 1)
     so_far = np.append(0, signals.steps(degrees).cumsum())
     straight = signals.steps(degrees[:, np.column_stack([first, last])])[:, 0]
     return {"distance": (so_far[last] - so_far[first]) * fixed, "displacement": straight * fixed}

@@ -55,7 +55,8 @@ def _standard(windows: np.ndarray) -> np.ndarray:
 def _padded(values: np.ndarray, first: np.ndarray, last: np.ndarray, width: int) -> np.ndarray:
     rows = np.empty((len(first), width), values.dtype)
     for row in range(len(first)):
-        window, out = values[first[row] : last[row]], rows[row]
+        window = values[first[row] : last[row]]
+        out = rows[row]
         for at in range(len(window)):
             out[at] = window[at]
         out[len(window) :] = np.inf
@@ -67,10 +68,12 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
     result = np.empty((len(first), len(NAMES)))
     for row in range(len(first)):
         window = values[first[row] : last[row]]
-        size, total = len(window), np.float64(window.sum())
+        size = len(window)
+        total = np.float64(window.sum())
         order = ranked[row, :size]
         flat = order[0] == order[-1]
-        mean, median = order[0] if flat else total / size, _quantile(order, 0.5)
+        mean = order[0] if flat else total / size
+        median = _quantile(order, 0.5)
         spread = second = third = fourth = change = 0.0
         previous = window[0]
         for value in window:
@@ -81,7 +84,8 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
             fourth += off * off * (off * off)
             change += abs(value - previous)
             previous = value
-        variance, pairs = second / size, max(size - 1, 1)
+        variance = second / size
+        pairs = max(size - 1, 1)
         found = (
             np.float64(order[-1]), np.float64(order[0]), total, mean, median, np.sqrt(second / pairs), spread / size,
             _median_distance(order, median), _crossings(window, median), _crossings(window, mean),
@@ -97,7 +101,8 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
 
 @kernel
 def _crossings(window: np.ndarray, level: float) -> float:
-    count, following = 0, window[1:]
+    count = 0
+    following = window[1:]
     for at in range(len(following)):
         count += (window[at] > level) != (following[at] > level)
     return float(count)
@@ -115,7 +120,8 @@ def _median_distance(order: np.ndarray, median: float) -> float:
     """The k values nearest the median lie side by side, so a binary search finds them with no second sort."""
     total = 0.0
     for count in ((len(order) + 1) // 2, len(order) // 2 + 1):
-        low, high = 0, len(order) - count
+        low = 0
+        high = len(order) - count
         while low < high:
             middle = (low + high) // 2
             if median - order[middle] > order[middle + count] - median:

@@ -60,7 +60,8 @@ class Trees(NamedTuple):
     def from_data(cls, data: Data) -> Self:
         """The compiled walk checks nothing, so every path must be seen to end inside the arrays."""
         trees = cls(**data)
-        size, forks = len(trees.feature), np.flatnonzero(trees.feature >= 0)
+        size = len(trees.feature)
+        forks = np.flatnonzero(trees.feature >= 0)
         onward = trees.children[forks]
         shapes = trees.threshold.shape, trees.children.shape, trees.shares.shape[:-1]
         inside = ((onward > forks[:, None]) & (onward < size)).all() and np.isin(trees.roots, np.arange(size)).all()
@@ -76,10 +77,12 @@ class Trees(NamedTuple):
         waiting = [(int(self.roots[0]), -1, 0, "")]
         while waiting:
             node, parent, level, condition = waiting.pop()
-            leaf, best = bool(self.feature[node] < 0 or level == depth), self.shares[node].argmax()
+            leaf = bool(self.feature[node] < 0 or level == depth)
+            best = self.shares[node].argmax()
             yield Fork(node, parent, level, condition, classes[best], float(self.shares[node, best]), leaf)
             if not leaf:
-                name, threshold = features[self.feature[node]], self.threshold[node]
+                name = features[self.feature[node]]
+                threshold = self.threshold[node]
                 for child, sign in zip(self.children[node, ::-1].tolist(), (">", "<="), strict=True):
                     waiting.append((child, node, level + 1, f"{name} {sign} {threshold:.7g}"))
 

@@ -14,14 +14,18 @@ PARTS = {
     "windows": "published.classic.windowed:WindowRecognizer",
     "tapia": "published.classic.tapia:TapiaRecognizer",
     "hmm": "published.classic.hmm:HmmRecognizer",
+    "slices": "published.classic.slice_forest:SliceForestRecognizer",
+    "lstm": "published.classic.lstm:LstmRecognizer",
 }
 """The part of a model file that holds each kind of recogniser, and its class."""
 
 CLASSIC = {
-    **dict.fromkeys(["tree", "forest", "forest-decay", "forest-mutual", "forest-dynamic"], "windows"),
+    **dict.fromkeys(["tree", "forest", "forest-decay", "forest-mutual", "forest-dynamic", "forest-context"], "windows"),
     **dict.fromkeys(["bayes", "sarkar-jm", "sarkar-dirichlet", "long", "yang"], "windows"),
     "tapia": "tapia",
     **dict.fromkeys(["hmm-raw", "hmm-change", "hmm-last"], "hmm"),
+    "forest-slices": "slices",
+    "lstm": "lstm",
 }
 """The published methods. Each takes settings in brackets, as in `tree(max_depth=3)`."""
 

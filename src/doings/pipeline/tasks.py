@@ -61,7 +61,8 @@ class TaskModel:
         self, runs: Sequence[Events], task: str | None = None, false_alarms: float = FALSE_ALARMS
     ) -> pl.DataFrame:
         """A row for each prompt. A run's last event is the task's end."""
-        limits, rows = self.limits(task, false_alarms), []
+        limits = self.limits(task, false_alarms)
+        rows = []
         names = [Path(run.source).name if run.source else str(number) for number, run in enumerate(runs, 1)]
         if len(set(names)) < len(names):
             names = [run.source or name for run, name in zip(runs, names, strict=True)]

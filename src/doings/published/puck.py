@@ -17,7 +17,8 @@ Balance = Literal["none", "costs", "puck", "racog"]
 BALANCES: tuple[Balance, ...] = get_args(Balance)
 CATEGORIES = ("activity", "step", "previous_step", "next_step")
 NOT_ATTRIBUTES = ("run", "start", "end", "prompt")
-_STEP, _ARRIVAL = ["activity", "step"], ["activity", "step", "previous_step"]
+_STEP = ["activity", "step"]
+_ARRIVAL = ["activity", "step", "previous_step"]
 NEW_RUN_AFTER = 30 * MINUTE
 _ANSWERS = dict.fromkeys(("1", "true", "yes", "prompt"), True) | dict.fromkeys(
     ("", "0", "false", "no", "no-prompt"), False
@@ -27,9 +28,12 @@ _ANSWERS = dict.fromkeys(("1", "true", "yes", "prompt"), True) | dict.fromkeys(
 def attributes(operations: Operations, steps: Labels, home: Home, hindsight: bool = False) -> pl.DataFrame:
     """Each row is known once its step ends, but for `next_step`, which only `hindsight` adds."""
     frame = _annotated(steps)
-    start, end, step = pl.col("start"), pl.col("end"), pl.col("step")
+    start = pl.col("start")
+    end = pl.col("end")
+    step = pl.col("step")
     signs = operations[operations.op <= Op.LEVEL]
-    first, last = np.searchsorted(signs.time, frame["start"]), np.searchsorted(signs.time, frame["end"], "right")
+    first = np.searchsorted(signs.time, frame["start"])
+    last = np.searchsorted(signs.time, frame["end"], "right")
     rooms = np.array([home.sensor(name).room or "" for name in signs.sensors], str)[signs.sensor]
     so_far = {
         room: np.append(0, np.cumsum(rooms == room))
@@ -90,7 +94,8 @@ class StepClassifier(NamedTuple):
             raise InputError(f"no balance called '{balance}'; choose from {', '.join(BALANCES)}")
         if "prompt" not in table.columns or not 2 <= table["prompt"].sum() <= len(table) - 2:
             raise InputError("the prompt column needs at least two steps with a prompt and two without")
-        rows, needed = table.drop(NOT_ATTRIBUTES, strict=False), table["prompt"].to_numpy().astype(int)
+        rows = table.drop(NOT_ATTRIBUTES, strict=False)
+        needed = table["prompt"].to_numpy().astype(int)
         categories = {name: sorted(set(rows[name])) for name in CATEGORIES if name in rows.columns}
         numbers = [name for name in rows.columns if name not in categories]
         usual = _usual(rows.filter(needed == 0), numbers) if forest else []

@@ -11,7 +11,8 @@ from doings.cli.reading import reads_files
 if TYPE_CHECKING:
     from doings.core.spans import Labels
 
-app, motion = Typer(), Typer(no_args_is_help=True)
+app = Typer()
+motion = Typer(no_args_is_help=True)
 app.add_typer(motion, name="motion", help="Activities from a phone or a watch.", rich_help_panel="Activities")
 
 File = Annotated[Path, Argument(help="A table, one reading a line, or a Sensor Logger or phyphox folder or zip.")]
@@ -33,7 +34,8 @@ def features(
     out: Out = None,
 ) -> None:
     """Describe each window of a recording, as a table for your own models."""
-    length, spans = None if segments else seconds, _labels(labels, reading)
+    length = None if segments else seconds
+    spans = _labels(labels, reading)
     deliver(doings.motion.features(file, length, step, groups=group, labels=spans, **reading), out)
 
 

@@ -33,7 +33,8 @@ def learn(
     """Learn a task from faultless runs, or a home's tasks from its log."""
     plan = load_home(home) or doings.Home()
     if labels:
-        events, spans = doings.read_events(runs, plan, **reading), doings.read_labels(labels, plan, **reading)
+        events = doings.read_events(runs, plan, **reading)
+        spans = doings.read_labels(labels, plan, **reading)
         model = doings.tasks.learn_from_log(events, spans, plan, [task] if task else [])
     else:
         model = doings.tasks.learn(_read(runs, plan, reading), plan, task or "task")
@@ -128,7 +129,8 @@ def train(
 ) -> None:
     """Learn which steps need a prompt."""
     plan = load_home(home)
-    events, marks = doings.read_events(log, plan, **reading), doings.read_labels(steps, plan, **reading)
+    events = doings.read_events(log, plan, **reading)
+    marks = doings.read_labels(steps, plan, **reading)
     doings.tasks.train_steps(events, marks, plan, balance, seed).save(out)
 
 
@@ -143,7 +145,8 @@ def classify(
 ) -> None:
     """Say of each step whether it needs a prompt."""
     known = doings.tasks.StepModel.load(model)
-    events, marks = doings.read_events(log, known.home, **reading), doings.read_labels(steps, known.home, **reading)
+    events = doings.read_events(log, known.home, **reading)
+    marks = doings.read_labels(steps, known.home, **reading)
     deliver(known.classify(events, marks), out)
 
 
@@ -161,7 +164,8 @@ def compare(
     """Cross-validate a tree and a forest, as they are, with costs and with resampling."""
     if log:
         plan = load_home(home)
-        events, marks = doings.read_events(log, plan, **reading), doings.read_labels(steps or log, plan, **reading)
+        events = doings.read_events(log, plan, **reading)
+        marks = doings.read_labels(steps or log, plan, **reading)
     else:
         tell("these steps are simulated: PUCK's own table is not public")
         plan, events, marks = doings.tasks.simulate_steps(seed=seed)
@@ -176,5 +180,6 @@ def _read(
         return doings.tasks.read_runs(paths, home, **reading)
     if not task:
         raise doings.InputError("name the activity to cut from the log with --task")
-    events, spans = doings.read_events(paths, home, **reading), doings.read_labels(labels, home, **reading)
+    events = doings.read_events(paths, home, **reading)
+    spans = doings.read_labels(labels, home, **reading)
     return doings.tasks.cut(events, spans, task, home)

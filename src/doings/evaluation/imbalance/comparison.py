@@ -65,7 +65,8 @@ def compare_imbalance(
     As in the paper, every method sees numbers in `bins` bins; 0 leaves them as they are. Of the five folds, only as
     many are run as it takes to test `enough` rare rows.
     """
-    classifiers, remedies = _chosen(classifiers, list(CLASSIFIERS)), _chosen(remedies, REMEDIES)
+    classifiers = _chosen(classifiers, list(CLASSIFIERS))
+    remedies = _chosen(remedies, REMEDIES)
     if rare is None and isinstance(source, str | Path) and Path(source).is_dir():
         tables = published_in(Path(source), seed)
     else:
@@ -128,7 +129,8 @@ def _scores(truth: Sequence[np.ndarray], said: Sequence[np.ndarray], curves: Seq
 def _overlap(table: Table) -> pl.DataFrame:
     """The classes weigh the same. A table of every combination of its categories has no main axes otherwise."""
     space = np.pad(embedding(table.categorical).fit_transform(table.values), ((0, 0), (0, 2)))  # one column has three
-    common, rare = np.flatnonzero(~table.rare), np.flatnonzero(table.rare)
+    common = np.flatnonzero(~table.rare)
+    rare = np.flatnonzero(table.rare)
     points = PCA(3, random_state=0).fit(space[np.append(common, np.resize(rare, len(common)))]).transform(space)
     return pl.DataFrame(points, ["first", "second", "third"], orient="row").with_columns(
         table=pl.lit(table.name), rare=table.rare

@@ -22,7 +22,8 @@ from doings.imbalance.table import embedding
 
 ROUNDS = 10
 CONFIDENCE = 0.25
-NEIGHBOURS, MOST_VOTERS = 5, 50
+NEIGHBOURS = 5
+MOST_VOTERS = 50
 
 
 class PrunedTree(DecisionTreeClassifier):
@@ -30,17 +31,21 @@ class PrunedTree(DecisionTreeClassifier):
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         tree = super().fit(X, y, sample_weight).tree_
-        size, self.shares_ = tree.weighted_n_node_samples, tree.value[:, 0].copy()
+        size = tree.weighted_n_node_samples
+        self.shares_ = tree.value[:, 0].copy()
         right = size * self.shares_.max(1)
         errors = size * betaincinv(size - right + 1, right, 1 - CONFIDENCE)
-        branches, cut = np.column_stack([tree.children_left, tree.children_right]), np.zeros(len(size), bool)
+        branches = np.column_stack([tree.children_left, tree.children_right])
+        cut = np.zeros(len(size), bool)
         forks = np.flatnonzero(branches[:, 0] >= 0)  # parents come before their children
         for node in forks[::-1]:
             below = errors[branches[node]].sum()
-            cut[node], errors[node] = errors[node] <= below, min(errors[node], below)
+            cut[node] = errors[node] <= below
+            errors[node] = min(errors[node], below)
         for node in forks:
             if cut[node]:
-                cut[branches[node]], self.shares_[branches[node]] = True, self.shares_[node]
+                cut[branches[node]] = True
+                self.shares_[branches[node]] = self.shares_[node]
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
@@ -78,11 +83,14 @@ class Learner(ClassifierMixin, BaseEstimator):
     """A named classifier behind its encoding. Unlike a pipeline it takes weights, as boosting needs."""
 
     def __init__(self, name: str, categorical: np.ndarray, random_state: int | None = None) -> None:
-        self.name, self.categorical, self.random_state = name, categorical, random_state
+        self.name = name
+        self.categorical = categorical
+        self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         bins = KBinsDiscretizer(10, strategy="uniform", encode="onehot-dense") if self.name == "bayes" else None
-        random, self.embedding_ = generator(self.random_state), embedding(self.categorical, bins)
+        random = generator(self.random_state)
+        self.embedding_ = embedding(self.categorical, bins)
         weights = np.ones(len(y)) if sample_weight is None else sample_weight
         self.model_ = fit_weighted(
             seeded(CLASSIFIERS[self.name], random), self.embedding_.fit_transform(X), y, weights, random

@@ -87,7 +87,8 @@ def _published(name: str, path: Path, seed: int) -> Table:
     if sample:
         order = np.random.default_rng(seed).permutation(len(rare))
         rows = np.concatenate([order[rare[order] == side][:count] for side, count in enumerate(sample)])
-        frame, rare = frame[rows], rare[rows]
+        frame = frame[rows]
+        rare = rare[rows]
     numbers = (cells.cast(pl.Float64, strict=False) for cells in frame)
     frame = frame.with_columns(cells for cells in numbers if not cells.has_nulls())
     return Table.of(name, frame.drop(classes.name), rare)

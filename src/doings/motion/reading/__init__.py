@@ -49,7 +49,8 @@ def entries(folder: Path) -> list[Path]:
 
 
 def _by_person(found: list[pl.DataFrame], zone: str | None, source: str) -> list[Recording]:
-    people, recordings = pl.concat(part["person"] for part in found).unique(maintain_order=True), []
+    people = pl.concat(part["person"] for part in found).unique(maintain_order=True)
+    recordings = []
     for person in people:
         frame = parts.merged([part.filter(pl.col("person").eq_missing(person)).drop("person") for part in found])
         recordings.append(Recording(frame, zone, source if len(people) == 1 else f"{source} ({person})", person))

@@ -20,7 +20,8 @@ from doings.io.tables import Table
 from doings.motion.reading import parts
 from doings.motion.reading.parts import Parts
 
-_SENSOR_LOGGER, _PHYPHOX = re.compile(r"[^\n]*\bseconds_elapsed\b"), re.compile(r'"?Time \(s\)')
+_SENSOR_LOGGER = re.compile(r"[^\n]*\bseconds_elapsed\b")
+_PHYPHOX = re.compile(r'"?Time \(s\)')
 _NOT_MOVEMENT = re.compile("(?i)activity|annotation|battery|bluetooth|brightness|network|tags|wifi|uncalibrated")
 
 
@@ -77,7 +78,8 @@ def read(files: list[File]) -> Parts:
     found: list[pl.DataFrame] = []
     for file in tables:
         part, own_zone = parts.of_table(Table.open(file, ["time"]), _prefix(file, alone=len(tables) == 1), place)
-        found, zone = [*found, *part], zone or own_zone
+        found = [*found, *part]
+        zone = zone or own_zone
     notes = by_name.get("annotation")
     if notes and notes.head.strip().count("\n"):
         marks = Table.open(notes, ["time"]).with_roles(["time", "text"]).frame(["time"])[0].sort("time")
@@ -109,7 +111,8 @@ def _clock(file: File | None) -> tuple[Callable[[np.ndarray], np.ndarray] | None
     """phyphox's time stands still during a pause. Its own record of each start says when that really was."""
     if file is None:
         return None, None
-    elapsed, written = "experiment time", "system time text"
+    elapsed = "experiment time"
+    written = "system time text"
     table = Table.open(file, ["event"])
     if not {"event", elapsed, written} <= set(table.names):
         raise InputError("not phyphox's record of starts and pauses", file.name)

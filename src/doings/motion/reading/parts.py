@@ -50,7 +50,8 @@ def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.nd
     unit = _UNITS.get(re.sub(r".*[\W_]", "", header.rstrip(")] ").casefold()))
     names = columns.distinct([_named(name, prefix) for name in channels])
     if "time" in numeric and _is_elapsed(table, unit or SECOND):
-        frame, zone = _elapsed(table, channels, unit or SECOND), None
+        frame = _elapsed(table, channels, unit or SECOND)
+        zone = None
         if not unit and triads(names) and period_of(np.unique(frame["time"])) > SECOND:
             cause = f"'{header}' rises too fast for seconds; give its unit in the header, as in 'time (ms)'"
             raise InputError(f"{cause} or 'time (s)'", table.file.name, table.header_line)
@@ -127,7 +128,8 @@ def _rising(part: pl.DataFrame) -> pl.DataFrame:
     """In time order. Where stamps are too coarse for the rate, the readings that share one are spread after it."""
     if (part["time"].diff() > 0).all():
         return part
-    part, time = part.sort("time", maintain_order=True), pl.col("time")
+    part = part.sort("time", maintain_order=True)
+    time = pl.col("time")
     stamps = part["time"].unique(maintain_order=True)
     if len(stamps) > 0.75 * len(part):
         return part.group_by("time", maintain_order=True).agg(pl.all().first(ignore_nulls=True))

@@ -6,11 +6,11 @@ import numpy as np
 
 from doings.core.tracker import Data
 from doings.numeric.linear import affine
-from doings.published.classic import table
+from doings.published.classic import features
 from doings.published.classic.base import blocks, class_totals, softmax
 
 USUAL = 0.5  # a sensor that fires in this share of an activity's windows is one of its objects
-FOREIGN = 0.05
+FOREIGN = 0.05  # and one that fires in under this share is foreign to it
 _TINY = 1e-9
 
 
@@ -39,19 +39,19 @@ class LinearBayes(NamedTuple):
 
 def plain(rows: np.ndarray, classes: np.ndarray, count: int) -> LinearBayes:
     """Each firing is drawn from its activity's distribution over the sensors, with one added to every count."""
-    fired = class_totals(table.counts_in(rows), classes, count) + 1
+    fired = class_totals(features.counts_in(rows), classes, count) + 1
     return _multinomial(fired / fired.sum(1, keepdims=True), classes)
 
 
 def jelinek_mercer(rows: np.ndarray, classes: np.ndarray, count: int, share: float) -> LinearBayes:
     """Sarkar, Lee & Lee (2010): `share` of each activity's distribution is that of the whole home."""
-    fired = class_totals(table.counts_in(rows), classes, count)
+    fired = class_totals(features.counts_in(rows), classes, count)
     return _multinomial((1 - share) * fired / (fired.sum(1, keepdims=True) + _TINY) + share * _overall(fired), classes)
 
 
 def dirichlet(rows: np.ndarray, classes: np.ndarray, count: int, mass: float) -> LinearBayes:
     """Sarkar, Lee & Lee (2010): each activity gets `mass` extra firings, shared as in the whole home."""
-    fired = class_totals(table.counts_in(rows), classes, count)
+    fired = class_totals(features.counts_in(rows), classes, count)
     return _multinomial((fired + mass * _overall(fired)) / (fired.sum(1, keepdims=True) + mass + _TINY), classes)
 
 
@@ -60,7 +60,8 @@ def penalised(rows: np.ndarray, classes: np.ndarray, count: int, alpha: float, b
     share of an activity's objects that are missing and the share of those seen that are foreign to it."""
     weights, bias, *_ = plain(rows, classes, count)
     used = (
-        class_totals(table.counts_in(rows) > 0, classes, count) / np.bincount(classes, minlength=count).clip(1)[:, None]
+        class_totals(features.counts_in(rows) > 0, classes, count)
+        / np.bincount(classes, minlength=count).clip(1)[:, None]
     )
     usual = (used >= USUAL) / (used >= USUAL).sum(1, keepdims=True).clip(1)
     hours = class_totals(_hours(rows), classes, count) + 1
@@ -70,7 +71,8 @@ def penalised(rows: np.ndarray, classes: np.ndarray, count: int, alpha: float, b
 
 def after_pca(rows: np.ndarray, classes: np.ndarray, count: int, components: int) -> LinearBayes:
     """Long, Yin & Aarts (2009): a Gaussian for each class on each principal component of the standardised features."""
-    centre, parts = rows.mean(0, dtype=float), blocks(len(rows))
+    centre = rows.mean(0, dtype=float)
+    parts = blocks(len(rows))
     covariance = sum(centred.T @ centred for centred in (rows[part] - centre for part in parts)) / len(rows)
     spread = np.sqrt(np.diagonal(covariance))
     spread[spread == 0] = 1
@@ -101,11 +103,11 @@ def _log_prior(classes: np.ndarray, count: int) -> np.ndarray:
 
 
 def _hours(rows: np.ndarray) -> np.ndarray:
-    return rows[:, table.GENERAL.index("hour"), None] == np.arange(24)
+    return rows[:, features.GENERAL.index("hour"), None] == np.arange(24)
 
 
 def _sensor_terms(rows: np.ndarray) -> np.ndarray:
     """Each sensor's count, whether it fired, and its share of those that did; then the hour."""
-    counts = table.counts_in(rows)
+    counts = features.counts_in(rows)
     fired = counts > 0
     return np.hstack([counts, fired, fired / fired.sum(1, keepdims=True).clip(1), _hours(rows)])

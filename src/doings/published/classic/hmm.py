@@ -10,7 +10,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from doings.core.clock import SECOND
-from doings.core.errors import InputError
 from doings.core.jit import kernel
 from doings.core.operations import Op, Operations
 from doings.core.spans import Change, Timeline
@@ -18,43 +17,47 @@ from doings.core.tracker import Data, Tracker
 from doings.home.home import Home
 from doings.numeric import sequence
 from doings.numeric.linear import affine
-from doings.published.classic import naming
 from doings.published.classic.base import (
     ClassicRecognizer,
     Scorer,
-    activities_in,
     at_ticks,
     class_totals,
     in_blocks,
     softmax,
-    with_names,
+    with_tuples,
 )
-from doings.published.classic.windows import Memory, codes
+from doings.published.classic.settings import checked_settings, parse_method
+from doings.published.classic.slices import slice_classes
+from doings.published.classic.windows import RecentEvents, sensor_codes
 from doings.stream.moments import Moments, Scores
 
 FORMS = ("raw", "change", "last")
 _RAW, _CHANGE, _LAST, _ON = range(4)
-SMOOTHING = 0.01
+SMOOTHING = 0.01  # added to every count
 _FLOOR = 1e-30
 
 
-class Settings(BaseModel):
+class HmmSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     seconds: Annotated[int, Field(ge=1, le=3600)] = 60
 
 
 class Slicer(Tracker):
+    """Cuts the stream into slices of `step` microseconds, with a bit for each sensor in one of the FORMS."""
+
     STATE = ("memory", "bits")
 
     def __init__(self, sensors: tuple[str, ...], form: str, step: int) -> None:
-        self.form, self.step, self.memory = FORMS.index(form), step, Memory(sensors)
+        self.form = FORMS.index(form)
+        self.step = step
+        self.memory = RecentEvents(sensors)
         self.bits = np.zeros((4, len(sensors)), np.bool_)
 
     def update(self, operations: Operations) -> tuple[Moments, np.ndarray]:
         """The end of each slice that has passed, and its bits."""
         moments = at_ticks(operations, self.memory.tick(operations, self.step)[1])
-        sensor = codes(operations, self.memory.sensors)
+        sensor = sensor_codes(operations, self.memory.sensors)
         return moments, _slices(sensor, operations.op, operations.level, moments.seen, self.form, self.bits)
 
 
@@ -67,21 +70,20 @@ class HmmRecognizer(ClassicRecognizer):
     form: str
     step: int
     chance: np.ndarray
-    """By activity, that each sensor's bit is set."""
+    """By activity and sensor, the probability that the sensor's bit is set."""
     transitions: np.ndarray
+    """Log-probabilities from the row's activity to the column's."""
     home: Home
 
     @classmethod
     def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str, seed: int) -> Self:
-        name, given = naming.parse(method)
-        form, step = name.removeprefix("hmm-"), naming.checked(Settings, name, given).seconds * SECOND
-        sensors, named = operations.used_sensors(), activities_in(truth)
+        name, given = parse_method(method)
+        form = name.removeprefix("hmm-")
+        step = checked_settings(HmmSettings, name, given).seconds * SECOND
+        sensors = operations.used_sensors()
         moments, bits = Slicer(sensors, form, step).update(operations)
-        middles = moments.time - step // 2
-        activities = tuple(named[code] for code in np.unique(truth.codes_at(middles, named)) if code >= 0)
-        if not activities:
-            raise InputError("no slice of time is labelled")
-        states, count = truth.codes_at(middles, activities), len(activities)
+        activities, states = slice_classes(truth, moments.time - step, step)
+        count = len(activities)
         slices = np.bincount(states[states >= 0])[:, None]
         chance = (class_totals(bits, states, count) + SMOOTHING) / (slices + 2 * SMOOTHING)
         return cls(activities, sensors, form, step, chance, sequence.log_transitions(states, count, SMOOTHING), home)
@@ -89,17 +91,21 @@ class HmmRecognizer(ClassicRecognizer):
     def scorer(self) -> Scorer:
         return HmmScorer(self)
 
-    def scores(self, operations: Operations, online: bool) -> Scores:
-        return super().scores(operations, online) if online else self._smoothed(operations)[0]
+    def hindsight_scores(self, operations: Operations) -> Scores:
+        return self._forward_backward(operations)[0]
 
-    def hindsight(self, operations: Operations) -> list[Change]:
-        (time, _, probability), likelihood = self._smoothed(operations)
-        path = sequence.viterbi(np.log(likelihood), self.transitions) if len(time) else time
-        return self._told(operations, time, probability, path)
+    def decode(self, operations: Operations, online: bool) -> tuple[list[Change], Scores]:
+        """With hindsight the timeline is the Viterbi path, and the scores are each slice's posterior."""
+        if online:
+            return super().decode(operations, online)
+        scores, likelihood = self._forward_backward(operations)
+        path = sequence.viterbi(np.log(likelihood), self.transitions) if len(scores.time) else scores.time
+        return self.changes_along(path, scores, operations), scores
 
     def likelihood(self, bits: np.ndarray) -> np.ndarray:
-        """Of each slice under each activity, up to a factor."""
-        odds, silent = np.log(self.chance / (1 - self.chance)).T, np.log1p(-self.chance).sum(1)
+        """The likelihood of each slice (a row) under each activity, up to a factor."""
+        odds = np.log(self.chance / (1 - self.chance)).T
+        silent = np.log1p(-self.chance).sum(1)
         return in_blocks(lambda block: softmax(affine(bits[block], odds, silent)), len(bits), len(silent)) + _FLOOR
 
     def to_data(self) -> Data:
@@ -107,16 +113,19 @@ class HmmRecognizer(ClassicRecognizer):
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
-        model = cls(**with_names(data), home=home)
-        count, shapes = len(model.activities), (model.chance.shape, model.transitions.shape)
+        model = cls(**with_tuples(data), home=home)
+        count = len(model.activities)
+        shapes = (model.chance.shape, model.transitions.shape)
         if shapes != ((count, len(model.sensors)), (count, count)) or model.form not in FORMS or model.step < SECOND:
             raise ValueError("the arrays do not fit together")
         return model
 
-    def _smoothed(self, operations: Operations) -> tuple[Scores, np.ndarray]:
-        """Forward and backward. With hindsight a slice's answer holds from its start."""
+    def _forward_backward(self, operations: Operations) -> tuple[Scores, np.ndarray]:
+        """Each slice's posterior, which holds from the slice's start, and its likelihoods."""
         moments, bits = Slicer(self.sensors, self.form, self.step).update(operations)
-        likelihood, moves, count = self.likelihood(bits), np.exp(self.transitions), len(self.activities)
+        likelihood = self.likelihood(bits)
+        moves = np.exp(self.transitions)
+        count = len(self.activities)
         forward = _filter(likelihood, moves, np.ones(count))
         backward = _filter(likelihood[::-1].copy(), moves.T.copy(), np.ones(count))[::-1]
         both = forward * backward / likelihood
@@ -128,7 +137,8 @@ class HmmScorer(Scorer):
     STATE = ("slicer", "expected")
 
     def __init__(self, model: HmmRecognizer) -> None:
-        self.model, self.slicer = model, Slicer(model.sensors, model.form, model.step)
+        self.model = model
+        self.slicer = Slicer(model.sensors, model.form, model.step)
         self.expected = np.ones(len(model.activities))
 
     def update(self, operations: Operations) -> tuple[Moments, np.ndarray]:
@@ -141,7 +151,8 @@ def _slices(
     sensor: np.ndarray, op: np.ndarray, level: np.ndarray, seen: np.ndarray, form: int, bits: np.ndarray
 ) -> np.ndarray:
     """`bits` holds each form's so far in the open slice, and which sensors are on."""
-    result, done = np.empty((len(seen), bits.shape[1]), np.bool_), 0
+    result = np.empty((len(seen), bits.shape[1]), np.bool_)
+    done = 0
     for row in range(len(seen) + 1):
         upto = seen[row] if row < len(seen) else len(sensor)
         for i in range(done, upto):
@@ -158,7 +169,8 @@ def _slices(
         if row < len(seen):
             for column in range(bits.shape[1]):
                 result[row, column] = bits[form, column]
-                bits[_RAW, column], bits[_CHANGE, column] = bits[_ON, column], False
+                bits[_RAW, column] = bits[_ON, column]
+                bits[_CHANGE, column] = False
     return result
 
 

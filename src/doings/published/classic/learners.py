@@ -11,7 +11,9 @@ from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt
 from doings.core.errors import InputError
 from doings.core.tracker import Data
 from doings.numeric import trees
-from doings.published.classic import bayes, estimators, naming
+from doings.published.classic import bayes, estimators
+from doings.published.classic.estimators import Schema
+from doings.published.classic.settings import checked_settings, parse_method
 from doings.published.classic.windowing import WindowSettings
 
 WINDOWS = (1, 3, 5, 10, 20, 30)
@@ -27,6 +29,7 @@ TREES: dict[str, tuple[Callable[..., trees.Trees], dict[str, Any]]] = {
     "forest": (trees.grow_forest, CASAS_FOREST),
     "forest-decay": (trees.grow_forest, CASAS_FOREST | {"weighting": "decay"}),
     "forest-mutual": (trees.grow_forest, CASAS_FOREST | {"weighting": "mutual"}),
+    "forest-context": (trees.grow_forest, CASAS_FOREST | {"weighting": "mutual", "context": True}),
     "forest-dynamic": (trees.grow_forest, CASAS_FOREST | {"window": "dynamic"}),
 }
 BAYES: dict[str, tuple[Callable[..., bayes.LinearBayes], dict[str, tuple]]] = {
@@ -39,7 +42,9 @@ BAYES: dict[str, tuple[Callable[..., bayes.LinearBayes], dict[str, tuple]]] = {
 """Each with the values to choose among, on held-back days, for the settings that the user leaves open."""
 
 
-class Learner(Protocol):
+class WindowClassifier(Protocol):
+    """A fitted model: from rows of features to rows of the activities' probabilities."""
+
     def __call__(self, rows: np.ndarray) -> np.ndarray: ...
 
     def to_data(self) -> Data: ...
@@ -50,15 +55,23 @@ SAVED: dict[str, Any] = {"Trees": trees.Trees, "LinearBayes": bayes.LinearBayes,
 
 
 class Candidate(NamedTuple):
+    """One choice of a method's settings."""
+
     windows: WindowSettings
-    learn: Callable[[np.ndarray, np.ndarray, int], Learner]
-    """From rows, their classes, and the number of classes."""
+    learn: Callable[[np.ndarray, np.ndarray], WindowClassifier]
+    """From rows and their classes."""
+    context: bool = False
+    """Whether a second stage sees the activities recognised before."""
 
 
-class _Settings(WindowSettings):
+class _EstimatorSettings(WindowSettings):
     """The rest are scikit-learn's to check."""
 
     model_config = ConfigDict(extra="allow")
+
+
+class _TreeSettings(_EstimatorSettings):
+    context: bool = False
 
 
 class _BayesSettings(WindowSettings):
@@ -69,35 +82,41 @@ class _BayesSettings(WindowSettings):
     beta: NonNegativeFloat = 0
 
 
-def candidates(method: Any, seed: int) -> list[Candidate]:
+def candidates(method: Any, schema: Schema, seed: int) -> list[Candidate]:
     """The ways in which `method` might be fitted: one, unless it has settings to choose."""
     if not isinstance(method, str):
-        return [_own(method, WindowSettings(), seed)]
-    name, given = naming.parse(method)
+        return [Candidate(WindowSettings(), partial(estimators.fit, method, schema=schema, seed=seed))]
+    name, given = parse_method(method)
     if name in BAYES:
-        return list(_bayes(name, given))
-    grow, defaults = TREES.get(name, (None, {}))
-    settings = naming.checked(_Settings, name, defaults | given)
-    rest = settings.model_extra or {}
-    if not grow:
-        return [_own(estimators.build(name, rest), settings, seed)]
+        return list(_bayes(name, given, len(schema.activities)))
+    if name in TREES:
+        return [_trees(name, given, schema.activities, seed)]
+    settings = checked_settings(_EstimatorSettings, name, given)
+    estimator = estimators.build(name, settings.model_extra or {})
+    return [Candidate(settings, partial(estimators.fit, estimator, schema=schema, seed=seed))]
 
-    def learn(rows: np.ndarray, classes: np.ndarray, count: int) -> Learner:
+
+def _trees(name: str, given: dict[str, Any], activities: tuple[str, ...], seed: int) -> Candidate:
+    grow, defaults = TREES[name]
+    settings = checked_settings(_TreeSettings, name, defaults | given)
+    rest = dict(settings.model_extra or {})
+    if isinstance(weights := rest.get("class_weight"), dict):
+        if unknown := weights.keys() - {*activities, *range(len(activities))}:
+            raise InputError(f"{name}: class_weight: no activity in the training time is called {unknown.pop()}")
+        rest["class_weight"] = {code: weights.get(key, weights.get(code, 1)) for code, key in enumerate(activities)}
+
+    def learn(rows: np.ndarray, classes: np.ndarray) -> WindowClassifier:
         with estimators.running(name):
-            return grow(rows, classes, count, seed, **rest)
+            return grow(rows, classes, len(activities), seed, **rest)
 
-    return [Candidate(settings, learn)]
-
-
-def _own(estimator: Any, settings: WindowSettings, seed: int) -> Candidate:
-    return Candidate(settings, lambda rows, classes, _: estimators.fit(estimator, rows, classes, seed))
+    return Candidate(settings, learn, settings.context)
 
 
-def _bayes(name: str, given: dict[str, Any]) -> Iterator[Candidate]:
+def _bayes(name: str, given: dict[str, Any], count: int) -> Iterator[Candidate]:
     learn, own = BAYES[name]
     if unknown := given.keys() - {*own, *WindowSettings.model_fields}:
         raise InputError(f"{name}: {min(unknown)}: no such setting")
     choices: dict[str, tuple] = {"window": WINDOWS} | own | {key: (value,) for key, value in given.items()}
     for values in product(*choices.values()):
-        settings = naming.checked(_BayesSettings, name, dict(zip(choices, values, strict=True)))
-        yield Candidate(settings, partial(learn, **{key: getattr(settings, key) for key in own}))
+        settings = checked_settings(_BayesSettings, name, dict(zip(choices, values, strict=True)))
+        yield Candidate(settings, partial(learn, count=count, **{key: getattr(settings, key) for key in own}))

@@ -16,7 +16,6 @@ from doings.core.operations import Operations
 from doings.core.spans import Timeline
 from doings.core.tracker import Data
 from doings.home.home import Home
-from doings.published.classic import naming
 from doings.published.classic.base import (
     ClassicRecognizer,
     Scorer,
@@ -24,15 +23,16 @@ from doings.published.classic.base import (
     at_ticks,
     in_blocks,
     softmax,
-    with_names,
+    with_tuples,
 )
-from doings.published.classic.windows import Firings, Memory, episodes, last_fired, ticks
+from doings.published.classic.settings import checked_settings, parse_method
+from doings.published.classic.windows import RecentEvents, SensorEvents, episodes, last_fired, ticks
 from doings.stream.moments import Moments
 
-MOST_EXAMPLES = 2_000  # for an activity, and again against it
+MOST_EXAMPLES = 2_000  # windows of an activity, and as many of the others
 
 
-class Settings(BaseModel):
+class TapiaSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     seconds: Annotated[int, Field(ge=1, le=3600)] = 180
@@ -48,24 +48,30 @@ class TapiaRecognizer(ClassicRecognizer):
     sensors: tuple[str, ...]
     step: int
     lengths: np.ndarray
+    """By activity, its window in microseconds."""
     exist: np.ndarray
     """By activity and sensor, the log odds that its silence adds, and that its firing does."""
     before: np.ndarray
-    """By activity, those that it adds when one sensor's last firing is before another's."""
+    """By activity and two sensors, the log odds added when the first last fired before the second."""
     home: Home
 
     @classmethod
     def fit(cls, operations: Operations, truth: Timeline, home: Home, *, method: str, seed: int) -> Self:
-        settings = naming.checked(Settings, *naming.parse(method))
-        sensors, activities, step = operations.used_sensors(), activities_in(truth), settings.seconds * SECOND
-        firings, (start, end, classes) = Firings.of(operations, sensors), episodes(truth, activities)
+        settings = checked_settings(TapiaSettings, *parse_method(method))
+        sensors = operations.used_sensors()
+        activities = activities_in(truth)
+        step = settings.seconds * SECOND
+        events = SensorEvents.of(operations, sensors)
+        start, end, classes = episodes(truth, activities)
         lengths = (np.bincount(classes, end - start) / np.bincount(classes)).astype(np.int64).clip(step)
         # Each episode's end is an example too, since a short one may hold no tick.
-        time = np.union1d(ticks(firings.time, step, -NEVER, operations.now), end)
-        during, exist, before = truth.codes_at(time, activities), [], []
+        time = np.union1d(ticks(events.time, step, -NEVER, operations.now), end)
+        during = truth.codes_at(time, activities)
+        exist = []
+        before = []
         for code, length in enumerate(lengths):
             sides = during == code, (during != code) & (during >= 0)
-            examples = [_elapsed(firings, time[side][:: side.sum() // MOST_EXAMPLES + 1]) for side in sides]
+            examples = [_elapsed(events, time[side][:: side.sum() // MOST_EXAMPLES + 1]) for side in sides]
             exist.append(_exist_odds(*(elapsed < length for elapsed in examples)))
             own, rest = (_log_orders(elapsed, length * settings.before) for elapsed in examples)
             before.append(own - rest)
@@ -79,8 +85,9 @@ class TapiaRecognizer(ClassicRecognizer):
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
-        model = cls(**with_names(data), home=home)
-        count, sensors = len(model.activities), len(model.sensors)
+        model = cls(**with_tuples(data), home=home)
+        count = len(model.activities)
+        sensors = len(model.sensors)
         shapes = model.lengths.shape, model.exist.shape, model.before.shape
         if shapes != ((count,), (count, sensors, 2), (count, sensors, sensors)) or model.step < SECOND:
             raise ValueError("the arrays do not fit together")
@@ -91,22 +98,23 @@ class TapiaScorer(Scorer):
     STATE = ("memory",)
 
     def __init__(self, model: TapiaRecognizer) -> None:
-        self.model, self.memory = model, Memory(model.sensors)
+        self.model = model
+        self.memory = RecentEvents(model.sensors)
 
     def update(self, operations: Operations) -> tuple[Moments, np.ndarray]:
         model = self.model
-        firings, time = self.memory.tick(operations, model.step)
+        events, time = self.memory.tick(operations, model.step)
 
         def score(block: slice) -> np.ndarray:
-            elapsed = _elapsed(firings, time[block])
+            elapsed = _elapsed(events, time[block])
             latest = np.argsort(elapsed, kind="stable")
             return softmax(_odds(elapsed, latest, model.lengths, model.exist, model.before))
 
         return at_ticks(operations, time), in_blocks(score, len(time), len(model.activities))
 
 
-def _elapsed(firings: Firings, time: np.ndarray) -> np.ndarray:
-    return time[:, None] - last_fired(firings, np.searchsorted(firings.time, time, "right"))
+def _elapsed(events: SensorEvents, time: np.ndarray) -> np.ndarray:
+    return time[:, None] - last_fired(events, np.searchsorted(events.time, time, "right"))
 
 
 def _exist_odds(own: np.ndarray, rest: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from doings.core.spans import Timeline
 from doings.core.tracker import Data
-from doings.published.classic.table import Weights
-from doings.published.classic.windows import Firings, Windows, by_count, by_span, episodes
+from doings.published.classic.features import EventWeights
+from doings.published.classic.windows import SensorEvents, Windows, by_count, by_span, episodes
 
 LARGEST = 10_000
 CANDIDATES = 5
@@ -22,51 +22,52 @@ class WindowSettings(BaseModel):
 
 class Windowing(NamedTuple):
     sizes: np.ndarray
-    """By the newest sensor."""
-    weights: Weights
+    """The events in a window, by its newest sensor."""
+    weights: EventWeights
 
     @classmethod
-    def fit(cls, firings: Firings, truth: Timeline, settings: WindowSettings) -> Self:
-        count = len(firings.earlier)
-        sizes = dynamic_sizes(firings, truth) if settings.window == "dynamic" else np.full(count, settings.window)
-        affinity = mutual_information(firings) if settings.weighting == "mutual" else np.zeros((0, count))
-        return cls(sizes, Weights(settings.decay if settings.weighting == "decay" else 0.0, affinity))
+    def fit(cls, events: SensorEvents, truth: Timeline, settings: WindowSettings) -> Self:
+        count = len(events.earlier)
+        sizes = dynamic_sizes(events, truth) if settings.window == "dynamic" else np.full(count, settings.window)
+        affinity = mutual_information(events) if settings.weighting == "mutual" else np.zeros((0, count))
+        return cls(sizes, EventWeights(settings.decay if settings.weighting == "decay" else 0.0, affinity))
 
-    def windows(self, firings: Firings, newest: np.ndarray) -> Windows:
-        return by_count(firings, newest, self.sizes[firings.sensor[newest]])
+    def windows(self, events: SensorEvents, newest: np.ndarray) -> Windows:
+        return by_count(events, newest, self.sizes[events.sensor[newest]])
 
     def to_data(self) -> Data:
         return {"sizes": self.sizes} | self.weights._asdict()
 
     @classmethod
     def from_data(cls, data: Data, count: int) -> Self:
-        sizes, affinity = data["sizes"], data["affinity"]
+        sizes = data["sizes"]
+        affinity = data["affinity"]
         if sizes.shape != (count,) or sizes.min() < 1 or affinity.shape not in ((0, count), (count, count)):
             raise ValueError("the windows do not fit the sensors")
-        return cls(sizes, Weights(float(data["decay"]), affinity))
+        return cls(sizes, EventWeights(float(data["decay"]), affinity))
 
 
-def mutual_information(firings: Firings) -> np.ndarray:
+def mutual_information(events: SensorEvents) -> np.ndarray:
     """The paper's name for the share of neighbouring events in which one sensor (the row) follows another."""
-    count = len(firings.earlier)
-    pairs = firings.sensor[1:].astype(np.int64) * count + firings.sensor[:-1]
+    count = len(events.earlier)
+    pairs = events.sensor[1:].astype(np.int64) * count + events.sensor[:-1]
     return np.bincount(pairs, minlength=count * count).reshape(count, count) / max(len(pairs), 1)
 
 
-def dynamic_sizes(firings: Firings, truth: Timeline) -> np.ndarray:
+def dynamic_sizes(events: SensorEvents, truth: Timeline) -> np.ndarray:
     """For each sensor, the likeliest length in events of the activity in which it fires most.
 
     The candidates run from the least to the median of the activities' mean lengths.
     """
     activities = tuple(sorted(set(truth.label)))
     start, end, classes = episodes(truth, activities)
-    spans = by_span(firings, start, end)
+    spans = by_span(events, start, end)
     lengths = (spans.last - spans.first).clip(1, LARGEST)
     means = np.bincount(classes, lengths) / np.bincount(classes)
     candidates = np.linspace(means.min(), np.median(means), CANDIDATES).round().astype(np.int64)
     nearest = np.abs(lengths[:, None] - candidates).argmin(1)
-    during = truth.codes_at(firings.time, activities)
-    activity = _commonest(firings.sensor[during >= 0], during[during >= 0], len(firings.earlier))
+    during = truth.codes_at(events.time, activities)
+    activity = _commonest(events.sensor[during >= 0], during[during >= 0], len(events.earlier))
     return candidates[_commonest(classes, nearest, len(activities))[activity]]
 
 

@@ -8,7 +8,7 @@ from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.jit import kernel
 from doings.published.classic.base import blocks
-from doings.published.classic.windows import Firings, Windows, last_fired
+from doings.published.classic.windows import SensorEvents, Windows, last_fired
 
 CALENDAR = ("duration", "day_of_year", "day_of_week", "hour", "minute", "second")
 SENSOR_CODES = ("last_sensor", "previous_dominant", "earlier_dominant")
@@ -18,53 +18,56 @@ LONGEST_ELAPSED = DAY
 MOST_CELLS = 10**9  # 4 GB
 
 
-class Weights(NamedTuple):
+class EventWeights(NamedTuple):
     """What a firing adds to its sensor's count."""
 
     decay: float
-    """It fades at this rate a second before the window's end."""
+    """The rate, a second, at which it decays exponentially with its age at the window's end."""
     affinity: np.ndarray
-    """And is multiplied by this, by the newest sensor and its own. Empty for no such weighting."""
+    """Its mutual-information weight, by the newest sensor and its own. Empty for no such weighting."""
 
 
 def names(sensors: tuple[str, ...]) -> list[str]:
     return [*GENERAL, *(f"{kind}_{sensor}" for kind in ("count", "elapsed") for sensor in sensors)]
 
 
-def width(firings: Firings) -> int:
-    return len(GENERAL) + 2 * len(firings.earlier)
+def width(events: SensorEvents) -> int:
+    return len(GENERAL) + 2 * len(events.earlier)
 
 
 def counts_in(rows: np.ndarray) -> np.ndarray:
+    """The columns that count each sensor's events."""
     return rows[:, len(GENERAL) : (rows.shape[1] + len(GENERAL)) // 2]
 
 
-def describe(firings: Firings, windows: Windows, weights: Weights, zone: str | None) -> np.ndarray:
+def describe(events: SensorEvents, windows: Windows, weights: EventWeights, zone: str | None) -> np.ndarray:
     """A row for each window, in the order of `names`. Sunday is day 1 of the week, and 1 January of the year."""
-    count = len(firings.earlier)
-    rows = np.zeros((len(windows.end), width(firings)), np.float32)
+    count = len(events.earlier)
+    rows = np.zeros((len(windows.end), width(events)), np.float32)
     day, time = np.divmod(clock.wall_times(windows.end, zone), DAY)
     date = day.astype("datetime64[D]")
     day_of_year = (date - date.astype("datetime64[Y]")).astype(int) + 1
     calendar = (windows.end - windows.start) / SECOND, day_of_year, (day + 4) % 7 + 1
     rows[:, : len(CALENDAR)] = np.column_stack([*calendar, time // HOUR, time // MINUTE, time // SECOND])
     start, end, edges = map(np.ascontiguousarray, windows)
-    _count(firings.time, firings.sensor, start, end, edges, *weights, rows)
+    _count(events.time, events.sensor, start, end, edges, *weights, rows)
     for block in blocks(len(rows)):
-        elapsed = windows.end[block, None] - last_fired(firings, windows.last[block])
+        elapsed = windows.end[block, None] - last_fired(events, windows.last[block])
         rows[block, -count:] = np.minimum(elapsed, LONGEST_ELAPSED) / SECOND
     return rows
 
 
-def by_column(firings: Firings, windows: Windows, weights: Weights, zone: str | None) -> np.ndarray:
+def by_column(events: SensorEvents, windows: Windows, weights: EventWeights, zone: str | None) -> np.ndarray:
     """As `describe`, transposed, so that a frame can take each feature without a second copy."""
-    columns = np.empty((width(firings), len(windows.end)), np.float32)
+    columns = np.empty((width(events), len(windows.end)), np.float32)
     for block in blocks(len(windows.end)):
-        columns[:, block] = describe(firings, Windows(*(part[block] for part in windows)), weights, zone).T
+        columns[:, block] = describe(events, Windows(*(part[block] for part in windows)), weights, zone).T
     return columns
 
 
-_CODES, _SHAPE, _COUNTS = len(CALENDAR), len(CALENDAR + SENSOR_CODES), len(GENERAL)
+_CODES = len(CALENDAR)
+_SHAPE = len(CALENDAR + SENSOR_CODES)
+_COUNTS = len(GENERAL)
 
 
 @kernel
@@ -81,7 +84,9 @@ def _count(
     """Fill in the sensor codes, the shape and the counts."""
     plain = np.zeros((rows.shape[1] - _COUNTS) // 2, np.int64)
     for n in range(len(edges)):
-        row, first, last = rows[n], edges[n, 2], edges[n, 3]
+        row = rows[n]
+        first = edges[n, 2]
+        last = edges[n, 3]
         row[_CODES] = sensor[last - 1] if last else -1
         row[_CODES + 1] = _dominant(sensor[edges[n, 1] : first], plain)
         row[_CODES + 2] = _dominant(sensor[edges[n, 0] : edges[n, 1]], plain)

@@ -7,10 +7,10 @@ from pydantic import BaseModel, ValidationError
 
 from doings.core.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
+Settings = TypeVar("Settings", bound=BaseModel)
 
 
-def parse(method: str) -> tuple[str, dict[str, Any]]:
+def parse_method(method: str) -> tuple[str, dict[str, Any]]:
     """`tree(max_depth=3, weighting=decay)` gives the name and the settings. They are read, never run."""
     name, bracket, rest = method.partition("(")
     try:
@@ -22,7 +22,7 @@ def parse(method: str) -> tuple[str, dict[str, Any]]:
     raise InputError(f"cannot read the method '{method}'; write settings as in tree(max_depth=3, window=10)")
 
 
-def checked(kind: type[Model], name: str, settings: dict[str, Any]) -> Model:
+def checked_settings(kind: type[Settings], name: str, settings: dict[str, Any]) -> Settings:
     try:
         return kind.model_validate(settings)
     except ValidationError as error:
