@@ -58,7 +58,7 @@ def instants_of(wall: np.ndarray, zone: str | None) -> np.ndarray:
     moved = near[fits_after & ~fits_before]
     before[moved] = after[moved]
     repeated = near[fits_after & fits_before]
-    newest_first = np.mean(np.sign(np.diff(wall))) < -0.5 if len(repeated) > 1 else False
+    newest_first = len(repeated) > 1 and is_newest_first(wall)
     for rows in np.split(repeated, np.flatnonzero(np.diff(repeated) > 1) + 1):
         rows = rows[::-1] if newest_first else rows
         steps = np.diff(wall[rows])
@@ -66,6 +66,11 @@ def instants_of(wall: np.ndarray, zone: str | None) -> np.ndarray:
             second_pass = rows[steps.argmin() + 1 :]
             before[second_pass] = after[second_pass]
     return before
+
+
+def is_newest_first(times: np.ndarray) -> bool:
+    """Whether nearly all the steps from one time to the next go back. Ties say nothing."""
+    return np.count_nonzero(times[1:] < times[:-1]) > 3 * np.count_nonzero(times[1:] > times[:-1])
 
 
 def datetimes(instants: np.ndarray | pl.Series, zone: str | None) -> pl.Series:

@@ -7,13 +7,16 @@ from unicodedata import is_normalized, normalize
 import numpy as np
 import polars as pl
 
+from doings.core.clock import is_newest_first
 from doings.core.errors import InputError
 from doings.core.events import MAX_SENSORS, Events
 from doings.core.spans import Labels
+from doings.core.state_values import Word, automated, meaning
 from doings.io import values
 from doings.io.cells import tidy
 from doings.io.files import LINE, File, quoted
 from doings.io.options import MAX_NAME
+from doings.io.times import YEAR
 
 
 def coded(*names: str) -> pl.Expr:
@@ -23,21 +26,27 @@ def coded(*names: str) -> pl.Expr:
 
 def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bool = False) -> Events:
     """`rows` has `LINE`, `time` as instants, `sensor` and `value`, in the order written."""
-    (sensor, names), (value, words) = _distinct(rows["sensor"]), _distinct(rows["value"])
+    rows = _without_stray_dates(rows, "time", file)
+    sensor, names = _distinct(rows["sensor"])
+    value, words = _distinct(rows["value"])
     if len(names) > MAX_SENSORS:
         line = rows[LINE][int(np.argmax(sensor == MAX_SENSORS))]
         raise InputError(f"more than the limit of {MAX_SENSORS:,} sensors; is the right column read?", file.name, line)
-    known = [name for key, entry in file.home.sensors.items() for name in (key, *entry.aliases)] if file.home else []
+    known = file.home.catalogue.names() | file.home.catalogue.names(ignored=True) if file.home else ()
     names = _in_one_spelling(names, sensor, known)
     words = values.mended(words, file, semicolons)
     keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
     keep &= values.fitting(words, value, sensor, rows, file)
-    time, called, said = rows["time"].to_numpy(), names["word"], words["word"].fill_null("")
+    time = rows["time"].to_numpy()
+    called = names["word"]
+    said = words["word"].fill_null("")
     if not keep.all():
-        time, sensor, value = time[keep], sensor[keep], value[keep]
-        called, said = _in_use(called, sensor), _in_use(said, value)
-    (sensor, sensors), (value, spelled) = _recoded(sensor, called), _recoded(value, said)
-    return Events(time, sensor, value, sensors, spelled, zone, file.name).sorted()
+        time, sensor, value = (column[keep] for column in (time, sensor, value))
+        called = _in_use(called, sensor)
+        said = _in_use(said, value)
+    sensor, sensors = _recoded(sensor, called)
+    value, spelled = _recoded(value, said)
+    return _oldest_first(Events(time, sensor, value, sensors, spelled, zone, file.name)).sorted()
 
 
 def switchings(spans: pl.DataFrame, file: File) -> pl.DataFrame:
@@ -52,18 +61,58 @@ def switchings(spans: pl.DataFrame, file: File) -> pl.DataFrame:
     return pl.concat([ons, offs])[np.column_stack([order, order + len(spans)]).ravel()]
 
 
+def found_states(rows: pl.DataFrame, is_found: pl.Expr) -> pl.DataFrame:
+    """Mark the rows that give a state of unknown age, so that nobody seems to have caused it."""
+    value = pl.col("value").cast(pl.String)
+    said = rows.filter(is_found).select(value.drop_nulls().unique()).to_series()
+    marked = {text: automated(text) for text in said if meaning(text)[0] not in (Word.OFF, Word.LOST)}
+    return rows.with_columns(value=pl.when(is_found).then(value.replace(marked)).otherwise(value)) if marked else rows
+
+
 def forwards(spans: pl.DataFrame, file: File) -> pl.DataFrame:
     return file.without(spans, pl.col("end") < pl.col("start"), "it ends before it starts")
 
 
 def labels_from(spans: pl.DataFrame, zone: str | None, file: File, column: str = "activity") -> Labels:
     """`spans` has `LINE`, `start` and `end` as instants, the label in `column`, and anything else."""
-    spans = forwards(spans, file)
+    spans = _without_stray_dates(forwards(spans, file), "start", file)
     codes, names = _distinct(spans[column])
     names = _checked(_in_one_spelling(names, codes, file.home.activities if file.home else (), gaps=" _-"), column)
     spans = spans.with_columns(names["word"].gather(codes).alias(column)).filter(_sound(names, codes, spans, file))
     frame = spans.select("start", "end", column, pl.exclude("start", "end", column, LINE))
     return Labels(frame.sort("start", maintain_order=True), zone, file.name)
+
+
+def _oldest_first(events: Events) -> Events:
+    """A log written newest first, turned round.
+
+    Rows of one instant run backwards in it too, unless a stable sort made it. Sensors go on and off in turn, so the
+    order in which fewer of them repeat themselves is the true one.
+    """
+    if not is_newest_first(events.time):
+        return events
+    turned = events[np.arange(len(events))[::-1]]
+    return min(turned, turned[np.lexsort((-np.arange(len(events)), turned.time))], key=_repeats)
+
+
+def _repeats(events: Events) -> int:
+    order = np.lexsort((events.time, events.sensor))
+    return int(np.sum((np.diff(events.sensor[order]) == 0) & (np.diff(events.value[order]) == 0)))
+
+
+def _without_stray_dates(rows: pl.DataFrame, column: str, file: File) -> pl.DataFrame:
+    """A lone row or two, over a year from all the rest, has a wrong date."""
+    time = rows[column].to_numpy()
+    if len(time) < 10 or np.ptp(time) <= YEAR:
+        return rows
+    ordered = np.sort(time)
+    few = min(len(time) // 500 + 1, 20)
+    gaps = np.flatnonzero(np.diff(ordered) > YEAR) + 1
+    first = ordered[gaps[gaps <= few].max(initial=0)]
+    last = ordered[gaps[gaps >= len(time) - few].min(initial=len(time)) - 1]
+    date = pl.col(column).cast(pl.Datetime("us")).dt.date()
+    why = pl.format("the date {} is over a year from the rest of the file", date)
+    return file.without(rows, ~pl.col(column).is_between(first, last), why)
 
 
 def _distinct(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 _USUAL = {
     "time": "time timestamp datetime dateandtime datetimestamp eventtime lastchanged lastupdated ts stamp when t "
-    "timeutc timestamputc localtime createdat recordedat epoch unixtime timems timestampms date day",
+    "localtime createdat recordedat epoch unixtime timems timestampms utc date day",
     "date": "date day",
     "start_date": "startdate datestart datebegin",
     "end_date": "enddate dateend",
@@ -18,6 +18,7 @@ _USUAL = {
     "activity": "activity activityname activitylabel label adl annotation answer class task",
     "state": "state occupancy",
     "resident": "resident habitant inhabitant person",
+    "timezone": "timezone tz utcoffset tzoffset timezoneoffset timezonename",
     "from": "from old original label activity",
     "to": "to new name rename",
 }
@@ -30,8 +31,9 @@ CLOCK = r"^\s*(1899-12-3[01] )?\d\d?:\d"
 
 
 def key(name: str) -> str:
-    """A name without its case, punctuation or a unit in brackets."""
-    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]\s*$", "", name).casefold())
+    """A name without its case, punctuation, a unit in brackets or a mention of UTC."""
+    plain = re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*[)\]]\s*$", "", name).casefold())
+    return re.sub(r"^(utc|gmt)(?=time|date|start|end)|(?<=.)(utc|gmt)$", "", plain)
 
 
 def match(names: Sequence[str], roles: Iterable[str], given: Mapping[str, str]) -> dict[str, str]:

@@ -4,18 +4,25 @@ import re
 
 import polars as pl
 
+from doings.core.clock import is_newest_first
 from doings.io.cells import tidy
 from doings.io.files import LINE, File, OtherKind, quoted
 
 _MARK = r"""(?i)([^\s="]+(?: [^\s="]+)*?)\s*[=\s_]\s*"*(begin|start|end)\b"*"""
 _PAIR = r"(?<resident>\d+) +(?<activity>\d+)"
+_WHOLE_NUMBER = r"(?<!\S)\d+(\.0+|(\.\d+)?[eE]\+?\d\d?)(?!\S)"  # as spreadsheets save 2: 2.0 or 2E+00
 _SAID = pl.col("activity")
 
 
 def spans_in(rows: pl.DataFrame, file: File) -> pl.DataFrame:
     """`rows` has `LINE`, `time` as instants, what each row says under `activity`, and perhaps a `resident`."""
     file.sound_lines = len(rows)
-    rows = rows.with_columns(_SAID.cast(pl.String))
+    rows = rows.reverse() if is_newest_first(rows["time"].to_numpy()) else rows
+    spelled = rows["activity"].cast(pl.String).drop_nulls().unique()
+    plain = pl.Series(
+        [re.sub(_WHOLE_NUMBER, lambda n: f"{float(n[0]):.0f}", text) for text in spelled], dtype=pl.String
+    )
+    rows = rows.with_columns(_SAID.cast(pl.String).replace(spelled, plain))
     said = rows["activity"].drop_nulls()
     if said.is_empty():
         raise OtherKind.no_labels(file)

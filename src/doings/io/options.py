@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, TypedDict
 
-Format = Literal["table", "casas", "kasteren", "ordonez", "tapia", "aras", "recorder", "history"]
+Format = Literal["table", "casas", "kasteren", "ordonez", "tapia", "aras", "recorder", "history", "influxdb", "openhab"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 MAX_BYTES = 2 * 2**30

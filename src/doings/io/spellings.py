@@ -11,6 +11,7 @@ from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.errors import InputError
 from doings.io.cells import is_blank
 from doings.io.files import LINE, File, quoted
+from doings.io.stated_zones import ZONE
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+")
@@ -39,7 +40,7 @@ def fill_in(frame: pl.DataFrame, rows: pl.LazyFrame, names: tuple[str, ...], fil
     texts = odd.with_columns(pl.col(names).cast(pl.String)).collect(engine="streaming")
     cells = pl.concat(texts.select(LINE, text=name) for name in names)
     read = _read(cells, file, settled=len(gaps) < len(frame) / 2)
-    blank = is_blank(texts.drop(LINE).columns)
+    blank = is_blank(texts.drop(LINE, ZONE, strict=False).columns)
     for nth, name in enumerate(names):
         part = read.slice(nth * len(texts), len(texts))
         frame = frame.with_columns(

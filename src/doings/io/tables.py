@@ -15,6 +15,7 @@ from doings.io.cells import NO_NUMBER, is_blank, plain_numbers, tidy
 from doings.io.delimited import SURPLUS
 from doings.io.files import LINE, File, WrongKind, quoted
 from doings.io.options import ReadOptions
+from doings.io.stated_zones import ZONE, zone_in
 from doings.io.times import with_times
 
 
@@ -37,7 +38,7 @@ class Table:
             with blaming(file.name):
                 content = typed.load(file, roles)
             if isinstance(content, pl.DataFrame):
-                return cls(file, content.lazy(), tuple(content.drop(LINE).columns))
+                return cls(file, content.lazy(), tuple(content.drop(LINE).columns))._with_meridiems_joined()
             head = content[: 2**16].decode(errors="replace")
         else:
             content, head = file.text(), file.head
@@ -49,9 +50,10 @@ class Table:
         names = columns.distinct(header)
         rows = delimited.rows(content, separator, [*names, SURPLUS], skip, file)
         if not skip:
-            return cls(file, rows, tuple(names), 1, separator == ";", headless=True)._with_clocks_joined()
+            table = cls(file, rows, tuple(names), 1, separator == ";", headless=True)
+            return table._with_meridiems_joined()._with_clocks_joined()
         named = tuple(name for name, cell in zip(names, header, strict=True) if cell.strip())
-        return cls(file, rows, named, skip, separator == ";")
+        return cls(file, rows, named, skip, separator == ";")._with_meridiems_joined()
 
     def find(self, *roles: str) -> dict[str, str]:
         """The column that plays each of these roles, for those that the table has."""
@@ -76,7 +78,7 @@ class Table:
         for role, date in (("time", "date"), ("start", "start_date"), ("end", "end_date")):
             if role in found:
                 table = table._with_date(role, next(iter(others.find(date, "date").values()), None))
-        return table
+        return table._with_zone([found[role] for role in ("time", "start", "end") if role in found], others)
 
     def frame(self, times: Sequence[str] = (), numbers: Sequence[str] = ()) -> tuple[pl.DataFrame, str | None]:
         """The rows with their `LINE`, and the zone of the `times`, which become instants. The `numbers` become
@@ -99,7 +101,8 @@ class Table:
         if times:
             frame, zone = with_times(rows, tuple(times), self.file)
         else:
-            frame, zone = rows.remove(is_blank(self.names)).collect(), None
+            frame = rows.remove(is_blank(self.names)).drop(ZONE, strict=False).collect()
+            zone = None
         frame = self.without_surplus(frame)
         for name in spelled:
             frame = frame.with_columns(plain_numbers(frame.select(tidy(pl.col(name))).to_series(), self.semicolons))
@@ -108,7 +111,8 @@ class Table:
         return frame.with_columns(**floats), zone
 
     def narrowed(self, *cells: str | pl.Expr) -> pl.LazyFrame:
-        """Only these columns and `LINE`, and a mark on overlong rows for `without_surplus`."""
+        """Only these columns, `LINE` and any `ZONE`, and a mark on overlong rows for `without_surplus`."""
+        cells = (*cells, pl.selectors.by_name(ZONE, require_all=False))
         if SURPLUS not in self.rows.collect_schema():
             return self.rows.select(LINE, *cells)
         return self.rows.select(LINE, *cells, pl.when(pl.col(SURPLUS).str.contains(r"\S")).then(True).alias(SURPLUS))
@@ -127,6 +131,34 @@ class Table:
         cell = pl.col(name).cast(pl.String)
         joined = pl.when(cell.str.contains(columns.CLOCK)).then(day + " " + cell.str.replace(r"^1899-\S+ ", ""))
         return replace(self, rows=self.rows.with_columns(joined.otherwise(cell).alias(name)))
+
+    def _with_zone(self, time_names: list[str], others: "Table") -> Self:
+        """Add `ZONE`, if the names of the columns of times or one of the `others` state it."""
+        named = set(map(zone_in, time_names)) - {None}
+        if len(named) > 1:
+            raise InputError("its columns of times are in different zones", self.file.name, self.header_line)
+        if named:
+            return replace(self, rows=self.rows.with_columns(pl.lit(named.pop()).alias(ZONE)))
+        if time_names and (column := others.find("timezone").get("timezone")):
+            return replace(self, rows=self.rows.with_columns(pl.col(column).cast(pl.String).alias(ZONE)))
+        return self
+
+    def _with_meridiems_joined(self) -> Self:
+        """A column of AM and PM belongs with the nearest column of times before it, or else with the first."""
+        sample = self.rows.head(20).select(pl.selectors.string()).collect()
+
+        def mostly(pattern: str) -> list[str]:
+            return [cells.name for cells in sample if cells.str.contains(pattern).sum() > cells.count() / 2]
+
+        table = self
+        for half in mostly(r"(?i)^\s*[ap]\.?m\.?\s*$"):
+            if clocks := mostly(r"\d:\d\d\s*$|\d:\d\d[.,]\d+\s*$"):
+                before = [name for name in clocks if name in sample.columns[: sample.columns.index(half)]]
+                clock = before[-1] if before else clocks[0]
+                joined = (pl.col(clock) + " " + pl.col(half).str.strip_chars().fill_null("")).alias(clock)
+                names = tuple(name for name in table.names if name != half)
+                table = replace(table, rows=table.rows.with_columns(joined).drop(half), names=names)
+        return table
 
     def _with_clocks_joined(self) -> Self:
         """With no header, a column of times of day belongs with the one before it."""

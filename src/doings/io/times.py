@@ -11,6 +11,7 @@ from doings.core import clock
 from doings.core.errors import InputError
 from doings.io.files import LINE, File
 from doings.io.options import MAX_YEARS
+from doings.io.stated_zones import ZONE, with_stated_offsets
 
 _ISO = re.compile(r"\d{4}([-/])\d\d\1\d\d([ T])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[+-]\d\d:\d\d)?")
 _OFFSETS = {
@@ -37,6 +38,8 @@ def with_times(rows: pl.LazyFrame, names: tuple[str, ...], file: File) -> tuple[
         from doings.io.spellings import fill_in
 
         frame = fill_in(frame, rows, names, file)
+    if ZONE in frame:
+        frame = with_stated_offsets(frame, names, file)
     written, offsets = (_along_rows(frame, columns) for columns in (names, [f"#{name}" for name in names]))
     _check_span(written, frame[LINE], file)
     zone = file.zone or getattr(sample[names[0]].dtype, "time_zone", None)

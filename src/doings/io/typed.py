@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from doings.core.errors import InputError
+from doings.core.errors import InputError, needing_extra
 from doings.io import columns
 from doings.io.files import LINE, File, WrongKind
 from doings.io.options import MAX_BYTES
@@ -62,7 +62,8 @@ def _from_frame(frame: Any) -> pl.DataFrame:
         for name, kind in frame.dtypes.items()
         if kind.kind == "O" or str(getattr(kind, "tz", "")).startswith(("UTC+", "UTC-"))
     ]
-    return pl.from_pandas(frame.astype(dict.fromkeys(loose, "string")))
+    with needing_extra("pandas"):
+        return pl.from_pandas(frame.astype(dict.fromkeys(loose, "string")))
 
 
 def _from_workbook(file: File, roles: Sequence[str]) -> bytes:

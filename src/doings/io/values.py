@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from doings.core.errors import InputError, warn
-from doings.core.state_values import WORDS
+from doings.core.state_values import AUTOMATED, WORDS
 from doings.io.cells import plain_numbers
 from doings.io.files import File, quoted
 
@@ -34,7 +34,7 @@ def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
     return pl.DataFrame({"said": text, "word": meant}).with_columns(
         repaired=pl.when(word != said).then(pl.format("the value {} was read as {}", quoted(said), quoted(word))),
         skipped=pl.when(word.str.contains(_WRECKED)).then(pl.format("the value {} is garbled", quoted(word))),
-        number=meant.cast(pl.Float64, strict=False).is_not_null(),
+        number=meant.str.strip_suffix(AUTOMATED).cast(pl.Float64, strict=False).is_not_null(),
         unfamiliar=is_unfamiliar(meant),
     )
 
@@ -71,5 +71,7 @@ def _in_doubt(text: pl.Series, semicolons: bool) -> pl.Series:
 
 
 def is_unfamiliar(text: pl.Series) -> pl.Series:
+    text = text.str.strip_suffix(AUTOMATED)
     known = text.str.to_lowercase().str.replace_all(" ", "_", literal=True).is_in(list(WORDS))
+    known |= text.str.contains(r"^\d{4}-\d\d-\d\dT")  # the time at which a button was pressed
     return (~known & text.cast(pl.Float64, strict=False).is_null()).fill_null(False)

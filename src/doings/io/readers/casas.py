@@ -41,7 +41,7 @@ def labels(file: File) -> Labels:
     lines = _scan(file).select(LINE, "time", activity=extras.cast(pl.Categorical))
     rows, zone = with_times(lines, ("time",), file)
     spelled = rows["activity"].unique()
-    texts = spelled.cast(pl.String).str.normalize("NFKC").str.replace_all(rf"{_TYPE}|\.0\b", "")
+    texts = spelled.cast(pl.String).str.normalize("NFKC").str.replace_all(_TYPE, "")
     said = pl.col("activity").replace_strict(spelled, texts.str.strip_chars().replace("", None))
     return labels_from(spans_in(rows.with_columns(said), file), zone, file)
 
