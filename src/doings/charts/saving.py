@@ -1,12 +1,13 @@
 """Saving and showing Altair charts with no network."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import altair as alt
 
-from doings.core.errors import InputError
+from doings.core.errors import InputError, needing_extra
 from doings.io.writing import atomic
 
 _FORMATS = ("png", "svg", "html")
@@ -19,6 +20,8 @@ def save(chart: alt.TopLevelMixin, path: str | Path) -> None:
         raise InputError("a chart's name must end in .png, .svg or .html", path)
     page = {"inline": True, "embed_options": {"actions": False}, "json_kwds": {"cls": _ScriptSafe}}
     options: Any = {"png": {"scale_factor": 2}, "svg": {}, "html": page}[kind]
+    with needing_extra("charts"):
+        import vl_convert  # noqa: F401
     with atomic(path) as draft:
         alt.TopLevelMixin.save(chart, draft, **options, format=kind)  # type: ignore[arg-type]
 
@@ -30,10 +33,14 @@ class OfflineChart(alt.Chart):
         save(self, path)
 
     def _repr_mimebundle_(self, *_: object, **__: object) -> dict[str, Any]:
-        import vl_convert
-
+        """A picture too, where the `charts` extra is there, for notebooks that cannot draw Vega-Lite."""
         spec = self.to_dict()
-        return {"application/vnd.vegalite.v6+json": spec, "image/png": vl_convert.vegalite_to_png(spec)}
+        bundle = {"application/vnd.vegalite.v6+json": spec}
+        with suppress(ModuleNotFoundError):
+            import vl_convert
+
+            return bundle | {"image/png": vl_convert.vegalite_to_png(spec)}
+        return bundle
 
 
 class _ScriptSafe(json.JSONEncoder):

@@ -52,4 +52,6 @@ def needing_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         advice = f'run pip install ".[{extra}]" in the doings folder'
-        raise DoingsError(f"this needs the '{extra}' extra ({error.name} is missing): {advice}") from error
+        raise DoingsError(
+            f"this needs the '{extra}' extra ({error.name or 'a library'} is missing): {advice}"
+        ) from error

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from doings.core.errors import needing_extra
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -15,7 +17,8 @@ class Tabular(ABC):
         """The table, with times in the home's zone."""
 
     def to_pandas(self) -> "pd.DataFrame":
-        return self.to_polars().to_pandas()
+        with needing_extra("pandas"):
+            return self.to_polars().to_pandas()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__} {self.to_polars()}"
