@@ -20,7 +20,7 @@ def deliver(table: "Tabular | pl.DataFrame", out: Path | None) -> None:
     elif sys.stdout.isatty():
         show(table)
     else:
-        sys.stdout.write(writing.as_text(table).write_csv())
+        sys.stdout.buffer.write(writing.as_text(table).write_csv().encode())
 
 
 def show(table: "Tabular | pl.DataFrame", title: str | None = None) -> None:

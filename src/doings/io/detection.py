@@ -14,7 +14,7 @@ _SIGNS: dict[Format, str] = {
     "history": r"\A((//|```).*)?\s*(\[\s*\["  # from REST, from the websocket, or a list of states
     r"|(\{[^{]*result\s*:\s*)?\{\s*\w+\.\w+\s*:\s*\["
     r"|\[\s*\{[^\]]*entity_id[^\]]*last_(changed|updated))",
-    "influxdb": r"(?m)^(?=.*\b_time\b).*\b_(start|value|field|measurement)\b",
+    "influxdb": r"(?im)^(?=.*\b_time\b).*\b_(start|value|field|measurement)\b",
     "openhab": r"(?m)^\d{4}-\d\d-\d\d [\d:.]+ (\[[A-Z ]{4,5}\] )?\[[\w. ]+\] - ",
     "kasteren": r"(?im)^Start\stime\s+End\stime\s+ID\b",
     "ordonez": r"(?im)^Start\stime\s+End\stime\s+(Location|Activity)\b.*\n\s*---",

@@ -8,10 +8,11 @@ from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.io import columns, delimited
 from doings.io.assembly import events_from
+from doings.io.cells import tidy
 from doings.io.files import LINE, File
 from doings.io.times import with_times
 
-_HEADER = re.compile(rb"(?m)^.*\b_time\b.*\n")
+_HEADER = re.compile(rb"(?im)^.*\b_time\b.*\n")
 _NO_TAGS = ("result", "table", "_start", "_stop", "_time", "_value", "_field", "_measurement")
 _STATE_FIELDS = ["state", "value"]  # Home Assistant writes both, and a field for each attribute
 
@@ -40,14 +41,14 @@ def events(file: File) -> Events:
 
 def _table(text: bytes, file: File) -> pl.LazyFrame:
     """`LINE`, `time`, `sensor`, `field` and `value`, from a header and the lines under it."""
-    header = text[: text.index(b"\n")].decode().replace('"', "")
+    header = text[: text.index(b"\n")].decode().replace('"', "").lower()
     separator = max(",;\t", key=header.count)
     names = columns.distinct(header.split(separator))
-    rows = delimited.rows(text, separator, names, 1, file)
+    rows = delimited.rows(text, separator, names, 1, file).with_columns(tidy(pl.col(names)))
     rows = rows.filter(pl.col("_time").is_not_null(), ~pl.col(names[0]).fill_null("").str.starts_with("#"))
     sensor = _sensor(names, file)
     if "_value" in names:
-        field = pl.col("_field") if "_field" in names else pl.lit("value")
+        field = pl.col("_field").str.to_lowercase() if "_field" in names else pl.lit("value")
         return rows.select(LINE, time="_time", sensor=sensor, field=field, value="_value")
     if not (pivoted := [name for name in _STATE_FIELDS if name in names]):
         raise InputError("no column is called _value, state or value; export it without pivot()")

@@ -23,7 +23,10 @@ def events(file: File) -> Events:
     lines = pl.read_lines(file.text(), row_index_name=LINE, row_index_offset=1)
     # A group repeats its members, and a thing's status is no item's state.
     changes = lines.remove(pl.col("line").str.contains(r" through \w+( \(source: .*)?\s*$|\[\S*(Thing|Group)\S* *\]"))
-    cells = changes.select(LINE, pl.col("line").str.extract_groups(_CHANGE).struct.unnest()).drop_nulls("sensor")
+    cells = changes.select(LINE, pl.col("line").str.extract_groups(_CHANGE).struct.unnest(), "line")
+    is_change = pl.col("line").str.contains("ItemStateChangedEvent", literal=True)
+    file.note("skipped", cells.filter(is_change, pl.col("sensor").is_null()), "a change of state that cannot be read")
+    cells = cells.drop_nulls("sensor").drop("line")
     if len(cells) < len(lines):
         file.note("ignored", None, f"{len(lines) - len(cells):,} lines that are no change of an item's state")
     value = pl.col("value")

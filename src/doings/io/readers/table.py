@@ -99,12 +99,15 @@ def _wide_columns(table: Table) -> list[str]:
     # Two columns may be a sensor and its value under unusual names, unless both hold states.
     has_states = [cells.drop_nulls().n_unique() <= 3 and not is_unfamiliar(cells).any() for cells in sample]
     is_wide = all(has_states) if len(others) <= 2 else sum(known) > max(len(others) / 2, 2)
-    return others if is_wide else []
+    listed = table.file.home.catalogue if table.file.home else ()
+    return [name for name, is_known in zip(others, known, strict=True) if is_wide and (is_known or name in listed)]
 
 
 def _from_wide(table: Table, sensors: list[str]) -> Events:
     """A cell is a reading, unless it is blank or the same as the cell above it."""
     table = table.with_roles(["time"])
+    if notes := [name for name in table.names if name not in (*sensors, "time")]:
+        table.file.note("ignored", None, f"columns that hold no states or levels: {', '.join(notes)}")
     rows, zone = with_times(table.narrowed("time", tidy(pl.col(sensors))), ("time",), table.file)
     rows = table.without_surplus(rows)
     rows = rows.reverse() if clock.is_newest_first(rows["time"].to_numpy()) else rows
