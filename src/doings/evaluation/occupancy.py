@@ -18,7 +18,7 @@ from doings.home.home import Home
 from doings.pipeline.occupancy import states
 from doings.presence import STATES
 from doings.published import walksense as baselines
-from doings.stream.cleaning_rules import LONGEST_NIGHT
+from doings.stream.cleaning_outages import LONGEST_NIGHT
 from doings.stream.outages import outages
 
 TRAINING_DAYS = (0, 1, 2, 4, 7, 14, 28)

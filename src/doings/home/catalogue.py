@@ -1,5 +1,6 @@
 """What each sensor is and what it proves. Every method asks here, and none compares the home file's words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -23,6 +24,8 @@ _WORKED_FROM_AFAR = ("light", "fan", "cover", "input_boolean", "climate", "remot
 _MOVED_BY_A_BODY = ("motion", "presence", "contact", "item", "pressure", "flow", "analog", "button", None)
 _APPLIANCE_METERS = ("power", "switch")
 _START_BY_THEMSELVES = ("self_running", "unattended", "entertainment", "computer")
+_NO_CHORES = ("self_running", "entertainment", "computer", "fixture")
+_ENTITY_ID = re.compile(r"[a-z_]+\.\w+")
 _NEVER_A_SIGN = ("person", "room_name", "charging", "sleep_focus", "alarm", "battery", "ignored")
 
 
@@ -53,6 +56,17 @@ class Sensor:
     @property
     def is_ignored(self) -> bool:
         return self.kind == "ignored"
+
+    @property
+    def is_entity(self) -> bool:
+        """It is named as Home Assistant names its entities."""
+        return any(_ENTITY_ID.fullmatch(name) for name in (self.name, *self.aliases))
+
+    @property
+    def shows_daily_life(self) -> bool:
+        """It proves life, or is on an appliance that someone has to load or start, as a washing machine is."""
+        is_appliance = self.kind in (*_APPLIANCE_METERS, "appliance")
+        return self.proves_life or (is_appliance and not self.object.is_a(*_NO_CHORES))
 
     @property
     def is_alarm(self) -> bool:
