@@ -38,3 +38,7 @@ class TestSliceForest(Classic):
 
 class TestLstm(Classic):
     METHOD = "lstm(updates=20, units=8, rate=0.05, seconds=120)"
+
+
+class TestNectar(Classic):
+    METHOD = "nectar"

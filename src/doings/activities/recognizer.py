@@ -6,6 +6,7 @@ from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
+from doings import presence
 from doings.core.operations import Operations
 from doings.core.spans import Change, Timeline
 from doings.core.tracker import Data, Tracker
@@ -41,6 +42,14 @@ class Recognizer(ABC):
 
     @abstractmethod
     def scores(self, operations: Operations, online: bool) -> Scores: ...
+
+    def decode(self, operations: Operations, online: bool, home: Home) -> tuple[list[Change], Scores]:
+        """The changes of activity and the scores of a whole log. Override it where one pass can give both."""
+        if online:
+            changes = self.tracker().update(operations, presence.online(operations, home))
+        else:
+            changes = self.hindsight(operations)
+        return changes, self.scores(operations, online)
 
     @abstractmethod
     def to_data(self) -> Data: ...

@@ -9,6 +9,8 @@ from doings.core.spans import Labels, Timeline
 from doings.home.home import Home
 from doings.pipeline import registry, training
 from doings.pipeline.model import Model
+from doings.pipeline.questions import without_labels
+from doings.pipeline.transfer import transfer as transferred
 
 
 def train(
@@ -35,14 +37,35 @@ def train(
 
 
 def recognize(
-    events: Events, model: Model | None = None, *, home: Home | None = None, online: bool = False
+    events: Events,
+    model: Model | None = None,
+    *,
+    home: Home | None = None,
+    online: bool = False,
+    method: str | None = None,
+    transfer: bool = False,
 ) -> Timeline:
-    """The timeline of activities: by `model`, or with none from what `home` says of its sensors."""
-    return model_for(events, model, home, online).recognize(events, online)
+    """The timeline of activities: by `model`, or with none from what `home` says of its sensors.
+
+    With no model, `method` may be `nectar`. With `transfer`, `home` is another home than the model's, and their
+    sensors are matched by room and object.
+    """
+    if transfer:
+        if model is None or home is None or home is model.home:
+            raise InputError("to transfer, give a model, and the home file of the other home")
+        model, events = transferred(model, home, events)
+        home = model.home
+    return model_for(events, model, home, online, method).recognize(events, online)
 
 
-def model_for(events: Events, model: Model | None, home: Home | None, online: bool = False) -> Model:
+def model_for(
+    events: Events, model: Model | None, home: Home | None, online: bool = False, method: str | None = None
+) -> Model:
     """`model`, with `home` in place of its own; or with none, the model that needs no labels."""
+    if method is not None:
+        if model is not None:
+            raise InputError("give a model or a method, not both")
+        return without_labels(method, home_or_guess(home, events, online))
     if model is None:
         return Model.from_knowledge(home_or_guess(home, events, online))
     return model if home is None or home is model.home else model.with_home(home)

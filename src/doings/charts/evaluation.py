@@ -23,6 +23,13 @@ class OfflineLayers(alt.LayerChart):
         save(self, path)
 
 
+class OfflinePanels(alt.FacetChart):
+    _repr_mimebundle_ = OfflineChart._repr_mimebundle_
+
+    def save(self, path: str | Path) -> None:  # type: ignore[override]
+        save(self, path)
+
+
 def confusion(cells: pl.DataFrame, title: str) -> OfflineLayers:
     """Where each true activity's time went. `cells` has `truth`, `predicted` and `seconds`."""
     cells = cells.filter(pl.col("seconds") > 0).with_columns(
@@ -75,6 +82,19 @@ def learning_curves(points: pl.DataFrame) -> OfflineChart:
             facet=alt.Facet("home:N", title=None, columns=3, sort=None),
         )
     )
+
+
+def comparison(intervals: pl.DataFrame) -> OfflinePanels:
+    """A panel for each `measure`, with each `method`'s `f1` and its interval from `low` to `high`."""
+    titles = pl.col("measure").str.replace(r"(.*)_f1", "F1 by $1")
+    base = alt.Chart().encode(y=alt.Y("method:N", title=None, sort=None, axis=alt.Axis(labelLimit=0, grid=True)))
+    scale = alt.Scale(domain=[0, 1])
+    bars = base.mark_rule(size=2, color="#4c78a8").encode(x=alt.X("low:Q", scale=scale, title=None), x2="high:Q")
+    dots = base.mark_circle(size=60, opacity=1).encode(x=alt.X("f1:Q", scale=scale, title=None))
+    layers = alt.layer(bars, dots).properties(width=220, height=alt.Step(24))
+    note = alt.Title("95% intervals over the tested days", orient="bottom", fontSize=11, fontWeight="normal")
+    facet = alt.Facet("measure:N", title=None, sort=None, header=alt.Header(labelFontSize=12))
+    return OfflinePanels(data=_data(intervals.with_columns(titles)), spec=layers, facet=facet, columns=3, title=note)
 
 
 def tree(forks: Sequence[Fork], note: str = "") -> OfflineLayers:

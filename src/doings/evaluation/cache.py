@@ -16,7 +16,9 @@ VERSION = 1
 
 
 @dataclass
-class Cache:
+class ScoreCache:
+    """With no `folder`, nothing is kept."""
+
     folder: Path | None
     versions: dict[str, str] = field(default_factory=lambda: provenance.versions() | provenance.platform_names())
 

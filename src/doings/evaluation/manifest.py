@@ -8,14 +8,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, field_validator
 
 from doings.core.errors import InputError, blaming, refuse_newer
-from doings.evaluation.options import Options
+from doings.evaluation.options import EvaluationOptions
 from doings.evaluation.results import Evaluation
 from doings.io.options import ReadOptions
 
-VERSION = 1
+VERSION = 2  # adds models and seeds
 
 
-class Request(BaseModel):
+class EvaluationRequest(BaseModel):
     """The arguments of `evaluate`. Files are absolute paths; what was given as an object is None."""
 
     homes: list[str] | None
@@ -24,6 +24,7 @@ class Request(BaseModel):
     methods: dict[str, str]
     """By the name in the tables, the method as it was written."""
     predictions: list[str]
+    models: list[str] = []
     reading: dict[str, Any]
 
     @field_validator("reading")
@@ -38,8 +39,8 @@ class Request(BaseModel):
 class Manifest(BaseModel):
     version: int
     versions: dict[str, str]
-    request: Request
-    options: Options
+    request: EvaluationRequest
+    options: EvaluationOptions
     data: dict[str, dict[str, str]]
     scores: list[dict[str, Any]]
     failures: dict[str, str]
@@ -61,15 +62,17 @@ class Manifest(BaseModel):
                 yield f"the data of {name} is not what the manifest records: {', '.join(parts)}"
         if moved := [name for name, value in self.versions.items() if again["versions"].get(name) != value]:
             yield f"these versions are not what the manifest records: {', '.join(moved)}"
-        if again["scores"] != self.scores:
+        recorded = self.scores[0].keys() if self.scores else ()  # a later doings may have more measures
+        if [{name: row.get(name) for name in recorded} for row in again["scores"]] != self.scores:
             yield "the scores are not what the manifest records"
 
 
 def of(request: dict[str, Any], versions: dict[str, str], hashes: dict, outcome: Evaluation) -> dict[str, Any]:
+    """The manifest of a finished run, as JSON data."""
     return Manifest(
         version=VERSION,
         versions=versions,
-        request=Request(**request),
+        request=EvaluationRequest(**request),
         options=outcome.options,
         data=hashes,
         scores=outcome.to_polars().to_dicts(),

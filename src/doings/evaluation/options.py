@@ -2,13 +2,13 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt, ValidationError
 
 from doings.core.errors import InputError
 from doings.evaluation.protocols import DESCRIPTIONS, SHUFFLED_FOLDS, Split
 
 
-class Options(BaseModel):
+class EvaluationOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     split: Split = "time"
@@ -17,6 +17,8 @@ class Options(BaseModel):
     curve: bool = False
     residents: bool = False
     seed: NonNegativeInt = 0
+    seeds: PositiveInt = 1
+    """How many times to train each method, with `seed` and those after it."""
 
     @classmethod
     def checked(cls, **given: object) -> Self:
@@ -30,8 +32,9 @@ class Options(BaseModel):
         return options
 
     def describe(self) -> str:
+        seeds = f"seeds {self.seed} to {self.seed + self.seeds - 1}" if self.seeds > 1 else f"seed {self.seed}"
         lines = [
-            f"Protocol: {DESCRIPTIONS[self.split]}; {'online' if self.online else 'with hindsight'}; seed {self.seed}.",
+            f"Protocol: {DESCRIPTIONS[self.split]}; {'online' if self.online else 'with hindsight'}; {seeds}.",
             "No true boundaries are given. Unlabelled time is the class 'other'.",
             "Where labels overlap, the one that started last wins"
             + ("; each resident is learned and scored apart." if self.residents else "."),

@@ -16,26 +16,26 @@ WEEK = 7 * DAY
 
 
 def pool(
-    homes: Sequence[Home], exam: Operations, lessons: Sequence[Operations], truths: Sequence[Timeline]
+    homes: Sequence[Home], test: Operations, training: Sequence[Operations], truths: Sequence[Timeline]
 ) -> tuple[Home, Operations, Timeline, Operations]:
-    """A home for them all, the lessons end to end with their truth, and the exam under the same sensor names.
+    """A home for them all, the training logs end to end with their truth, and the test log under the same names.
 
-    `homes` are the exam's and then the lessons'. Unless they list the same sensors, those that a home file describes
-    are matched by room and object. Each lesson moves by whole weeks, so that its habits keep their hours and days.
+    `homes` are the test log's, then the others'. Unless they list the same sensors, those that a home file describes
+    are matched by room and object. Each log moves by whole weeks, so that its habits keep their hours and days.
     """
     alike = all(home.sensors == homes[0].sensors for home in homes)
 
     def shared_name(home: Home, name: str) -> str:
-        sensor = home.sensor(name)
-        return name if alike else "/".join(filter(None, (sensor.room, sensor.object))) or name
+        sensor = home.catalogue[name]
+        return name if alike else "/".join(filter(None, (sensor.room.name, sensor.object.name))) or name
 
     listed = {shared_name(home, name): sensor for home in homes for name, sensor in home.sensors.items()}
-    logs = [exam, *lessons]
+    logs = [test, *training]
     names = [[shared_name(home, name) for name in log.sensors] for home, log in zip(homes, logs, strict=True)]
     sensors = tuple(dict.fromkeys([*listed, *(name for own in names for name in own)]))
-    exam, *lessons = (_recoded(log, own, sensors) for log, own in zip(logs, names, strict=True))
+    test, *training = (_recoded(log, own, sensors) for log, own in zip(logs, names, strict=True))
     listed = {name: sensor.model_copy(update={"aliases": ()}) for name, sensor in listed.items()}
-    return homes[0].model_copy(update={"sensors": listed}), *_end_to_end(lessons, truths), exam
+    return homes[0].model_copy(update={"sensors": listed}), *_end_to_end(training, truths), test
 
 
 def _recoded(log: Operations, names: list[str], sensors: tuple[str, ...]) -> Operations:
@@ -43,21 +43,21 @@ def _recoded(log: Operations, names: list[str], sensors: tuple[str, ...]) -> Ope
     return replace(log, sensor=codes[log.sensor], sensors=sensors)
 
 
-def _end_to_end(lessons: Sequence[Operations], truths: Sequence[Timeline]) -> tuple[Operations, Timeline]:
-    sensors = lessons[0].sensors
+def _end_to_end(training: Sequence[Operations], truths: Sequence[Timeline]) -> tuple[Operations, Timeline]:
+    sensors = training[0].sensors
     parts = []
     frames = []
     end = 0
     count = len(sensors)
-    for lesson, truth in zip(lessons, truths, strict=True):
-        time = _wall(np.append(lesson.time, lesson.now), lesson.zone)
+    for log, truth in zip(training, truths, strict=True):
+        time = _wall(np.append(log.time, log.now), log.zone)
         shift = ((end + DAY - time[0]) // WEEK + 1) * WEEK
         end = int(time[-1] + shift)
-        parts.append((time[:-1] + shift, lesson.sensor, lesson.op, lesson.level, lesson.is_sign))
+        parts.append((time[:-1] + shift, log.sensor, log.op, log.level, log.is_sign))
         # Nothing stays on into the next home.
         found_off = np.full(count, Op.STATE, np.int8), np.zeros(count), np.zeros(count, bool)
         parts.append((np.full(count, end), np.arange(count, dtype=np.int32), *found_off))
-        start, stop = _wall(np.column_stack([truth.start, truth.end]).ravel(), lesson.zone).reshape(-1, 2).T + shift
+        start, stop = _wall(np.column_stack([truth.start, truth.end]).ravel(), log.zone).reshape(-1, 2).T + shift
         frames.append(truth.frame.with_columns(start=start, end=stop))
     time, sensor, op, level, is_sign = map(np.concatenate, zip(*parts, strict=True))
     return Operations(time, sensor, op, level, is_sign, sensors, None, end), Timeline(pl.concat(frames))

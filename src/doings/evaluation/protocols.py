@@ -30,12 +30,12 @@ DESCRIPTIONS = {
 
 
 class Fold(NamedTuple):
-    """A method learns `truth` from `lesson`, and is shown `exam`; what it says within `tested` counts."""
+    """A method learns `truth` from `train`, and is run on `test`; what it says within `tested` is scored."""
 
     home: Home
-    lesson: Operations
+    train: Operations
     truth: Timeline
-    exam: Operations
+    test: Operations
     tested: np.ndarray
     """Half-open spans, as rows of start and end."""
 
@@ -65,22 +65,31 @@ def tested_spans(recording: Recording, split: str) -> np.ndarray:
 
 
 def by_time(recording: Recording, days: int | None = None) -> list[Fold]:
-    """`days` limits learning to that many of the latest."""
+    """`days` limits learning to that many of the latest. A day with under half the usual events is not counted."""
     starts = midnights(recording)
     count = training_days(recording)
-    first = starts[count - (days or count)]
+    sizes = np.diff(np.searchsorted(recording.events.time, starts[: count + 1]))
+    full = starts[:count][sizes >= np.median(sizes) / 2]
+    first = full[-days] if days and days < len(full) else starts[0]
     cut = starts[count]
     past, future = (clean(recording.events.between(*span), recording.home) for span in ((first, cut), (cut, NEVER)))
     return [Fold(recording.home, past, _truth(recording, past), future, tested_spans(recording, "time"))]
 
 
+def whole(recording: Recording) -> list[Fold]:
+    """For a method that needs no labels, where all of the log is tested: there is nothing to learn from."""
+    test = clean(recording.events, recording.home)
+    nothing = clean(recording.events[:0], recording.home)
+    return [Fold(recording.home, nothing, Timeline.from_rows([]), test, tested_spans(recording, "home"))]
+
+
 def by_day(recording: Recording) -> list[Fold]:
-    whole = clean(recording.events, recording.home)
-    truth = _truth(recording, whole)
+    operations = clean(recording.events, recording.home)
+    truth = _truth(recording, operations)
     return [
         Fold(
             recording.home,
-            whole,
+            operations,
             within(truth, np.array([[-NEVER, start], [end, NEVER]])),
             clean(recording.events.between(start - CONTEXT, end + CONTEXT), recording.home),
             np.array([[start, end]]),
@@ -93,21 +102,21 @@ def by_home(recording: Recording, others: Sequence[Recording]) -> list[Fold]:
     if not others:
         raise InputError("leaving one home or person out needs at least two different logs")
     everyone = [recording, *others]
-    exam, *lessons = (clean(each.events, each.home) for each in everyone)
-    truths = [_truth(other, lesson) for other, lesson in zip(others, lessons, strict=True)]
-    return [Fold(*pool([each.home for each in everyone], exam, lessons, truths), tested_spans(recording, "home"))]
+    test, *training = (clean(each.events, each.home) for each in everyone)
+    truths = [_truth(other, log) for other, log in zip(others, training, strict=True)]
+    return [Fold(*pool([each.home for each in everyone], test, training, truths), tested_spans(recording, "home"))]
 
 
 def shuffled(recording: Recording, seed: int) -> list[Fold]:
     """The time from each event to the next goes to a random fold, as when windows are shuffled. This leaks."""
-    whole = clean(recording.events, recording.home)
+    operations = clean(recording.events, recording.home)
     edges = np.append(np.unique(recording.events.time), NEVER)
-    truth = _truth(recording, whole)
+    truth = _truth(recording, operations)
     spans = np.column_stack([edges[:-1], edges[1:]])
-    lots = np.random.default_rng(seed).integers(SHUFFLED_FOLDS, size=len(spans))
+    fold_of = np.random.default_rng(seed).integers(SHUFFLED_FOLDS, size=len(spans))
     return [
-        Fold(recording.home, whole, within(truth, spans[lots != lot]), whole, spans[lots == lot])
-        for lot in range(SHUFFLED_FOLDS)
+        Fold(recording.home, operations, within(truth, spans[fold_of != fold]), operations, spans[fold_of == fold])
+        for fold in range(SHUFFLED_FOLDS)
     ]
 
 

@@ -6,16 +6,17 @@ from typing import Any
 
 from doings.core.errors import DoingsError, warn
 from doings.core.progress import track
-from doings.core.spans import Timeline
 from doings.evaluation import manifest, protocols, provenance
-from doings.evaluation.cache import Cache
-from doings.evaluation.exchange import Predictions
-from doings.evaluation.options import Options
+from doings.evaluation.cache import ScoreCache
+from doings.evaluation.options import EvaluationOptions
+from doings.evaluation.predictions import Predictions
 from doings.evaluation.recordings import Recording, digest
 from doings.evaluation.results import Evaluation
 from doings.evaluation.scoring import Scorecard
-from doings.evaluation.trials import Key, Trial
+from doings.evaluation.supervision import split_supervision
+from doings.evaluation.trials import Trial, TrialKey
 from doings.pipeline import registry
+from doings.pipeline.model import Model
 
 Outcomes = Iterator[tuple[Trial, Scorecard | Exception]]
 
@@ -29,13 +30,15 @@ def in_process(trials: Iterable[Trial]) -> Outcomes:
 
 
 @dataclass
-class Run:
+class EvaluationRun:
+    """Plans the trials, takes those that it can from the cache, and gathers the rest as they finish."""
+
     homes: Mapping[str, Callable[[], Recording]]
     """Each is read only when its turn comes."""
     methods: Mapping[str, Any]
-    options: Options
-    cache: Cache
-    cards: dict[Key, Scorecard | None] = field(init=False, default_factory=dict)
+    options: EvaluationOptions
+    cache: ScoreCache
+    cards: dict[TrialKey, Scorecard | None] = field(init=False, default_factory=dict)
     errors: dict[str, Exception] = field(init=False, default_factory=dict)
     hashes: dict[str, dict[str, str]] = field(init=False, default_factory=dict)
     reused: int = field(init=False, default=0)
@@ -92,16 +95,20 @@ class Run:
             most = protocols.training_days(recording)
             extras += [("time", days) for days in sorted({most, *(2**n for n in range(most.bit_length()))})]
         for name, method in self.methods.items():
+            keys = [TrialKey(recording.name, name, options.split)]
             if isinstance(method, Predictions):
-                method = method.of(recording.name, recording.labels, alone=len(self.homes) == 1)
-                self.hashes[recording.name] |= {f"predictions in {name}": digest(method)}
-            for split, days in [(options.split, None), *([] if isinstance(method, Timeline) else extras)]:
-                key = Key(recording.name, name, split, days)
-                yield Trial(key, recording, method, options.online, options.seed, others)
+                method = method.of(recording, alone=len(self.homes) == 1)
+                self.hashes[recording.name] |= {f"predictions in {name}": digest(method.timeline)}
+            elif not isinstance(method, Model):
+                keys += [keys[0]._replace(repeat=repeat) for repeat in range(1, options.seeds)]
+                if split_supervision(method)[1].is_full:
+                    keys += [TrialKey(recording.name, name, split, days) for split, days in extras]
+            for key in keys:
+                yield Trial(key, recording, method, options.online, options.seed + key.repeat, others)
 
     def _versions(self) -> dict[str, str]:
         """With those of the packages that a user's estimators come from."""
-        own = [method for method in self.methods.values() if registry.is_own(method)]
+        own = [each for each in self.methods.values() if registry.is_own(each)]
         modules = [method if isinstance(method, str) else type(method).__module__ for method in own]
         packages = sorted({module.replace(":", ".").partition(".")[0] for module in modules} - {"doings", "sklearn"})
         return self.cache.versions | {package: provenance.version_of(package) for package in packages}

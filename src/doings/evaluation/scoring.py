@@ -22,14 +22,15 @@ from doings.stream.moments import Scores
 
 UNITS = ("time", "event", "episode")
 CRITERIA = ("time_detected", "best_interval", "detected_once")
-OUTAGE = 20 * HOUR
-OVERLAP = 0.25
+OUTAGE = 20 * HOUR  # a longer silence that no label explains is not scored
+OVERLAP = 0.25  # the least intersection over union of a found episode and a true one
 BEST_INTERVAL = 450  # seconds either side of an episode's end
 FALSE_RATES = np.linspace(0, 1, 101) ** 2  # where ROC curves are kept: closest together where they bend
 
 
 class Pieces(NamedTuple):
-    """The scored time. A piece weighs as many seconds as tick within it."""
+    """The scored time, cut wherever the truth or the prediction changes. `seconds` counts the whole seconds that
+    begin in a piece; `day` indexes the scored days, and `truth` and `predicted` the activities."""
 
     start: np.ndarray
     seconds: np.ndarray
@@ -44,11 +45,13 @@ class Scorecard(Tabular):
 
     names: tuple[str, ...]
     seconds: np.ndarray
+    """The confusion matrix by time: true activities in rows, predicted ones in columns."""
     events: np.ndarray
+    """The same by event."""
     tallies: np.ndarray
     """By day, by unit, and by activity: the hits, the true cases and the claimed cases."""
     criteria: np.ndarray
-    """Tapia's three, by activity."""
+    """Tapia's three CRITERIA, by activity."""
     auc: np.ndarray
     roc: np.ndarray
     """By activity, the true positive rate at each of FALSE_RATES."""
@@ -77,6 +80,7 @@ class Scorecard(Tabular):
         areas = self.auc[time.counted & ~np.isnan(self.auc)]
         return {
             **{f"{unit}_f1": float(f1) for unit, f1 in zip(UNITS, self.f1(), strict=True)},
+            "labelled_f1": Confusion(self.names, self.seconds * (np.arange(len(self.names)) > 0)[:, None]).macro_f1,
             "accuracy": time.accuracy,
             "error": time.error,
             "precision": time.mean(time.precision),
@@ -104,7 +108,7 @@ class Scorecard(Tabular):
         return cls(**fields)
 
 
-def score(timeline: Timeline, labels: Labels, events: Events, scores: Scores | None = None) -> Scorecard:
+def score(timeline: Timeline | Labels, labels: Labels, events: Events, scores: Scores | None = None) -> Scorecard:
     """Score `timeline` over the time that `events` cover. Time without a label, or without a span, is `other`.
 
     Not scored: days without an event, silences of over 20 hours that no label explains, and time labelled `unknown`.
@@ -112,6 +116,7 @@ def score(timeline: Timeline, labels: Labels, events: Events, scores: Scores | N
     """
     if not len(events):
         raise InputError("holds no events", events.source)
+    timeline = timeline.to_timeline() if isinstance(timeline, Labels) else timeline
     zone = events.zone or labels.zone or timeline.zone
     events = events.in_zone(zone)
     timeline = timeline.in_zone(zone)
@@ -211,9 +216,8 @@ def _curves(pieces: Pieces, names: tuple[str, ...], scores: Scores | None) -> tu
     curves = np.full((len(names), len(FALSE_RATES)), np.nan)
     if scores and len(scores.time):
         rows = (np.searchsorted(scores.time, pieces.start, "right") - 1).clip(0)
-        by_name = dict(zip(scores.activities, scores.probability.T, strict=True))
         for code in np.unique(pieces.truth):
-            belief = by_name.get(names[code], np.zeros(len(scores.time)))[rows]
+            belief = scores.probability[:, np.array(scores.activities) == names[code]].sum(1)[rows]
             false, true = metrics.roc(pieces.truth == code, belief, pieces.seconds)
             areas[code] = metrics.auc(false, true)
             curves[code] = np.interp(FALSE_RATES, false, true)

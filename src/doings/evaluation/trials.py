@@ -1,25 +1,35 @@
 """One method on one home under one protocol."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from doings.core.errors import InputError, blaming
+from doings.activities.recognizer import Recognizer
+from doings.core.clock import SECOND
+from doings.core.errors import InputError, blaming, warn
+from doings.core.events import Events
+from doings.core.operations import Operations
 from doings.core.progress import track
-from doings.core.spans import OTHER, Timeline
+from doings.core.spans import OTHER, UNKNOWN, Timeline
 from doings.evaluation import protocols
+from doings.evaluation.predictions import Prediction
 from doings.evaluation.protocols import Fold
 from doings.evaluation.recordings import Recording
 from doings.evaluation.scoring import Scorecard, score
+from doings.evaluation.supervision import Supervision, answered, split_supervision
+from doings.home.home import Home
 from doings.pipeline import registry
-from doings.pipeline.occupancy import online_activities
+from doings.pipeline.model import Model
+from doings.pipeline.questions import questions_of
+from doings.pipeline.transfer import transfer
+from doings.stream.cleaning import clean
 from doings.stream.moments import Scores
-from doings.stream.outages import with_outages
+from doings.stream.outages import OutageMask
 
 
-class Key(NamedTuple):
+class TrialKey(NamedTuple):
     """Which trial a scorecard is from."""
 
     home: str
@@ -27,82 +37,148 @@ class Key(NamedTuple):
     split: str
     days: int | None = None
     """For a point on a learning curve, how many days were learned from."""
+    repeat: int = 0
+    """What is added to the seed."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    key: Key
+    key: TrialKey
     recording: Recording
     method: Any
-    """A method's name, a scikit-learn estimator, or a timeline that was predicted elsewhere."""
+    """A method's name, a scikit-learn estimator, a saved Model, or a Prediction that was made elsewhere."""
     online: bool
     seed: int
     others: tuple[Recording, ...] = ()
+    """The homes to learn from, under the split by home."""
 
     def run(self) -> Scorecard:
+        return self.cards([self.online])[0]
+
+    def cards(self, modes: list[bool]) -> list[Scorecard]:
+        """A card for each of `modes` (whether online), for the cost of training once."""
+        events = self._tested_events()
+        if isinstance(self.method, Prediction):
+            if not len(self.method.timeline.between(int(events.time[0]), int(events.time[-1]) + 1)):
+                raise InputError(f"predicts nothing in the tested time of {self.key.home}", self.method.timeline.source)
+            predictions = [self.method] * len(modes)
+        elif isinstance(self.method, Model):
+            predictions = self._transferred(events, modes)
+        else:
+            predictions = self._cross_validated(modes)
+        return [score(timeline, self.recording.labels, events, scores) for timeline, scores in predictions]
+
+    def _tested_events(self) -> Events:
         events = self.recording.events
         labels = self.recording.labels
         if self.key.split == "time":
             events = events.between(*protocols.tested_spans(self.recording, "time")[0])
             if not len(labels.between(int(events.time[0]), int(events.time[-1]) + 1)):
-                raise InputError(
-                    "none of the labels is in the days to test; cut the log to the labelled days", labels.source
-                )
-        if isinstance(self.method, Timeline):
-            predicted = self.method.in_zone(events.zone)
-            if not len(predicted.between(int(events.time[0]), int(events.time[-1]) + 1)):
-                raise InputError(f"predicts nothing in the tested time of {self.key.home}", self.method.source)
-            return score(predicted, labels, events)
-        timelines, scores = zip(*map(self._sit, track(self._folds(), "folds")), strict=True)
-        whole = Timeline(pl.concat(timelines).sort("start"), events.zone)
-        return score(whole, labels, events, _joined(scores))
+                cause = "none of the labels is in the days to test; cut the log to the labelled days"
+                raise InputError(cause, labels.source)
+        return events
 
-    def _folds(self) -> list[Fold]:
-        match self.key.split:
-            case "time":
-                return protocols.by_time(self.recording, self.key.days)
-            case "day":
-                return protocols.by_day(self.recording)
-            case "home":
-                return protocols.by_home(self.recording, self.others)
+    def _transferred(self, events: Events, modes: list[bool]) -> list[Prediction]:
+        model, events = transfer(self.method, self.recording.home, events)
+        self._check_names(set(model.activities), "the model's")
+        operations = clean(events, model.home)
+        return [self._in_own_names(_predict(model.recognizer, operations, model.home, online)) for online in modes]
+
+    def _cross_validated(self, modes: list[bool]) -> list[Prediction]:
+        method, supervision = split_supervision(self.method)
+        by_mode: list[list[Prediction]] = [[] for _ in modes]
+        folds = self._folds(supervision)
+        for fold in track(folds, "Folds"):
+            recognizer = self._fit(method, supervision, fold)
+            for parts, online in zip(by_mode, modes, strict=True):
+                parts.append(_within(_predict(recognizer, fold.test, fold.home, online), fold.tested))
+        predictions = [_joined(parts) for parts in by_mode]
+        if supervision.is_full and self.key.split != "home":
+            return predictions
+        return [self._in_own_names(prediction) for prediction in predictions]
+
+    def _folds(self, supervision: Supervision) -> list[Fold]:
+        if supervision.days and self.key.split != "time":
+            raise InputError("days=N needs the split by time")
+        if self.key.split == "time":
+            return protocols.by_time(self.recording, self.key.days or supervision.days)
+        if supervision.answers == 0:
+            return protocols.whole(self.recording)
+        if self.key.split == "day":
+            return protocols.by_day(self.recording)
+        if self.key.split == "home":
+            return protocols.by_home(self.recording, self.others)
         return protocols.shuffled(self.recording, self.seed)
 
-    def _sit(self, fold: Fold) -> tuple[pl.DataFrame, Scores]:
-        """Learn one fold's lesson, and give what the method says in its tested time."""
-        if self.key.days is None and set(fold.truth.label) <= {OTHER}:
+    def _fit(self, method: Any, supervision: Supervision, fold: Fold) -> Recognizer:
+        def fitted(method: Any, truth: Timeline) -> Recognizer:
+            return registry.for_method(method).fit(fold.train, truth, fold.home, method=method, seed=self.seed)
+
+        if supervision.is_full and self.key.days is None and set(fold.truth.label) <= {OTHER}:
             raise InputError("none of the labels is in the days to learn from", self.recording.labels.source)
+        if self.key.split == "home" and supervision.answers != 0:
+            self._check_names(set(fold.truth.label), "the other homes'")
         with blaming(self.recording.events.source):
-            kind = registry.for_method(self.method)
-            recognizer = kind.fit(fold.lesson, fold.truth, fold.home, method=self.method, seed=self.seed)
-            if (used := set(fold.exam.used_sensors())) and not used & set(recognizer.sensors):
+            if supervision.answers is None:
+                recognizer = fitted(method, fold.truth)
+            else:
+                method = registry.KNOWLEDGE if method == registry.DEFAULT else method
+                recognizer = fitted(method, Timeline.from_rows([], fold.train.zone))
+                if supervision.answers:
+                    questions = questions_of(recognizer, fold.train, fold.home, supervision.answers)
+                    recognizer = fitted(method, answered(questions, fold.truth))
+                self._check_names(set(recognizer.activities), "the ontology's")
+            if (used := set(fold.test.used_sensors())) and not used & set(recognizer.sensors):
                 raise InputError("the tested time shares no sensor with what was learned from")
-        if self.online:
-            timeline = online_activities(recognizer.tracker(), fold.exam, fold.home)
-        else:
-            timeline = with_outages(fold.exam, recognizer.hindsight(fold.exam))
-        scores = _tested(recognizer.scores(fold.exam, self.online), fold.tested)
-        return protocols.within(timeline, fold.tested).frame, scores
+        return recognizer
+
+    def _check_names(self, known: set[str], whose: str) -> None:
+        """A score under other names than the method's would measure nothing but the names."""
+        labelled = set(self.recording.labels.label) - {OTHER, UNKNOWN}
+        missing = sorted(labelled - known)
+        advice = f"({', '.join(missing[:4])}); give them the same names with --label-map"
+        if len(missing) == len(labelled):
+            raise InputError(f"no activity of {self.key.home} is among {whose} {advice}", self.recording.labels.source)
+        if 2 * len(missing) > len(labelled):
+            warn(f"most activities of {self.key.home} are not among {whose}, and score 0 {advice}")
+
+    def _in_own_names(self, prediction: Prediction) -> Prediction:
+        """An activity that this home never labels is part of its `other`."""
+        timeline, scores = prediction
+        own = [*self.recording.labels.label.unique(), UNKNOWN]
+        renamed = pl.when(pl.col("activity").is_in(own)).then("activity").otherwise(pl.lit(OTHER))
+        if scores:
+            scores = scores._replace(activities=tuple(name if name in own else OTHER for name in scores.activities))
+        return Prediction(replace(timeline, frame=timeline.frame.with_columns(renamed)), scores)
 
 
-def _tested(scores: Scores, spans: np.ndarray) -> Scores:
-    """The scores inside `spans`, with one at the start of each."""
-    if not len(scores.time):
-        return scores
-    inside = np.searchsorted(spans.ravel(), scores.time, "right") % 2 == 1
-    time = np.union1d(scores.time[inside], spans[:, 0])
-    return Scores(
-        time, scores.activities, scores.probability[(np.searchsorted(scores.time, time, "right") - 1).clip(0)]
-    )
+def _predict(recognizer: Recognizer, operations: Operations, home: Home, online: bool) -> Prediction:
+    changes, scores = recognizer.decode(operations, online, home)
+    masked = OutageMask(hindsight=not online).update(operations, changes)
+    return Prediction(Timeline.from_changes(masked, operations.now + SECOND, operations.zone), scores)
 
 
-def _joined(folds: tuple[Scores, ...]) -> Scores:
-    """Folds may have learned different activities."""
-    names = tuple(dict.fromkeys(name for fold in folds for name in fold.activities))
-    time = np.concatenate([fold.time for fold in folds])
+def _within(prediction: Prediction, spans: np.ndarray) -> Prediction:
+    """The part inside `spans`, with a row of scores at the start of each."""
+    timeline, scores = prediction
+    if scores and len(scores.time):
+        inside = np.searchsorted(spans.ravel(), scores.time, "right") % 2 == 1
+        time = np.union1d(scores.time[inside], spans[:, 0])
+        rows = (np.searchsorted(scores.time, time, "right") - 1).clip(0)
+        scores = Scores(time, scores.activities, scores.probability[rows])
+    return Prediction(protocols.within(timeline, spans), scores)
+
+
+def _joined(folds: list[Prediction]) -> Prediction:
+    """The folds' predictions as one. Folds may have learned different activities."""
+    timeline = Timeline(pl.concat(fold.timeline.frame for fold in folds).sort("start"), folds[0].timeline.zone)
+    parts = [fold.scores for fold in folds if fold.scores]
+    names = tuple(dict.fromkeys(name for part in parts for name in part.activities))
+    time = np.concatenate([part.time for part in parts])
     probability = np.zeros((len(time), len(names)), np.float32)
     first = 0
-    for fold in folds:
-        probability[first : first + len(fold.time), [names.index(name) for name in fold.activities]] = fold.probability
-        first += len(fold.time)
+    for part in parts:
+        probability[first : first + len(part.time), [names.index(name) for name in part.activities]] = part.probability
+        first += len(part.time)
     order = np.argsort(time, kind="stable")
-    return Scores(time[order], names, probability[order])
+    return Prediction(timeline, Scores(time[order], names, probability[order]))

@@ -7,6 +7,9 @@ from doings.core.errors import InputError
 
 DEFAULT = "doings"
 KNOWLEDGE = "knowledge"
+NECTAR = "nectar"
+UNSUPERVISED = (KNOWLEDGE, NECTAR)
+"""The methods that work from the home file, with no labels."""
 
 PARTS = {
     "network": "activities.trained:TrainedRecognizer",
@@ -16,6 +19,7 @@ PARTS = {
     "hmm": "published.classic.hmm:HmmRecognizer",
     "slices": "published.classic.slice_forest:SliceForestRecognizer",
     "lstm": "published.classic.lstm:LstmRecognizer",
+    "nectar": "published.nectar.recognizer:NectarRecognizer",
 }
 """The part of a model file that holds each kind of recogniser, and its class."""
 
@@ -27,9 +31,9 @@ CLASSIC = {
     "forest-slices": "slices",
     "lstm": "lstm",
 }
-"""The published methods. Each takes settings in brackets, as in `tree(max_depth=3)`."""
+"""The supervised baselines. Each takes settings in brackets, as in `tree(max_depth=3)`."""
 
-METHODS = {DEFAULT: "network", KNOWLEDGE: "knowledge"} | CLASSIC
+METHODS = {DEFAULT: "network", KNOWLEDGE: "knowledge", NECTAR: "nectar"} | CLASSIC
 """What `--method` takes, and the kind that it makes."""
 
 
@@ -41,10 +45,10 @@ def for_method(method: object) -> type[Recognizer]:
     if is_own(method):
         return for_part("windows")
     name = str(method).partition("(")[0].strip()
-    if part := METHODS.get(str(method)) or CLASSIC.get(name):
-        return for_part(part)
-    if name in METHODS:
+    if name in (DEFAULT, KNOWLEDGE) and name != method:
         raise InputError(f"the method '{name}' takes no settings")
+    if name in METHODS:
+        return for_part(METHODS[name])
     raise InputError(f"no method is called '{name}'; choose from {', '.join(METHODS)}, or give module:Class")
 
 

@@ -15,11 +15,20 @@ app = Typer()
 @app.command(rich_help_panel="Activities")
 @reads_files
 def recognize(
-    log: Log, reading: dict, model: ModelFile = None, home: HomeFile = None, online: Online = False, out: Out = None
+    log: Log,
+    reading: dict,
+    model: ModelFile = None,
+    home: HomeFile = None,
+    online: Online = False,
+    method: Annotated[str | None, Option(help="With no model: nectar, in place of the default.")] = None,
+    transfer: Annotated[bool, Option("--transfer", help="The model is of another home than --home.")] = False,
+    out: Out = None,
 ) -> None:
     """Turn a log into a timeline of activities. With no model, from the home file alone."""
-    recognizer, plan = load_either(model, home)
-    deliver(doings.recognize(doings.read_events(log, plan, **reading), recognizer, home=plan, online=online), out)
+    recognizer, plan = load_either(model, None if transfer else home)
+    plan = load_home(home) if transfer else plan
+    events = doings.read_events(log, plan, **reading)
+    deliver(doings.recognize(events, recognizer, home=plan, online=online, method=method, transfer=transfer), out)
 
 
 @app.command(rich_help_panel="Activities")

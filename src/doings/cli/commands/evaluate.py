@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 app = Typer()
 
 Split = StrEnum("Split", ["time", "day", "home"])
-Table = StrEnum("Table", ["scores", "activities", "confusion", "differences", "roc", "curve"])
+Table = StrEnum("Table", ["scores", "activities", "confusion", "intervals", "differences", "by_seed", "roc", "curve"])
 Homes = Annotated[
     list[Path] | None,
     Argument(
@@ -44,19 +45,22 @@ def evaluate(
     labels: Labels = None,
     home: HomeFile = None,
     method: Annotated[
-        list[str] | None, Option(help="A name, 'all', or a scikit-learn module:Class. Repeatable.")
+        list[str] | None, Option(help="A name, doings(answers=3), doings(days=1), all, or module:Class. Repeatable.")
     ] = None,
-    predictions: Annotated[list[Path] | None, Option(help="Score a timeline made elsewhere. Repeatable.")] = None,
+    predictions: Annotated[list[Path] | None, Option(help="Score a table made elsewhere. Repeatable.")] = None,
+    model: Annotated[list[Path] | None, Option(help="Score a saved model, of any home. Repeatable.")] = None,
     split: SplitBy = Split.time,
     online: Online = False,
     shuffled: Annotated[bool, Option("--shuffled", help="Also show what shuffled folds would claim.")] = False,
     curve: Annotated[bool, Option("--curve", help="Also learn from 1, 2, 4... days: a learning curve.")] = False,
     residents: Residents = False,
     seed: Seed = 0,
+    seeds: Annotated[int, Option(min=1, help="Train with this many seeds, and give the mean and spread.")] = 1,
     table: Annotated[Table | None, _result("The table to give; by default the scores.")] = None,
     markdown: Annotated[bool, _result("Print methods against homes, in Markdown.", "--markdown")] = False,
+    latex: Annotated[bool, _result("Print the same table in LaTeX.", "--latex")] = False,
     out: Out = None,
-    plots: Annotated[Path | None, _result("A folder for the confusion, ROC and learning curve charts.")] = None,
+    plots: Annotated[Path | None, _result("A folder for the comparison, confusion, ROC and curve charts.")] = None,
     manifest: Annotated[Path | None, _result("Where to write it; by default beside --out, or in the cache.")] = None,
     repeat: Annotated[Path | None, _running("Do again what this manifest records.")] = None,
     workers: Annotated[int | None, _running("Local Dask workers, or 0. By default one a core.", min=0)] = None,
@@ -73,7 +77,7 @@ def evaluate(
 
     cache = cache or platformdirs.user_cache_path("doings")
     workers = default_workers(log or [], labels) if workers is None else workers
-    files = {"labels": labels, "home": load_home(home), "predictions": predictions} | reading
+    files = {"labels": labels, "home": load_home(home), "predictions": predictions, "models": model} | reading
     given: dict[str, Any] = {name: value for name, value in files.items() if value is not None}
     given |= {"methods": method or [], "workers": workers, "scheduler": scheduler}
     options: dict[str, Any] = {
@@ -83,7 +87,7 @@ def evaluate(
         "curve": curve or (table == Table.curve and not repeat),
         "residents": residents,
         "seed": seed,
-    }
+    } | ({"seeds": seeds} if seeds > 1 else {})
     if not repeat:
         outcome = doings.evaluate(log or [], cache=None if fresh else cache, **options, **given)
     elif changed := [name for name, value in options.items() if value and value != Split.time]:
@@ -91,7 +95,7 @@ def evaluate(
     else:
         outcome = doings.repeat_evaluation(repeat, log or None, **given)
     tell(outcome.protocol)
-    _present(outcome, table, markdown, out)
+    _present(outcome, table, [outcome.to_markdown] * markdown + [outcome.to_latex] * latex, out)
     if plots:
         outcome.save_plots(plots)
     _record(outcome, manifest or (out.with_suffix(".manifest.json") if out and out.is_file() else None), cache)
@@ -129,14 +133,14 @@ def rules(
         print(doings.rules(doings.Model.load(model), depth))
 
 
-def _present(outcome: "Evaluation", table: Table | None, markdown: bool, out: Path | None) -> None:
+def _present(outcome: "Evaluation", table: Table | None, formats: list[Callable[[], str]], out: Path | None) -> None:
     import sys
 
-    if markdown:
-        print(outcome.to_markdown())
-    if table or out or not (markdown or sys.stdout.isatty()):
+    for text in formats:
+        print(text())
+    if table or out or not (formats or sys.stdout.isatty()):
         deliver(outcome if table in (None, Table.scores) else getattr(outcome, str(table))(), out)
-    elif not markdown:
+    elif not formats:
         for title, view in outcome.overview().items():
             show(view, title)
         if len(outcome.to_polars()) == 1:

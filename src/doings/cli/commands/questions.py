@@ -21,6 +21,7 @@ def ask(
     model: ModelFile = None,
     per_day: Annotated[int, Option(min=1, help="The most questions about any one day.")] = 3,
     answers: Annotated[Path | None, Option(help="Earlier answers, which are not asked for again.")] = None,
+    method: Annotated[str | None, Option(help="With no model: nectar, in place of the default.")] = None,
     out: Out = None,
 ) -> None:
     """Write the few questions most worth answering. Fill in the activity column, then train --answers."""
@@ -29,7 +30,7 @@ def ask(
     recognizer, plan = load_either(model, home)
     events = doings.read_events(log, plan, **reading)
     earlier = doings.read_labels(answers, plan, **reading) if answers else None
-    deliver(doings.ask(events, recognizer, home=plan, per_day=per_day, answers=earlier), out)
+    deliver(doings.ask(events, recognizer, home=plan, per_day=per_day, answers=earlier, method=method), out)
 
 
 def _may_hold_answers(path: Path) -> bool:

@@ -1,12 +1,12 @@
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option, Typer
 
 import doings
-from doings.cli.options import HomeFile, LabelsFile, Log, Out, load_either
-from doings.cli.output import deliver
+from doings.cli.options import HomeFile, LabelsFile, Log, Out, load_either, load_home
+from doings.cli.output import deliver, tell
 from doings.cli.reading import reads_files
 
 app = Typer()
@@ -41,3 +41,27 @@ def windows(
         **shape,
     )
     deliver(table, out)
+
+
+@app.command(rich_help_panel="Research")
+@reads_files
+def sequences(
+    log: Log,
+    out: Annotated[Path, Option(help="The NumPy .npz file to write.")],
+    reading: dict,
+    labels: LabelsFile = None,
+    home: HomeFile = None,
+    unit: Annotated[Literal["slice", "event"], Option(help="What one step of a sequence is.")] = "slice",
+    seconds: Annotated[int, Option(help="The length of a slice.")] = 30,
+    length: Annotated[int, Option(help="Steps in a sequence.")] = 96,
+    step: Annotated[
+        int | None, Option(help="Steps from one sequence's start to the next; by default its length.")
+    ] = None,
+) -> None:
+    """Cut a log into sequences with a label for each step, for your own sequence models."""
+    plan = load_home(home)
+    events = doings.read_events(log, plan, **reading)
+    spans = doings.read_labels(labels or log, plan, **reading)
+    found = doings.sequences(events, spans, home=plan, unit=unit, seconds=seconds, length=length, step=step)
+    found.save(out)
+    tell(f"sequences, steps and features: {found.x.shape}")

@@ -43,7 +43,7 @@ class ClassicRecognizer(Recognizer, ABC):
         moments, probability = self.scorer().update(operations)
         return Scores(moments.time, self.activities, probability)
 
-    def decode(self, operations: Operations, online: bool) -> tuple[list[Change], Scores]:
+    def decode(self, operations: Operations, online: bool, home: Home) -> tuple[list[Change], Scores]:
         if not online:
             scores = self.hindsight_scores(operations)
             return self.changes_along(scores.probability.argmax(1), scores, operations), scores
@@ -52,7 +52,7 @@ class ClassicRecognizer(Recognizer, ABC):
         return tracker.changes(operations, moments, probability), Scores(moments.time, self.activities, probability)
 
     def hindsight(self, operations: Operations) -> list[Change]:
-        return self.decode(operations, online=False)[0]
+        return self.decode(operations, online=False, home=self.home)[0]
 
     def tracker(self) -> ActivityTracker:
         return ClassicTracker(self)

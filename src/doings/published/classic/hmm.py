@@ -94,10 +94,10 @@ class HmmRecognizer(ClassicRecognizer):
     def hindsight_scores(self, operations: Operations) -> Scores:
         return self._forward_backward(operations)[0]
 
-    def decode(self, operations: Operations, online: bool) -> tuple[list[Change], Scores]:
+    def decode(self, operations: Operations, online: bool, home: Home) -> tuple[list[Change], Scores]:
         """With hindsight the timeline is the Viterbi path, and the scores are each slice's posterior."""
         if online:
-            return super().decode(operations, online)
+            return super().decode(operations, online, home)
         scores, likelihood = self._forward_backward(operations)
         path = sequence.viterbi(np.log(likelihood), self.transitions) if len(scores.time) else scores.time
         return self.changes_along(path, scores, operations), scores

@@ -19,8 +19,10 @@ from doings.stream.moments import Moments, Scores
 
 
 class SliceForestSettings(SliceSettings):
+    """The leaf size was chosen within the training days of three homes, from 1 to 30."""
+
     n_estimators: PositiveInt = 80
-    min_samples_leaf: PositiveInt = 3
+    min_samples_leaf: PositiveInt = 10
     per_class: PositiveInt = 4000
     """The most slices of one activity to learn from. Sleep and absence would otherwise be most of the rows."""
 

@@ -1,0 +1,1 @@
+"""NECTAR (Civitarese, Bettini, Sztyler, Riboni & Stuckenschmidt 2018): recognition from an ontology, with feedback."""
