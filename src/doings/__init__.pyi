@@ -44,4 +44,5 @@ from .server.main import serve as serve
 from .server.record import backup as backup
 from .server.record import export as export
 from .server.record import forget as forget
+from .server.record import salvage as salvage
 from .simulation.household import simulate as simulate

@@ -9,13 +9,17 @@ from tests import support
 
 
 class Dial(Clock):
-    """A clock that is set by hand."""
+    """A clock that is set by hand: `time` is the true time, and `error` how far ahead of it the wall clock is."""
 
-    def __init__(self, time):
+    def __init__(self, time, error=0):
         self.time = time
+        self.error = error
         super().__init__()
 
     def wall(self):
+        return self.time + self.error
+
+    def monotonic(self):
         return self.time
 
 

@@ -66,7 +66,7 @@ def test_a_restart_reads_only_the_events_since_the_checkpoint(start, monkeypatch
     before = start()
     before.engine.record(homes.days(1, 3))
     status = before.engine.status()
-    monkeypatch.delattr("doings.server.store.history.History.readings")
+    monkeypatch.delattr("doings.server.store.readings.Readings.readings")
     assert start().engine.status() == status
 
 

@@ -19,7 +19,7 @@ def contents(folder):
 def test_a_forgotten_week_is_gone_and_the_model_never_saw_it(start):
     service, innocent = start(), start(name="innocent")
     service.engine.record([*homes.days(1, 13), (START + DAY, "guest_toothbrush", "ON")])
-    innocent.engine.record([*homes.days(1, 3), (START, "*", "unavailable"), (END, "*", "available")])
+    innocent.engine.record([*homes.days(1, 3), (START, "*", "unknown")])
     innocent.engine.record(homes.days(11, 13))
     service.questions.correct(START + DAY, START + DAY + HOUR, "entertaining")
     for each in (service, innocent):

@@ -6,11 +6,11 @@ from pathlib import Path
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from doings.core.errors import InputError, blaming
+from doings.core.folders import data_folder
 
 WAIT_SECONDS = 30
 _ONE_AT_A_TIME = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(hashtext('doings hub'))"}
@@ -18,7 +18,7 @@ _ONE_AT_A_TIME = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory
 
 def engine_for(address: str | Path | None) -> Engine:
     """A URL, or the path of an SQLite file; by default one in the user's data folder."""
-    address = str(address or user_data_path("doings") / "hub.db")
+    address = str(address or data_folder() / "hub.db")
     try:
         # A connection string of another form may hold a password, and must not become a file's name.
         url = make_url(address) if "://" in address or "=" in address else URL.create("sqlite", database=address)

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-from platformdirs import user_data_path
 from pydantic import ValidationError
 
 from doings.activities.knowledge.feedback import Feedback, Update, Words
 from doings.api.collaboration import feedback, with_update
 from doings.core.errors import InputError, blaming, warn
+from doings.core.folders import data_folder
 from doings.hub.client import Client, HubError
 from doings.hub.protocol import Enrolment
 from doings.io.writing import atomic
@@ -33,7 +33,7 @@ class Membership:
 
     def __init__(self, folder: str | Path | None = None) -> None:
         """`folder` is that of `doings serve`; by default in the user's data folder."""
-        self.path = Path(folder or user_data_path("doings")) / FILE
+        self.path = data_folder(folder) / FILE
 
     @property
     def joined(self) -> bool:

@@ -19,6 +19,8 @@ class Message(NamedTuple):
     outcome: str | None = None
     outcome_time: int | None = None
     id: int | None = None
+    since: int | None = None
+    """The earliest instant that its words describe, if before `time`. Forgetting any time between deletes it."""
 
 
 class Outcome(NamedTuple):

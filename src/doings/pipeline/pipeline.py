@@ -3,7 +3,7 @@
 A year in one call and one event a call run the same code, and agree exactly.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from doings.activities.recognizer import ActivityTracker
@@ -19,7 +19,7 @@ from doings.pipeline.messages import Message, Outcome
 from doings.pipeline.past import RememberedEvents
 from doings.pipeline.present import Present
 from doings.pipeline.scene import Follower, Scene
-from doings.presence.estimate import Past, Presence, PresenceEstimator
+from doings.presence.estimate import Past, Presence, PresenceEstimator, next_refit
 from doings.stream.cleaning import Cleaner
 from doings.stream.outages import OutageMask
 
@@ -34,6 +34,8 @@ class Pipeline(Tracker):
     """Cleans events, estimates presence, decodes activities given it, and lets followers act on all three."""
 
     STATE = ("cleaner", "presence", "activity", "activity_mask", "present", "now")
+    RECOGNITION = ("activity", "activity_mask")
+    """The parts that depend on the model of activities."""
 
     def __init__(
         self,
@@ -77,35 +79,35 @@ class Pipeline(Tracker):
         """Overrule the sensed state, or with None hand it back."""
         return self._announce({STATE: self.presence.override.set(self.now, label, until, yields)})
 
-    def take_over(self, history: Iterable[Events], now: int, old: Data | None, same_home: bool = False) -> Decisions:
-        """Start by running silently over recent history.
+    @property
+    def in_outage(self) -> bool:
+        return self.activity_mask.out
 
-        What people have said and been told carries on from the `old` snapshot, so that nothing is said twice. In the
-        `same_home` presence carries on too, and only the activity is worked out afresh.
-        """
-        inherited = {name: self.followers.pop(name) for name in (old["followers"] if old else ())}
-        if old and same_home:
-            for name in old["cleaner"]["names"]:
-                self.cleaner.code_of(name)
-        for events in history:
-            self.update(events)
-        self.update(self._nothing, now)
-        current = self.present.current.items()
-        latest = {track: [Change(self.now, *change[1:])] for track, change in current if change[0] > -NEVER or old}
+    def resume_refits(self, began: int, now: int) -> None:
+        """Fit presence once, as a stream that began at `began` last would have, so that no warm-up refits it."""
+        self.presence.began = began
+        last_due = -NEVER
+        while (due := next_refit(began, last_due)) <= now:
+            last_due = due
+        if last_due > -NEVER:
+            self.presence.refit(last_due)
+
+    def take_recognition_from(self, other: "Pipeline") -> Decisions:
+        """From now on recognise activities as `other` does, which has the same home and has run up to now."""
+        for name in self.RECOGNITION:
+            setattr(self, name, getattr(other, name))
+        return self._announce(other._as_of_now(lambda track: track.startswith(ACTIVITY)))
+
+    def take_over(self, old: "Pipeline | None") -> Decisions:
+        """Having run silently up to now, announce how things stand. A state set by hand in `old` still holds."""
+        if self.now == -NEVER:
+            return Decisions({}, [])
+        news = self._as_of_now(lambda track: old is not None or self.present.current[track][0] > -NEVER)
         if old:
-            self.followers |= inherited
-            for name, follower in inherited.items():
-                follower.carry_on(old["followers"][name])
-            self.present.current = dict(old["present"]["current"])
-            if same_home:
-                self.cleaner.restore(old["cleaner"])
-                self.presence.restore(old["presence"])
-                latest = {ACTIVITY: latest[ACTIVITY]}
-            else:
-                override = self.presence.override
-                override.restore(old["presence"]["override"])
-                latest[STATE] = [*override.update(self.now, latest[STATE]), override.showing(self.now)]
-        return self._announce(latest if self.now > -NEVER else {})
+            override = self.presence.override
+            override.restore(old.presence.override.snapshot())
+            news[STATE] = [*override.update(self.now, news[STATE]), override.showing(self.now)]
+        return self._announce(news)
 
     def snapshot(self) -> Data:
         return super().snapshot() | {"followers": {name: each.snapshot() for name, each in self.followers.items()}}
@@ -115,10 +117,15 @@ class Pipeline(Tracker):
         for name, follower in self.followers.items():
             follower.restore(snapshot["followers"][name])
 
+    def _as_of_now(self, is_wanted: Callable[[str], bool]) -> dict[str, list[Change]]:
+        """The present label of each wanted track, as a change at this instant."""
+        current = self.present.current.items()
+        return {track: [Change(self.now, *change[1:])] for track, change in current if is_wanted(track)}
+
     def _announce(self, news: dict[str, list[Change]]) -> Decisions:
         """Tell the followers of changes that no event brought."""
         operations = self.cleaner.update(self._nothing)
-        changes = {track: news.get(track, []) for track in self.present.current}
+        changes = {track: [] for track in self.present.current} | news
         return self._follow(operations, changes, self.presence.update(operations))
 
     def _follow(self, operations: Operations, changes: dict[str, list[Change]], presence: Presence) -> Decisions:

@@ -1,4 +1,9 @@
-"""The live service: a store, the engine that runs the pipeline over it, and its sources and outputs."""
+"""The live service, from the inside out.
+
+- `Pipeline` (in doings.pipeline) turns events into decisions. It has no I/O and no clock, and files use it too.
+- `Engine` runs one pipeline over the `store`, so that nothing is lost in a restart. It has no clock and no network.
+- `Service` gives the engine a clock, and runs the jobs of `sources`, `outputs`, `notices`, `learning` and `web`.
+"""
 
 import sys
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from doings.core.errors import InputError, needing_extra
+from doings.core.folders import data_folder
 from doings.home.home import Home
 from doings.pipeline.model import Model
 from doings.server.clocks import Clock
 from doings.server.learning import compiling
 from doings.server.opening import open_engine
 from doings.server.service import Service
-from doings.server.store.database import folder_or_default
 
 with needing_extra("serve"):
     from fastapi import FastAPI
@@ -27,6 +27,8 @@ with needing_extra("serve"):
     from doings.server import wiring
     from doings.server.web import app as web
     from doings.server.web.access import Access
+
+ADMINISTRATORS_SECONDS = 5  # how soon a change of role in Home Assistant holds here
 
 log = logging.getLogger(__name__)
 
@@ -61,10 +63,13 @@ def serve(
 
             service = demo_service(stack.enter_context(TemporaryDirectory()), speed)
         else:
-            compiling.prepare(folder := folder_or_default(data))
+            folder = data_folder(data)
+            compiling.prepare(folder)
             service = Service(open_engine(folder, home, model), None if recorded else Clock())
         stack.enter_context(service.store)
         wiring.connect(service, home_assistant, mqtt)
+        if access.ingress and (home_assistant_client := service.home_assistant):
+            service.every(ADMINISTRATORS_SECONDS, lambda: access.learn_administrators(home_assistant_client))
         application = web.application(service, access)
         log.info("doings is at %s", url_of(host, listener))
         if threading.current_thread() is threading.main_thread():

@@ -1,6 +1,8 @@
 """The resident's say over the record: pause it, forget a part, let it expire, and take it all away."""
 
+import logging
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,16 +10,28 @@ import polars as pl
 
 from doings.core import clock
 from doings.core.clock import DAY, NEVER
-from doings.core.errors import InputError
-from doings.core.events import AVAILABLE, UNAVAILABLE, WHOLE_HOME
+from doings.core.errors import DoingsError, InputError
+from doings.core.events import AVAILABLE, UNAVAILABLE, WHOLE_HOME, Events
+from doings.core.language import _
+from doings.core.spans import UNKNOWN, Labels
+from doings.core.state_values import Word, meaning
 from doings.core.tracks import ACTIVITY, STATE
 from doings.io.writing import write, write_home
 from doings.pipeline.messages import Message
-from doings.pipeline.models import Models, unpacked
+from doings.pipeline.models import Models
 from doings.server.engine import Engine
+from doings.server.status import iso
+from doings.server.store import erasing, misdated
+from doings.server.store.answers import Answers
+from doings.server.store.archives import Archives
 from doings.server.store.database import Store
-from doings.server.store.history import History
+from doings.server.store.history import FORGOTTEN, PAUSED, Gap, History
 from doings.server.store.messages import Messages
+
+SCRUB_SECONDS = 120
+SCRUB_PAUSE_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
 
 
 def pause(engine: Engine, now: int) -> None:
@@ -25,42 +39,51 @@ def pause(engine: Engine, now: int) -> None:
     if not engine.paused:
         with engine.changing():
             engine.record([(now, WHOLE_HOME, UNAVAILABLE)])
-            engine.store.write("INSERT INTO gaps VALUES (?, ?)", now, NEVER)
-            engine.gaps.append((now, NEVER))
+            engine.history.add_gap(Gap(now, NEVER, PAUSED))
+            engine.intake.gaps = engine.history.gaps()
 
 
 def resume(engine: Engine, now: int) -> None:
     if engine.paused:
         with engine.changing():
-            engine.store.write("UPDATE gaps SET end = ? WHERE end = ?", now, NEVER)
-            engine.gaps = engine.store.rows("SELECT start, end FROM gaps")
+            engine.history.end_pause(now)
+            engine.intake.gaps = engine.history.gaps()
             engine.record([(now, WHOLE_HOME, AVAILABLE)])
 
 
-def forget(engine: Engine, start: int, end: int) -> None:
+def forget(engine: Engine, start: int, end: int, now: int) -> tuple[int, int]:
     """Delete all that is known from `start` up to `end`, and every model that may have learned from it.
 
-    The time counts as an outage, and is never imported again. The next refit makes models that never saw it.
+    Give the span that was forgotten, which stops at `now`. It is never imported again, and the home is unknown from
+    its start until a sensor is used. Copies stay in the files until `Store.scrub` succeeds.
     """
-    store, end = engine.store, min(end, engine.now + 1)
-    if end <= start:
-        raise InputError("the time to forget must start before it ends, and before the last thing recorded")
-    kept = engine.models.activity if store.get("given_model") else None
+    history = engine.history
+    end = min(end, now + 1)
+    stored_end = min(end, engine.now + 1)
+    if stored_end <= start:
+        raise InputError(_("the time to forget must start before it ends, and before the last thing recorded"))
+    given = engine.models.activity if engine.store.get("given_model") else None
     with engine.changing():
-        store.write("INSERT INTO gaps VALUES (?, ?)", start, end)
-        engine.gaps.append((start, end))
-        start = min(max(start, store.value("SELECT min(time) FROM events") or end), end)
-        sql = "SELECT value FROM events WHERE sensor = ? AND time <= ? ORDER BY time DESC, id DESC LIMIT 1"
-        marks = [(start, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, store.value(sql, WHOLE_HOME, end) or AVAILABLE)]
-        with engine.history.blanking(start, end):
-            _delete(store, start, end)
-        engine.history.add(marks, NEVER)
-        store.write("DELETE FROM models")
-        engine.latest = engine.history.latest()
-        engine.record([], end)
-        engine.adopt(Models.of(engine.home, kept), afresh=True)
-        engine.want_refit()
-    store.scrub()
+        first = max(start, history.first_time() or stored_end)
+        _time, mark = history.latest(stored_end, [WHOLE_HOME]).get(WHOLE_HOME, (0, AVAILABLE))
+        erasing.forget(engine.store, start, stored_end)
+        history.add_gap(Gap(start, end, FORGOTTEN))
+        if first < stored_end:  # a source that was lost stays so
+            history.add([(first, WHOLE_HOME, mark if meaning(mark)[0] == Word.LOST else UNKNOWN)], NEVER)
+        kept = {name: last for name, last in engine.latest.items() if not start <= last[0] < stored_end}
+        engine.intake.latest = kept | history.latest(sensors=engine.latest.keys() - kept.keys() | {WHOLE_HOME})
+        engine.rebuild(Models.of(engine.home, given), max(engine.now, stored_end))
+    engine.store.scrub()
+    return start, end
+
+
+def scrub_attempts(store: Store) -> Iterator[float]:
+    """Scrub the files of what was forgotten, giving the seconds to sleep each time that a reader is in the way."""
+    for _attempt in range(round(SCRUB_SECONDS / SCRUB_PAUSE_SECONDS)):
+        if store.scrub():
+            return
+        yield SCRUB_PAUSE_SECONDS
+    raise DoingsError(_("it is forgotten, but a copy stays in the files until another program stops reading the store"))
 
 
 def expire(engine: Engine) -> None:
@@ -70,39 +93,65 @@ def expire(engine: Engine) -> None:
     """
     days = engine.home.live.keep_days
     cutoff = min(engine.now - days * DAY, engine.history.start_of_last_days(days, engine.now))
+    if cutoff <= -NEVER:
+        return
     with engine.changing():
-        with engine.history.blanking(-NEVER, cutoff):
-            _delete(engine.store, -NEVER, cutoff)
-        engine.store.write("DELETE FROM models WHERE id < (SELECT max(id) FROM models WHERE time < ?)", cutoff)
-        engine.latest = {sensor: last for sensor, last in engine.latest.items() if last[0] >= cutoff}
+        erasing.expire(engine.store, cutoff)
+        engine.intake.latest = {sensor: last for sensor, last in engine.latest.items() if last[0] >= cutoff}
     engine.store.scrub()
-
-
-def _delete(store: Store, start: int, end: int) -> None:
-    for table, (begins, ends) in store.personal.items():
-        store.write(f"DELETE FROM {table} WHERE {ends} > ? AND {begins} < ?", start, end)
+    log.info("deleted what was recorded before %s, as keep_days is %d", iso(cutoff, engine.home.timezone), days)
 
 
 def export(folder: str | Path, path: str | Path) -> None:
     """Write a zip of plain files that the other commands read. It opens the store itself, so any thread may call it."""
-    with Store(folder, write=False) as store, store.transaction(), TemporaryDirectory() as scratch:
-        history, files = History(store), Path(scratch)
-        models = Models.from_parts(unpacked(history.models))
-        messages = pl.DataFrame(Messages(store).between(), Message._fields, orient="row", infer_schema_length=None)
-        times = {name: clock.datetimes(messages[name], history.zone) for name in ("time", "outcome_time")}
-        tables = {
-            "events": history.events(),
-            "activities": history.timeline(ACTIVITY),
-            "occupancy": history.timeline(STATE),
-            "answers": history.answers(),
-            "visits": history.visits(),
-        }
+    with Store(folder, write=False) as store, TemporaryDirectory() as scratch:
+        files = Path(scratch)
+        history = History(store)
+        with store.transaction():  # kept short, since what is forgotten meanwhile stays in the files until it ends
+            models = Archives(store).models()
+            tables = {
+                "events": history.events(),
+                "activities": history.timeline(ACTIVITY),
+                "occupancy": history.timeline(STATE),
+                "answers": _answers(history),
+                "visits": history.visits(),
+            }
+            messages = _messages(history)
+            if set_aside := misdated.readings(store):
+                tables["misdated_events"] = Events.from_rows(set_aside, history.zone)
         for name, table in tables.items():
             write(table, files / f"{name}.csv")
-        write(messages.with_columns(**times).drop("id", "topic", "discreet"), files / "messages.csv")
+        write(messages, files / "messages.csv")
         write_home(models.home, files / "home.toml")
         if models.activity:
             models.activity.save(files / "model.doings")
         with store.copying_to(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for file in sorted(files.iterdir()):
                 archive.write(file, file.name)
+
+
+def _answers(history: History) -> Labels:
+    """With a column `resident` if any answer names one."""
+    residents = sorted({span.resident for span in Answers(history.store).between() if span.resident})
+    answers = history.answers()
+    if not residents:
+        return answers
+    named = pl.concat(history.answers(resident=name).frame.with_columns(resident=pl.lit(name)) for name in residents)
+    unnamed = answers.frame.filter(~pl.Series(_lies_within(answers, named), dtype=pl.Boolean))
+    return Labels(pl.concat([named, unnamed], how="diagonal").sort("start"), answers.zone)
+
+
+def _lies_within(answers: Labels, spans: pl.DataFrame) -> list[bool]:
+    """For each answer, whether one of the spans says the same of all its time."""
+    others = spans.select("start", "end", ACTIVITY).rows()
+    return [
+        any(first <= start and end <= last and label == activity for first, last, label in others)
+        for start, end, activity in answers.frame.rows()
+    ]
+
+
+def _messages(history: History) -> pl.DataFrame:
+    rows = Messages(history.store).between()
+    messages = pl.DataFrame(rows, Message._fields, orient="row", infer_schema_length=None)
+    times = {name: clock.datetimes(messages[name], history.zone) for name in ("time", "outcome_time")}
+    return messages.with_columns(**times).drop("id", "topic", "discreet", "since")

@@ -1,4 +1,4 @@
-"""The engine with a clock, sources and jobs around it, all on one event loop."""
+"""The engine with a clock, and the jobs of sources and outputs around it, all on one event loop."""
 
 import asyncio
 import inspect
@@ -8,14 +8,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from doings.core.clock import MINUTE, NEVER, SECOND
+from doings.core.clock import NEVER, SECOND
 from doings.core.errors import DoingsError
 from doings.core.events import AVAILABLE, UNAVAILABLE, WHOLE_HOME
-from doings.server import privacy
+from doings.server import jumps, privacy
 from doings.server.clocks import Clock
 from doings.server.engine import Engine
 from doings.server.learning.questions import Questions
 from doings.server.learning.refitting import Refitter
+from doings.server.store import copies
 from doings.server.store.history import Reading
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 GRACE_SECONDS = 120  # a source that is back within this was never lost
 TICK_SECONDS = 1
-MOST_AHEAD = 5 * MINUTE  # more than the stamps of a source with a slightly fast clock
+CHECK_SECONDS = 3600  # between searches of the whole store for damage
 REPEAT_SECONDS = 600
 
 log = logging.getLogger(__name__)
@@ -33,19 +34,28 @@ class Service:
     """With no `clock`, time moves only as events say, which is for playing a recording."""
 
     def __init__(self, engine: Engine, clock: Clock | None) -> None:
-        self.engine, self.clock = engine, clock
-        self.store, self.history, self.messages = engine.store, engine.history, engine.messages
-        self.questions, self.refitter = Questions(engine), Refitter(engine)
+        self.engine = engine
+        self.clock = clock
+        self.store = engine.store
+        self.history = engine.history
+        self.messages = engine.messages
+        self.questions = Questions(engine)
+        self.refitter = Refitter(engine)
         self.home_assistant: HomeAssistant | None = None
         self.tasks: list[Callable[[], Awaitable[None]]] = []
         """Each runs for as long as the service does."""
         self.is_complete = False
         """Its source can tell what happened while the service was not running."""
         self._stamped = -NEVER
+        self._has_leapt = False
         self._down: dict[str, float] = {}
         self._complaints: dict[str, float] = {}
         self.every(0, self._keep_time)
         self.every(2, self.refitter.poll)
+        self.every(2, lambda: self.store.needs_scrub and self.store.scrub())
+        self.every(CHECK_SECONDS, self.check_store)
+        if clock:
+            engine.redate = clock.redated
 
     def now(self) -> int:
         """The time to stamp on something that happens now."""
@@ -74,8 +84,20 @@ class Service:
     def resume(self) -> None:
         privacy.resume(self.engine, self.now())
 
-    def forget(self, start: int, end: int) -> None:
-        privacy.forget(self.engine, start, end)
+    def forget(self, start: int, end: int) -> tuple[int, int]:
+        """Give the span that was forgotten, which stops at the present. Await `erased` before reporting success."""
+        return privacy.forget(self.engine, start, end, self.now())
+
+    async def erased(self) -> None:
+        """Wait until no copy of what was forgotten is left in the files. An export or a refit can hold that up."""
+        for pause in privacy.scrub_attempts(self.store):
+            await asyncio.sleep(pause)
+
+    async def check_store(self) -> None:
+        """Look for damage in the parts that nothing has read lately."""
+        if await asyncio.to_thread(copies.is_damaged, self.store.folder):
+            self.complain(self.store.damaged())
+            self.engine.tell_of_fault()
 
     def stamp(self, time: int | None = None) -> int:
         """The time of a reading that brought none, by default now. Each gets an instant of its own, in order, so
@@ -98,7 +120,7 @@ class Service:
     def was_blind(self, start: int, end: int) -> None:
         """Nothing was listening for a while, and nothing can tell what happened."""
         if end - start > GRACE_SECONDS * SECOND:
-            self.engine.record([(start, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, AVAILABLE)])
+            self.engine.mark_outage(start, end)
 
     async def _keep_time(self) -> None:
         """The clock is read before the pause: if the loop was held up, events that queued meanwhile come in first."""
@@ -109,31 +131,42 @@ class Service:
 
     def tick(self, passed: int) -> None:
         """Move the stream on to the time `passed`, unless a source is awaited."""
-        engine, lost = self.engine, bool(self._down)
+        engine = self.engine
+        if self.clock:
+            self._follow_clock()
+            passed = min(passed, self.clock.passed())  # it may have gone back since it was read
         if engine.now == -NEVER:
             return
-        self._follow_clock()
-        if lost and engine.connected and time.monotonic() - min(self._down.values()) < GRACE_SECONDS:
+        is_lost = bool(self._down)
+        if is_lost and engine.connected and time.monotonic() - min(self._down.values()) < GRACE_SECONDS:
             return
-        marks = [(engine.now + 1, WHOLE_HOME, UNAVAILABLE if lost else AVAILABLE)]
-        mine = lost if engine.connected else not lost and self.store.get("source_lost")
+        # An outage that a sender marked itself is the sender's to end.
+        is_news = is_lost if engine.connected else not is_lost and self.store.get("source_lost")
         with engine.changing(checkpoint=False):
-            if mine:
-                self.store.set("source_lost", lost)
-            engine.record(marks if mine else [], passed)
+            if is_news:
+                self.store.set("source_lost", is_lost)
+            marks = [(engine.now + 1, WHOLE_HOME, UNAVAILABLE if is_lost else AVAILABLE)]
+            engine.record(marks if is_news else [], passed)
 
     def _follow_clock(self) -> None:
-        """A stream that is ahead of the clock would stand still, and no timer would fire."""
-        if self.clock and self.engine.now > self.clock.now() + MOST_AHEAD * self.clock.speed:
-            log.warning("the clock is behind the record; following the clock")
-            self.engine.jump_to(self.clock.passed())
+        """A jump ahead that has held is an outage. A record that is ahead of the clock goes back to it."""
+        if not self.clock:
+            return
+        if jump := self.clock.settle():
+            log.warning("the clock has jumped by %d seconds and stayed there; following it", jump // SECOND)
+            self._has_leapt = jump > 0
+        if self._has_leapt and self.engine.now > -NEVER:
+            jumps.undo_going_back(self.engine, self.clock.now())
+            self.was_blind(self.engine.now + 1, self.clock.passed())
+        self._has_leapt = False  # only once the outage is stored
+        if self.engine.now > self.clock.now() + jumps.MOST_AHEAD * self.clock.speed:
+            jumps.go_back(self.engine, self.clock.passed())
             self._stamped = -NEVER
-        elif self.clock and (ahead := self.store.get("readings_ahead_until")) and self.clock.now() >= ahead:
-            self.engine.jump_to(max(ahead, self.engine.now))  # the record was right, and the clock has caught up
 
     def complain(self, error: Exception | str) -> None:
         """Log a trouble, but the same one only now and then."""
-        now, text = time.monotonic(), str(error)
+        now = time.monotonic()
+        text = str(error)
         self._complaints = {said: when for said, when in self._complaints.items() if now - when < REPEAT_SECONDS}
         if text not in self._complaints and len(self._complaints) < 100:
             self._complaints[text] = now
@@ -142,8 +175,10 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._follow_clock()
-        if self.clock and not self.is_complete and self.engine.now > -NEVER:
-            self.was_blind(self.engine.now + 1, self.now())
+        if self.clock and self.engine.now > -NEVER:
+            jumps.undo_going_back(self.engine, self.clock.now())
+            if not self.is_complete:
+                self.was_blind(self.engine.now + 1, self.now())
         tasks = [asyncio.ensure_future(task()) for task in self.tasks]
         try:
             yield

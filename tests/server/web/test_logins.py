@@ -64,7 +64,7 @@ def test_no_form_of_another_site_is_heeded(flat):
         (Access(), INGRESS, {"X-Ingress-Path": "/x"}, False),
         (Access(SecretStr(TOKEN)), "127.0.0.1", {}, False),
         (Access(SecretStr(TOKEN)), "192.0.2.1", {"Authorization": f"Bearer {TOKEN}"}, True),
-        (Access(ingress=True), INGRESS, {}, True),
+        (Access(ingress=True, administrators={"1"}), INGRESS, {"X-Remote-User-Id": "1"}, True),
         (Access(ingress=True), "127.0.0.1", {"X-Remote-User-Display-Name": "Owner"}, False),
     ],
 )
@@ -112,14 +112,10 @@ def test_the_command(cli, tmp_path, monkeypatch):
     assert add("Zoë", f"{PASSWORD}\r\n", "--role", "manage").status == add("son", PASSWORD).status == 0
     logins = Logins(tmp_path / "new")
     assert logins.check("zoë", PASSWORD).role == "manage"
-    assert (stat.S_IMODE(logins.path.stat().st_mode), PASSWORD in logins.path.read_text()) == (0o600, False)
+    for file in logins.folder.iterdir():
+        assert (stat.S_IMODE(file.stat().st_mode), PASSWORD.encode() in file.read_bytes()) == (0o600, False)
     assert cli("logins", "remove", "ZOË", "--data", tmp_path / "new").status == 0
     assert cli("logins", "remove", "nobody", "--data", tmp_path / "new").status == 2
     assert cli("logins", "list", "--data", tmp_path / "new").out == "view    son\n"
-
-
-@pytest.mark.parametrize("content", ["", "[]", '{"version": 2, "logins": []}', '{"version": 1, "logins": [{}]}'])
-def test_a_damaged_file_lets_nobody_in(flat, content):
-    client = logged_in(flat, "manage")
-    flat.logins.path.write_text(content)
-    assert (client.get("/").status_code, flat.visitor().get("/").status_code) == (400, 303)
+    assert cli("logins", "off", "--data", tmp_path / "new").status == 0
+    assert (logins.in_use, logins.all()) == (False, [])

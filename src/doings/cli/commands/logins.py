@@ -11,7 +11,8 @@ from doings.core.errors import needing_extra
 if TYPE_CHECKING:
     from doings.server.web.logins import Logins
 
-app, logins = Typer(), Typer(help="Who may open the page of serve. Changes apply at once.", no_args_is_help=True)
+app = Typer()
+logins = Typer(help="Who may open the page of serve. Changes apply at once.", no_args_is_help=True)
 app.add_typer(logins, name="logins", rich_help_panel="Live")
 
 Name = Annotated[str, Argument(help="The name to log in with.")]
@@ -36,7 +37,7 @@ def add(
     else:
         password = sys.stdin.readline().rstrip("\r\n").removeprefix("\ufeff")
     kept.add(name, password, "manage" if role is Role.manage else "view")
-    tell(f"{name} can now log in and {role}; saved in {kept.path}")
+    tell(f"{name} can now log in and {role}; saved in {kept.folder}")
     if was_open:
         tell("from now on the page needs a login, and the API needs DOINGS_TOKEN, on this machine too")
 
@@ -45,6 +46,12 @@ def add(
 def remove(name: Name, data: Data = None) -> None:
     """Remove a login, and end its sessions."""
     _logins(data).remove(name)
+
+
+@logins.command()
+def off(data: Data = None) -> None:
+    """Remove every login, and open the page again to whoever sits at this machine."""
+    _logins(data).turn_off()
 
 
 @logins.command("list")

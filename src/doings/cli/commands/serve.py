@@ -50,8 +50,16 @@ def serve(
 
 @app.command(rich_help_panel=_PANEL)
 def backup(out: File, data: Data = None) -> None:
-    """Copy the store of serve, even while it runs."""
+    """Copy the store of serve with its logins, even while it runs."""
     doings.backup(out, data)
+
+
+@app.command(rich_help_panel=_PANEL)
+def salvage(out: File, data: Data = None) -> None:
+    """Save what can be read of a damaged store as a sound one."""
+    lost = doings.salvage(out, data)
+    tell(f"some rows were lost from: {', '.join(lost)}" if lost else "nothing was lost")
+    tell(f"to use it, make {out} the doings.db of an empty folder")
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -67,5 +75,6 @@ def forget(
     data: Data = None,
 ) -> None:
     """Delete a span of time from the store of serve, and all that was learned from it."""
-    doings.forget(start, end, data)
-    tell("forgotten; serve will learn again from what is left")
+    first, last = doings.forget(start, end, data)
+    tell(f"forgotten from {first:%Y-%m-%d %H:%M} up to {last:%Y-%m-%d %H:%M}; serve will learn again from what is left")
+    tell("what is sensed from now on is recorded as usual, unless you pause recording")

@@ -11,7 +11,7 @@ from doings.home.home import Home
 from doings.pipeline.followers import FOLLOWERS
 from doings.pipeline.models import Models
 from doings.pipeline.pipeline import Pipeline
-from doings.server.learning import worker as apart
+from doings.server.learning import worker
 from doings.server.store.database import Store
 
 _SMALLEST_HOME = {"timezone": "UTC", "sensors": {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}}
@@ -24,7 +24,7 @@ def prepare(folder: Path) -> None:
     with Store(folder) as store:
         if store.get("compiled_by") != (versions := [version("doings"), version("numba")]):
             log.info("getting ready; the first start can take a minute")
-            asyncio.run(apart.run(compile_kernels, store, niceness=0))
+            asyncio.run(worker.run(compile_kernels, store, niceness=0))
             store.set("compiled_by", versions)
 
 

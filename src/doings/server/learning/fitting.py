@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from doings import presence as occupancy
 from doings.api.activities import train
-from doings.core.clock import DAY
+from doings.core.clock import DAY, HOUR
 from doings.core.spans import Change, Labels, Timeline
 from doings.core.tracks import ACTIVITY, STATE
 from doings.io.archive import Part
@@ -13,6 +13,7 @@ from doings.pipeline.past import without_visits
 from doings.prompting.habits import learn_tasks
 from doings.server.learning.compiling import rehearse
 from doings.server.learning.sharing import with_stored_update
+from doings.server.store.archives import Archives
 from doings.server.store.database import Store
 from doings.server.store.history import History
 from doings.stream.cleaning import Cleaner
@@ -20,6 +21,7 @@ from doings.stream.health import health
 from doings.stream.outages import with_outages
 
 LEARNS_FROM = 120 * DAY
+LONGEST_ANSWER = 16 * HOUR  # longer than any night: such an answer shows on the page, but is too likely a slip to learn
 
 
 class Learned(NamedTuple):
@@ -41,15 +43,22 @@ class Learned(NamedTuple):
 def learn(store: Store) -> Learned | None:
     """Models from recent events and answers, leaving visits out, and those days as they look with hindsight."""
     with store.transaction():
-        history, now = History(store), History(store).now
-        old, given = Models.from_parts(unpacked(history.models)), store.get("given_model")
-        events, visits = history.events(now - LEARNS_FROM), history.visits(now - LEARNS_FROM, now)
+        history = History(store)
+        now = history.now
+        old = Archives(store).models()
+        given = store.get("given_model")
+        events = history.events(now - LEARNS_FROM)
+        visits = history.visits(now - LEARNS_FROM, now)
         answers = history.answers(now - LEARNS_FROM)
-    home, model, alone = old.home, old.activity, without_visits(events, visits.frame.select("start", "end").rows())
-    operations, whole = (Cleaner(home).update(log, now) for log in (alone, events))
+    home = old.home
+    model = old.activity
+    alone = without_visits(events, visits.frame.select("start", "end").rows())
+    operations = Cleaner(home).update(alone, now)
+    whole = Cleaner(home).update(events, now)
     if not operations.used_sensors():
         return None
     usable = (visits.rows_at(answers.start) < 0) & (answers.end >= operations.time[0])
+    usable &= answers.end - answers.start <= LONGEST_ANSWER
     if model and not given:
         model = train(alone, answers=Labels(answers.frame.filter(usable), home.timezone), home=home)
         model = with_stored_update(model, store)

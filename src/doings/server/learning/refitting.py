@@ -6,8 +6,7 @@ import time
 from doings.core.clock import HOUR, NEVER, to_datetime
 from doings.server import privacy
 from doings.server.engine import Engine
-from doings.server.learning import fitting as learning
-from doings.server.learning import worker as apart
+from doings.server.learning import fitting, worker
 
 NIGHT_ENDS = 3 * HOUR
 FIRST_SECONDS = 5  # for the sources to catch up
@@ -18,8 +17,10 @@ RETRY_SECONDS = 600
 
 class Refitter:
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.store = engine, engine.store
-        self._not_before, self._lock = time.monotonic() + FIRST_SECONDS, asyncio.Lock()
+        self.engine = engine
+        self.store = engine.store
+        self._not_before = time.monotonic() + FIRST_SECONDS
+        self._lock = asyncio.Lock()
 
     async def poll(self) -> None:
         engine = self.engine
@@ -36,21 +37,20 @@ class Refitter:
 
     async def refit(self) -> None:
         async with self._lock:
-            before, wanted, day = self._models_id(), self.store.get("refits_wanted", 0), self._day()
-            output = await apart.run(learning.refit, self.store)
-            if self._models_id() != before:  # the home changed or something was forgotten meanwhile
+            before = self.engine.archives.models_id
+            wanted = self.store.get("refits_wanted", 0)
+            day = self._day()
+            output = await worker.run(fitting.refit, self.store)
+            if self.engine.archives.models_id != before:  # the home changed or something was forgotten meanwhile
                 return
             with self.engine.changing():
                 if output:
-                    models, hindsight, until, ill = learning.Learned.unpack(output)
+                    models, hindsight, until, ill = fitting.Learned.unpack(output)
                     self.engine.history.revise(hindsight, until)
                     self.engine.adopt(models)
                     self.engine.pipeline.present.trouble = ill | self.engine.pipeline.present.trouble
                 self.store.set("refits_done", wanted)
                 self.store.set("refitted_day", day)
-
-    def _models_id(self) -> int:
-        return self.store.value("SELECT max(id) FROM models")
 
     def _day(self) -> int:
         return to_datetime(self.engine.now - NIGHT_ENDS, self.engine.home.timezone).toordinal()

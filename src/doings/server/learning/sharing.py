@@ -8,26 +8,29 @@ from doings.activities.knowledge.feedback import Update, Words
 from doings.api.collaboration import with_update
 from doings.core.errors import InputError
 from doings.pipeline.model import Model
-from doings.pipeline.models import Models, unpacked
 from doings.server.engine import Engine
+from doings.server.store.archives import Archives
 from doings.server.store.database import FILE, Store
-from doings.server.store.history import History
 
 if TYPE_CHECKING:
     from doings.hub.membership import Membership
 
 RETRY_SECONDS = 3600
-_UPDATE, _DUE = "hub_update", "hub_due"
+_UPDATE = "hub_update"
+_DUE = "hub_due"
 
 
 class Sharer:
     """It calls by the clock, never because of an answer, so that the hub cannot tell when someone did a thing."""
 
     def __init__(self, engine: Engine, membership: "Membership") -> None:
-        self.engine, self.store, self.membership = engine, engine.store, membership
+        self.engine = engine
+        self.store = engine.store
+        self.membership = membership
 
     async def poll(self) -> None:
-        model, period = self.engine.models.activity, self.engine.home.sharing.every_hours * 3600
+        model = self.engine.models.activity
+        period = self.engine.home.sharing.every_hours * 3600
         if not self.membership.sharing:
             self._keep(None)
         elif model and not 0 < self.store.get(_DUE, 0) - time.time() <= period:
@@ -56,6 +59,6 @@ def model_in(folder: Path) -> Model:
     if not (folder / FILE).exists():
         raise InputError("holds no store of serve; name one with --data, or give --model or --home", folder)
     with Store(folder, write=False) as store:
-        if model := Models.from_parts(unpacked(History(store).models)).activity:
+        if model := Archives(store).models().activity:
             return model
     raise InputError("no sensor has a room or an object, so there is nothing to share", folder)

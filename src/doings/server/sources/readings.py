@@ -45,7 +45,9 @@ def decode(payload: bytes | bytearray) -> object:
 
 def parse(data: object, service: Service) -> Parsed:
     """A faulty event is refused by itself, and the others stand."""
-    parsed, now, zone = Parsed([], []), service.now(), service.engine.home.timezone
+    parsed = Parsed([], [])
+    now = service.now()
+    zone = service.engine.home.timezone
     # One stamp from a wrong clock must not drag the stream years away.
     kept = service.engine.home.live.keep_days * DAY
     ahead = MINUTE if service.clock else kept
@@ -54,6 +56,8 @@ def parse(data: object, service: Service) -> Parsed:
         try:
             event = Event.model_validate(item)
             time = None if event.time is None else to_instant(event.time, zone)
+            if time is not None:
+                time = service.engine.redate([(time, event.sensor, "")])[0][0]
             anchor = time if anchor is None else anchor
             if time is not None and anchor is not None and not -kept <= time - anchor <= ahead:
                 raise InputError(f"{event.time} is {'in the future' if time > anchor else 'older than is kept'}")

@@ -1,24 +1,26 @@
 """What has happened, read from the store by time range. No query grows with what lies outside its range."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
 
-from doings.core.clock import DAY, NEVER, SECOND
-from doings.core.events import WHOLE_HOME, Events
-from doings.core.spans import UNKNOWN, Change, Labels, Timeline
-from doings.core.tracks import ACTIVITY, ALONE, VISIT
-from doings.server.store.database import Store
+from doings.core.clock import NEVER, SECOND
+from doings.core.spans import OTHER, UNKNOWN, Change, Labels, Timeline
+from doings.core.tracks import ACTIVITY, VISIT
+from doings.server.store.answers import Answer, Answers
+from doings.server.store.readings import Reading, Readings
 
-Reading = tuple[int, str, str]
-"""A time, a sensor and a value."""
+__all__ = ["ANSWERED", "DISOWNED", "FORGOTTEN", "PAUSED", "Gap", "History", "Reading", "Visit"]
 
-_HINDSIGHT = "{} with hindsight"
-_CHUNK = 1_000
-_COLUMNS = pl.Schema({"time": pl.Int64(), "sensor": pl.String(), "value": pl.String()})
+PAUSED = "paused"
+FORGOTTEN = "forgotten"
+ANSWERED = "answered"
+DISOWNED = "disowned"
+_HINDSIGHT = " with hindsight"
+_ANSWER_TYPES = pl.Schema(
+    dict(zip(Answer._fields, (pl.Int64, pl.Int64, pl.Int64, pl.String, pl.String, pl.Int64, pl.Int64), strict=True))
+)
 
 
 class Visit(NamedTuple):
@@ -27,125 +29,82 @@ class Visit(NamedTuple):
     end: int
 
 
-class History:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+class Gap(NamedTuple):
+    """A time that is never recorded. A pause that still lasts ends NEVER."""
 
-    @property
-    def zone(self) -> str | None:
-        return self.store.get("home", {}).get("timezone")
+    start: int
+    end: int
+    kind: str
+    """PAUSED or FORGOTTEN."""
 
-    @property
-    def models(self) -> bytes:
-        """The archive of those in effect."""
-        return self.store.value("SELECT archive FROM models ORDER BY id DESC LIMIT 1")
 
-    @property
-    def last_id(self) -> int:
-        return self.store.value("SELECT max(id) FROM events") or 0
-
-    @property
-    def now(self) -> int:
-        """How far the stream has come."""
-        last = self.store.value("SELECT time FROM events WHERE NOT late ORDER BY time DESC LIMIT 1")
-        return max(self.store.get("now", -NEVER), -NEVER if last is None else last)
-
-    def start_of_last_days(self, days: int, now: int) -> int:
-        """The instant after which lie `days` days that hold readings, up to `now`; -NEVER if there are fewer."""
-        sql = "SELECT time FROM events WHERE time <= ? AND sensor != ? ORDER BY time DESC LIMIT 1"
-        start = now
-        for _ in range(days):
-            last = self.store.value(sql, start, WHOLE_HOME)
-            if last is None:
-                return -NEVER
-            start = (start if last > start - DAY else last) - DAY
-        return start
-
-    def rewind(self, now: int) -> None:
-        """Take back the stream's time. Later readings are kept, as late ones; what the clock alone caused goes."""
-        self.store.write("DELETE FROM events WHERE time > ? AND sensor = ?", now, WHOLE_HOME)
-        self.store.write("UPDATE events SET late = 1 WHERE time > ?", now)
-        last_reading = max(self.store.value("SELECT max(time) FROM events") or now, now)
-        self.store.set("readings_ahead_until", last_reading if last_reading > now else None)
-        self.store.write("DELETE FROM changes WHERE time > ?", last_reading)
-        self.store.write("DELETE FROM messages WHERE time > ?", last_reading)
-        self.store.set("hindsight_until", min(self.store.get("hindsight_until", -NEVER), now))
-
-    def add(self, readings: Sequence[Reading], now: int) -> list[Reading]:
-        """Store readings, those before `now` as late, and give the ones that were not there yet."""
-        seen: Counter[Reading] = Counter()
-        rows = []
-        for reading in readings:
-            rows.append((*reading, seen[reading], reading[0] < now))
-            seen[reading] += 1
-        sql = "INSERT OR IGNORE INTO events (time, sensor, value, nth, late) VALUES (?, ?, ?, ?, ?)"
-        added = self.store.db.executemany(sql, rows).rowcount
-        if added == len(readings):
-            return list(readings)
-        return self.store.rows("SELECT time, sensor, value FROM events ORDER BY id DESC LIMIT ?", added)[::-1]
+class History(Readings):
+    """The readings, with the tracks that were decided from them, and the visits and gaps that people marked."""
 
     def note(self, track: str, changes: Iterable[Change]) -> None:
-        self.store.db.executemany("REPLACE INTO changes VALUES (?, ?, ?, ?, ?)", ((track, *c) for c in changes))
+        rows = ((track, *change) for change in changes)
+        self.store.db.executemany("REPLACE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
 
     def revise(self, tracks: dict[str, list[Change]], until: int) -> None:
         """Replace what hindsight says, from the first of these changes on."""
         for track, changes in tracks.items():
             start = changes[0][0] if changes else NEVER
-            self.store.write("DELETE FROM changes WHERE track = ? AND time >= ?", _HINDSIGHT.format(track), start)
-            self.note(_HINDSIGHT.format(track), changes)
+            self.store.write("DELETE FROM changes WHERE track = ? AND time >= ?", track + _HINDSIGHT, start)
+            self.note(track + _HINDSIGHT, changes)
         self.store.set("hindsight_until", until)
 
-    @contextmanager
-    def blanking(self, start: int, end: int) -> Iterator[None]:
-        """Around the deletion of a span of time: every track is `unknown` in it, and after it goes on as it did."""
-        sql = "SELECT track, label, max(time) FROM changes WHERE time <= ? GROUP BY track"
-        after = self.store.rows(sql, end)
-        yield
-        for track, label, _ in after:
-            blank = [Change(start, ALONE if track == VISIT else UNKNOWN, 1.0, "forgotten")] * (start > -NEVER)
-            rows = ((track, *change) for change in (*blank, Change(end, label, 1.0, "")))
-            self.store.db.executemany("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+    def tracks(self, with_hindsight: bool = False) -> list[str]:
+        """The name of every stored track."""
+        names = [""]
+        while name := self.store.value("SELECT min(track) FROM changes WHERE track > ?", names[-1]):
+            names.append(name)
+        return [name for name in names[1:] if with_hindsight or not name.endswith(_HINDSIGHT)]
 
-    def readings(self, start: int = -NEVER, end: int = NEVER) -> Iterator[list[Reading]]:
-        """A few at a time, to take little memory."""
-        sql = "SELECT time, sensor, value FROM events WHERE time >= ? AND time < ? ORDER BY time, id"
-        cursor = self.store.db.execute(sql, (start, end))
-        return iter(lambda: cursor.fetchmany(_CHUNK), [])
-
-    def events(self, start: int = -NEVER, end: int = NEVER) -> Events:
-        chunks = [pl.DataFrame(rows, _COLUMNS, orient="row") for rows in self.readings(start, end)]
-        time, sensor, value = pl.concat([_COLUMNS.to_frame(), *chunks]).get_columns()
-        return Events.from_columns(time.to_numpy(writable=True), sensor, value, self.zone)
-
-    def latest(self, until: int = NEVER) -> dict[str, tuple[int, str]]:
-        """Each sensor's last time and value. This one reads every event."""
-        return {sensor: (time, value) for rows in self.readings(end=until) for time, sensor, value in rows}
+    def change_at(self, track: str, time: int) -> Change | None:
+        """The stored change that holds at the instant `time`."""
+        sql = "SELECT time, label, confidence, evidence FROM changes WHERE track = ? AND time <= ?"
+        rows = self.store.rows(f"{sql} ORDER BY time DESC LIMIT 1", track, time)
+        return Change(*rows[0]) if rows else None
 
     def said(self, track: str, start: int = -NEVER, end: int = NEVER) -> Timeline:
-        """What the service said at the time, for `activity`, `state` or `visit`."""
-        return self._spans(track, track, start, min(end, self.now + SECOND))
+        """What the service said at the time. The label's column is the track's kind, such as `state`."""
+        return self._spans(track, start, min(end, self.now + SECOND))
 
     def timeline(self, track: str, start: int = -NEVER, end: int = NEVER) -> Timeline:
-        """The best account of `activity` or `state`: answers, over hindsight, over what was said at the time."""
-        revised = self._spans(
-            _HINDSIGHT.format(track), track, start, min(end, self.store.get("hindsight_until", -NEVER))
-        )
-        layers = [self.said(track, start, end), revised]
-        if track == ACTIVITY:
-            told = self.answers(start, end).to_timeline().between(start, end)
-            layers.append(Timeline(told.frame.with_columns(confidence=1.0, evidence=pl.lit("answered")), told.zone))
-        return _joined(Timeline.stack(layers))
+        """The best account of a track: answers, over hindsight, over what was said at the time."""
+        revised_until = self.store.get("hindsight_until", -NEVER)
+        revised = self._spans(track + _HINDSIGHT, start, min(end, revised_until))
+        timeline = _joined(Timeline.stack([self.said(track, start, end), revised]))
+        if not len(timeline):
+            return timeline
+        kind, _, resident = track.partition(":")
+        if kind == ACTIVITY:
+            timeline = _corrected(timeline, self._answer_spans(start, end, resident or None).between(start, end))
+        layers = [timeline]
+        for gap in self.gaps(start, end):
+            unknown = Timeline.from_changes([Change(gap.start, UNKNOWN, 1.0, gap.kind)], gap.end, self.zone, kind)
+            layers.append(unknown.between(int(timeline.start[0]), int(timeline.end[-1])))
+        return Timeline.stack(layers) if len(layers) > 1 else timeline
 
-    def answers(self, start: int = -NEVER, end: int = NEVER) -> Labels:
-        """Answers and corrections; where they overlap, the last given holds."""
-        rows = self.store.rows(
-            "SELECT start, end, activity FROM answers WHERE end > ? AND start < ? ORDER BY +id", start, end
-        )
-        return Timeline.stack([Timeline.from_rows(rows, self.zone)]).to_labels()
+    def answers(self, start: int = -NEVER, end: int = NEVER, resident: str | None = None) -> Labels:
+        """Answers and corrections, everyone's or those that name `resident`. Where they overlap, the last holds."""
+        spans = self._answer_spans(start, end, resident)
+        return Timeline(spans.frame.filter(disowned=0).drop("disowned"), spans.zone).to_labels()
 
     def marked_visits(self, start: int = -NEVER, end: int = NEVER) -> list[Visit]:
         rows = self.store.rows("SELECT * FROM visits WHERE end > ? AND start < ? ORDER BY start", start, end)
         return [Visit(*row) for row in rows]
+
+    def add_visit(self, start: int, end: int) -> int:
+        return self.store.write("INSERT INTO visits (start, end) VALUES (?, ?)", start, end).lastrowid or 0
+
+    def end_visits(self, now: int) -> None:
+        self.store.write("UPDATE visits SET end = ?1 WHERE start <= ?1 AND end > ?1", now)
+
+    def remove_visit(self, visit: int) -> Visit | None:
+        rows = self.store.rows("SELECT * FROM visits WHERE id = ?", visit)
+        self.store.write("DELETE FROM visits WHERE id = ?", visit)
+        return Visit(*rows[0]) if rows else None
 
     def visits(self, start: int = -NEVER, end: int = NEVER) -> Timeline:
         """When a visitor was in: marked, or their phone was at home."""
@@ -154,16 +113,45 @@ class History:
         visits = Timeline.from_rows([(first, last, VISIT) for first, last in spans], self.zone)
         return _joined(Timeline.stack([visits])).between(start, end)
 
-    def _spans(self, track: str, column: str, start: int, end: int) -> Timeline:
-        first = self.store.value("SELECT max(time) FROM changes WHERE track = ? AND time <= ?", track, start)
+    def gaps(self, start: int = -NEVER, end: int = NEVER) -> list[Gap]:
+        rows = self.store.rows("SELECT * FROM gaps WHERE end > ? AND start < ? ORDER BY rowid", start, end)
+        return [Gap(*row) for row in rows]
+
+    def add_gap(self, gap: Gap) -> None:
+        self.store.write("INSERT INTO gaps VALUES (?, ?, ?)", *gap)
+
+    def end_pause(self, now: int) -> None:
+        self.store.write("UPDATE gaps SET end = max(?, start) WHERE end = ?", now, NEVER)
+
+    def _spans(self, track: str, start: int, end: int) -> Timeline:
+        first = self.change_at(track, start)
         sql = "SELECT time, label, confidence, evidence FROM changes WHERE track = ? AND time >= ? AND time < ?"
-        changes = self.store.rows(f"{sql} ORDER BY time", track, start if first is None else first, end)
-        return Timeline.from_changes(changes, end, self.zone, column).between(start, end)
+        changes = self.store.rows(f"{sql} ORDER BY time", track, first.time if first else start, end)
+        kind = track.removesuffix(_HINDSIGHT).partition(":")[0]
+        return Timeline.from_changes(changes, end, self.zone, kind).between(start, end)
+
+    def _answer_spans(self, start: int, end: int, resident: str | None) -> Timeline:
+        """What shows of the answers, each laid over the earlier ones, with a column `disowned`."""
+        spans = [span for span in Answers(self.store).between(start, end) if resident in (None, span.resident)]
+        frame = pl.DataFrame(spans, _ANSWER_TYPES, orient="row").select("start", "end", ACTIVITY, "disowned")
+        return Timeline.stack([Timeline(frame, self.zone)])
+
+
+def _corrected(timeline: Timeline, answers: Timeline) -> Timeline:
+    """Answered spans take their answer. In a disowned span, the activity that it was not becomes `other`."""
+    if not len(answers):
+        return timeline
+    told = answers.frame.filter(disowned=0).drop("disowned")
+    layers = [told.with_columns(confidence=1.0, evidence=pl.lit(ANSWERED))]
+    for start, end, activity, _ in answers.frame.filter(disowned=1).rows():
+        wrong = timeline.between(start, end).frame.filter(activity=activity)
+        layers.append(wrong.with_columns(activity=pl.lit(OTHER), evidence=pl.lit(DISOWNED)))
+    return _joined(Timeline.stack([timeline, *(Timeline(layer, timeline.zone) for layer in layers)]))
 
 
 def _joined(timeline: Timeline) -> Timeline:
     """Spans that touch and have the same label, as one."""
     label = pl.col(timeline.label.name)
-    opens = (label != label.shift()) | (pl.col("start") != pl.col("end").shift())
-    frame = timeline.frame.with_columns(pl.col("end").max().over(opens.fill_null(True).cum_sum()).alias("_end"))
-    return Timeline(frame.filter(opens.fill_null(True)).with_columns(end="_end").drop("_end"), timeline.zone)
+    opens = ((label != label.shift()) | (pl.col("start") != pl.col("end").shift())).fill_null(True)
+    frame = timeline.frame.with_columns(pl.col("end").max().over(opens.cum_sum()).alias("_end"))
+    return Timeline(frame.filter(opens).with_columns(end="_end").drop("_end"), timeline.zone)

@@ -1,12 +1,17 @@
 """The stored messages, and what came of each."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Collection, Iterable
 
 from doings.core.clock import DAY, NEVER
-from doings.pipeline.messages import Message, Outcome
+from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
 from doings.server.store.database import Store
 
 SETTLES_WITHIN = 7 * DAY
+
+_COLUMNS = ", ".join(Message._fields)
+_INSERT = f"INSERT INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * len(Message._fields))})"
+_IS_CURRENT = f"audience IN {HOME, RESIDENT, CARER}"  # any other audience marks a message as misdated
 
 
 class Messages:
@@ -18,27 +23,33 @@ class Messages:
         added: list[Message | Outcome] = []
         for item in said:
             if isinstance(item, Outcome):
-                sql = "UPDATE messages SET outcome_time = ?1, outcome = ?3 WHERE topic = ?2 AND outcome IS NULL"
-                self.store.write(f"{sql} AND time > ?1 - {SETTLES_WITHIN}", *item)
+                sql = "UPDATE messages SET outcome_time = ?, outcome = ? WHERE topic = ? AND outcome IS NULL"
+                self.store.write(f"{sql} AND {_IS_CURRENT}", item.time, item.outcome, item.topic)
                 added.append(item)
             else:
-                sql = f"INSERT INTO messages ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                added.append(item._replace(id=self.store.write(sql, *item).lastrowid))
+                added.append(item._replace(id=self.store.write(_INSERT, *item).lastrowid))
         return added
 
     def between(self, start: int = -NEVER, end: int = NEVER, audience: str | None = None) -> list[Message]:
-        sql = f"SELECT {_COLUMNS} FROM messages WHERE time >= ? AND time < ? AND audience = coalesce(?, audience)"
-        return [Message(*row) for row in self.store.rows(f"{sql} ORDER BY time, id", start, end, audience)]
+        return self._where("time >= ? AND time < ? AND audience = coalesce(?, audience)", start, end, audience)
 
     def waiting(self, audience: str) -> list[Message]:
+        """Those that have not been delivered."""
         sql = f"SELECT {_COLUMNS} FROM messages WHERE audience = ? AND delivery IS NULL ORDER BY id"
         return [Message(*row) for row in self.store.rows(sql, audience)]
 
+    def unsettled(self, kinds: Collection[str]) -> list[Message]:
+        """Those of these kinds that have no outcome, however old."""
+        without_outcome = "SELECT id FROM messages INDEXED BY messages_unsettled WHERE outcome IS NULL"
+        of_kind = "kind IN (SELECT value FROM json_each(?))"
+        return self._where(f"id IN ({without_outcome}) AND {of_kind}", json.dumps(list(kinds)))
+
     def is_open(self, message: int) -> bool:
-        return bool(self.store.rows("SELECT 1 FROM messages WHERE id = ? AND outcome IS NULL", message))
+        return bool(self._where("id = ? AND outcome IS NULL", message))
 
     def delivered(self, message: Message, delivery: str) -> None:
         self.store.write("UPDATE messages SET delivery = ? WHERE id = ?", delivery, message.id)
 
-
-_COLUMNS = ", ".join(Message._fields)
+    def _where(self, condition: str, *values: object) -> list[Message]:
+        sql = f"SELECT {_COLUMNS} FROM messages WHERE {condition} AND {_IS_CURRENT} ORDER BY time, id"
+        return [Message(*row) for row in self.store.rows(sql, *values)]

@@ -32,14 +32,37 @@ STEPS = (
     CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), archive BLOB NOT NULL);
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     """,
-)
+    """
+    CREATE TABLE answer_spans (
+        id INTEGER NOT NULL, -- the answer: one may have several spans
+        start INTEGER NOT NULL, end INTEGER NOT NULL, activity TEXT NOT NULL, resident TEXT, question INTEGER,
+        disowned INTEGER NOT NULL -- the span was not this activity, and nobody said what it was
+    );
+    INSERT INTO answer_spans
+        SELECT a.id, a.start, a.end, a.activity, NULL, max(q.id), 0
+        FROM answers a LEFT JOIN questions q ON q.start = a.start AND q.answer = a.activity GROUP BY a.id;
+    INSERT INTO settings SELECT 'last_answer', coalesce(max(id), 0) FROM answers;
+    DROP TABLE answers;
+    ALTER TABLE answer_spans RENAME TO answers;
+    CREATE INDEX answers_by_end ON answers (end);
 
-PERSONAL = {
-    "events": ("time", "time + 1"),
-    "changes": ("time", "time + 1"),
-    "messages": ("time", "time + 1"),
-    "questions": ("start", "end"),
-    "answers": ("start", "end"),
-    "visits": ("start", "end"),
-}
-"""The tables that tell of someone's life, and where each row's span of time starts and ends."""
+    ALTER TABLE gaps ADD COLUMN kind TEXT NOT NULL DEFAULT 'paused';
+    UPDATE gaps SET kind = 'forgotten' WHERE end < 1 << 61
+        AND EXISTS (SELECT 1 FROM changes WHERE evidence = 'forgotten' AND time >= start AND time < end);
+
+    -- A daily message tells of up to two days before it, and word of a change compares up to 45 days.
+    ALTER TABLE messages ADD COLUMN since INTEGER;
+    UPDATE messages SET since = time - 86400000000 * iif(kind = 'change', 45, iif(kind = 'daily', 2, 1))
+        WHERE audience = 'carer';
+    DELETE FROM messages WHERE kind = 'daily' AND EXISTS
+        (SELECT 1 FROM gaps WHERE gaps.kind = 'forgotten' AND start <= time AND end > since);
+    CREATE INDEX messages_unsettled ON messages (topic) WHERE outcome IS NULL;
+
+    CREATE TABLE misdated ( -- rows that a wrong clock stamped: see misdated.py
+        batch INTEGER NOT NULL, source TEXT NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL, row TEXT NOT NULL
+    );
+    CREATE INDEX misdated_by_start ON misdated (start);
+    CREATE TABLE logins (name TEXT PRIMARY KEY, role TEXT NOT NULL, hash TEXT NOT NULL, key TEXT NOT NULL);
+    CREATE TABLE ended_sessions (session TEXT PRIMARY KEY, login TEXT NOT NULL);
+    """,
+)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
 
 from doings.core.clock import DAY, to_instant
 from doings.core.errors import InputError
+from doings.core.tracks import ACTIVITY, STATE
 from doings.home.home import Home
 from doings.http.app import create_app
 from doings.server import privacy
@@ -21,7 +22,7 @@ from doings.server.status import iso
 MAX_BODY = 2 * 2**20
 RATE = "6000/minute"
 REFUSALS_SHOWN = 20
-_TIMES = ("start", "end", "time", "outcome_time")
+_TIMES = ("start", "end", "time", "outcome_time", "since")
 
 When = Annotated[datetime, Body(embed=True)]
 Switch = Annotated[bool, Body(embed=True)]
@@ -40,7 +41,8 @@ def _instant(service: Service, moment: datetime) -> int:
 
 
 def _reading(service: Service) -> APIRouter:
-    router, engine = APIRouter(), service.engine
+    router = APIRouter()
+    engine = service.engine
 
     async def period(start: datetime | None = None, end: datetime | None = None) -> tuple[int, int]:
         """By default, the last day."""
@@ -57,7 +59,9 @@ def _reading(service: Service) -> APIRouter:
         return engine.status().to_data(engine.home.timezone)
 
     @router.get("/timeline")
-    async def timeline(span: Period, track: Literal["activity", "state"] = "activity", online: bool = False) -> list:
+    async def timeline(span: Period, track: str = ACTIVITY, online: bool = False) -> list:
+        if track not in (ACTIVITY, STATE, *service.history.tracks()):
+            raise InputError(f"there is no track {track[:64]!r}; /api/status lists them")
         spans = (service.history.said if online else service.history.timeline)(track, *span)
         return [plain(row) for row in spans.frame.to_dicts()]
 
@@ -85,14 +89,16 @@ def _telling(service: Service) -> APIRouter:
         found, refused = readings.parse(readings.decode(await request.body()), service)
         if refused and not found:
             raise InputError(refused[0])
-        stored = service.engine.record(
-            [(service.stamp() if time is None else time, name, value) for time, name, value in found]
-        )
+        stamped = [(service.stamp() if time is None else time, name, value) for time, name, value in found]
+        refused_before = service.engine.intake.refused
+        stored = service.engine.record(stamped)
+        over_limit = service.engine.intake.refused - refused_before
+        why = ["there are too many sensor names; a new sensor is recorded only if the home lists it"] * bool(over_limit)
         return {
             "stored": stored,
-            "skipped": len(found) - stored,
-            "refused": len(refused),
-            "why": refused[:REFUSALS_SHOWN],
+            "skipped": len(found) - stored - over_limit,
+            "refused": len(refused) + over_limit,
+            "why": why + refused[:REFUSALS_SHOWN],
         }
 
     @router.post("/questions/{question}")
@@ -100,8 +106,12 @@ def _telling(service: Service) -> APIRouter:
         service.questions.answer(question, activity)
 
     @router.post("/corrections")
-    async def correct(start: When, end: When, activity: Name) -> None:
-        service.questions.correct(_instant(service, start), _instant(service, end), activity)
+    async def correct(start: When, end: When, activity: Name, resident: Annotated[str | None, Body()] = None) -> dict:
+        return {"id": service.questions.correct(_instant(service, start), _instant(service, end), activity, resident)}
+
+    @router.delete("/corrections/{answer}")
+    async def withdraw(answer: int) -> None:
+        service.questions.withdraw(answer)
 
     @router.post("/visits")
     async def visit(start: When, end: When) -> dict:
@@ -133,8 +143,11 @@ def _managing(service: Service) -> APIRouter:
         (service.pause if on else service.resume)()
 
     @router.post("/forget")
-    async def forget(start: When, end: When) -> None:
-        service.forget(_instant(service, start), _instant(service, end))
+    async def forget(start: When, end: When) -> dict:
+        """The reply gives the span that was forgotten, which stops at the present."""
+        first, last = service.forget(_instant(service, start), _instant(service, end))
+        await service.erased()
+        return {"start": iso(first, service.engine.home.timezone), "end": iso(last, service.engine.home.timezone)}
 
     @router.post("/refit")
     async def refit() -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fastapi import HTTPException, Request
 
 from doings.core.errors import InputError
+from doings.core.language import _
 from doings.http.limits import Allowance
 from doings.http.tokens import unauthorized
 from doings.server.web.access import Access, is_local
@@ -17,6 +18,7 @@ OWN_HEADER = "x-doings"
 
 class Person(NamedTuple):
     name: str
+    """Empty where nothing tells who it is."""
     role: Role
     logged_in: bool = False
 
@@ -27,8 +29,10 @@ class Person(NamedTuple):
 
 class Gate:
     def __init__(self, access: Access, logins: Logins) -> None:
-        self.access, self.logins = access, logins
-        self._tries_from, self._tries_as = Allowance("30/minute"), Allowance("10 per 5 minutes")
+        self.access = access
+        self.logins = logins
+        self._tries_from = Allowance("30/minute")
+        self._tries_as = Allowance("10 per 5 minutes")
         self._hashing = asyncio.Lock()
 
     async def log_in(self, request: Request, name: str, password: str) -> Login:
@@ -37,20 +41,23 @@ class Gate:
         async with self._hashing:  # each takes its own 19 MB
             if login := await asyncio.to_thread(self.logins.check, name, password):
                 return login
-        raise InputError("that name and password do not match")
+        raise InputError(_("that name and password do not match"))
+
+    def log_out(self, request: Request) -> None:
+        self.logins.end(request.cookies.get(COOKIE, ""))
 
     def who(self, request: Request) -> Person | None:
         """Until there is a login or a token, whoever sits at this machine manages the page."""
         access = self.access
         if access.by_ingress(request):
             name = request.headers.get("x-remote-user-display-name", "").encode("latin-1").decode(errors="replace")
-            return Person(name or "someone in Home Assistant", "manage")
+            return Person(name, "manage" if access.by_administrator(request) else "view")
         if access.by_token(request):
-            return Person("someone with the token", "manage")
+            return Person("", "manage")
         if login := self.logins.holder(request.cookies.get(COOKIE, "")):
             return Person(login.name, login.role, logged_in=True)
         is_open = not (access.token or access.ingress or self.logins.in_use)
-        return Person("someone at home", "manage") if is_open and is_local(request) else None
+        return Person("", "manage") if is_open and is_local(request) else None
 
     async def admit_program(self, request: Request) -> None:
         """The API's guard. It is no way round the logins, even through a proxy that looks like this machine."""
@@ -60,6 +67,6 @@ class Gate:
 
 
 async def from_own_page(request: Request) -> None:
-    """Another site's form cannot add a header, and its script may not without leave, which is never given."""
+    """Refuse cross-site requests: another site's form cannot add a header, and CORS never lets its script."""
     if request.method != "GET" and OWN_HEADER not in request.headers:
-        raise HTTPException(403, "this must come from the page itself")
+        raise HTTPException(403, _("this must come from the page itself"))
