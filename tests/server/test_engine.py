@@ -1,6 +1,5 @@
 import asyncio
 import random
-import sqlite3
 import time
 
 import pytest
@@ -278,7 +277,7 @@ def test_the_store_is_private_has_one_writer_and_refuses_the_future(start, tmp_p
     store.migrate("extra", ["CREATE TABLE a (x)"])
     with pytest.raises(doings.DoingsError):
         store.migrate("extra", ["CREATE TABLE a (x)", "CREATE TABLE b (x); NONSENSE"])
-    with pytest.raises(sqlite3.OperationalError, match="no such table"):
+    with pytest.raises(StoreError, match="no such table"):
         store.rows("SELECT * FROM b")
     store.write("UPDATE versions SET version = 99")
     with pytest.raises(doings.InputError, match="newer doings"):

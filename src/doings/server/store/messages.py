@@ -11,7 +11,7 @@ SETTLES_WITHIN = 7 * DAY
 
 _COLUMNS = ", ".join(Message._fields)
 _INSERT = f"INSERT INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * len(Message._fields))})"
-_IS_CURRENT = f"audience IN {HOME, RESIDENT, CARER}"  # any other audience marks a message as misdated
+IS_CURRENT = f"audience IN {HOME, RESIDENT, CARER}"  # any other audience marks a message as misdated
 
 
 class Messages:
@@ -24,7 +24,7 @@ class Messages:
         for item in said:
             if isinstance(item, Outcome):
                 sql = "UPDATE messages SET outcome_time = ?, outcome = ? WHERE topic = ? AND outcome IS NULL"
-                self.store.write(f"{sql} AND {_IS_CURRENT}", item.time, item.outcome, item.topic)
+                self.store.write(f"{sql} AND {IS_CURRENT}", item.time, item.outcome, item.topic)
                 added.append(item)
             else:
                 added.append(item._replace(id=self.store.write(_INSERT, *item).lastrowid))
@@ -51,5 +51,5 @@ class Messages:
         self.store.write("UPDATE messages SET delivery = ? WHERE id = ?", delivery, message.id)
 
     def _where(self, condition: str, *values: object) -> list[Message]:
-        sql = f"SELECT {_COLUMNS} FROM messages WHERE {condition} AND {_IS_CURRENT} ORDER BY time, id"
+        sql = f"SELECT {_COLUMNS} FROM messages WHERE {condition} AND {IS_CURRENT} ORDER BY time, id"
         return [Message(*row) for row in self.store.rows(sql, *values)]

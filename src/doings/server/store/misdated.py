@@ -8,6 +8,7 @@ import json
 
 from doings.core.clock import NEVER
 from doings.server.store.database import Store
+from doings.server.store.messages import IS_CURRENT
 from doings.server.store.readings import Reading
 
 _TABLES = {
@@ -30,8 +31,8 @@ def set_aside(store: Store, after: int, batch: int) -> int:
         store.write(f"DELETE FROM {table} WHERE {start} > ?", after)
     store.write("UPDATE gaps SET end = ?1 WHERE end > ?1 AND end < ?2", after, NEVER)
     # Other tables refer to messages, so these stay in place, under an audience that nobody asks for.
-    store.write("UPDATE messages SET audience = ? || audience WHERE time > ?", _prefix(batch), after)
-    store.write("UPDATE messages SET outcome_time = ?1 WHERE time <= ?1 AND outcome_time > ?1", after)
+    store.write(f"UPDATE messages SET audience = ? || audience WHERE time > ? AND {IS_CURRENT}", _prefix(batch), after)
+    store.write(f"UPDATE messages SET outcome_time = ?1 WHERE outcome_time > ?1 AND {IS_CURRENT}", after)
     store.set("hindsight_until", min(store.get("hindsight_until", -NEVER), after))
     return moved["events"]
 
