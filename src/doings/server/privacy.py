@@ -25,7 +25,7 @@ from doings.server.store import erasing, misdated
 from doings.server.store.answers import Answers
 from doings.server.store.archives import Archives
 from doings.server.store.database import Store
-from doings.server.store.history import FORGOTTEN, PAUSED, Gap, History
+from doings.server.store.history import FORGOTTEN, PAUSED, Gap, History, Reading
 from doings.server.store.messages import Messages
 
 SCRUB_SECONDS = 120
@@ -54,8 +54,8 @@ def resume(engine: Engine, now: int) -> None:
 def forget(engine: Engine, start: int, end: int, now: int) -> tuple[int, int]:
     """Delete all that is known from `start` up to `end`, and every model that may have learned from it.
 
-    Give the span that was forgotten, which stops at `now`. It is never imported again, and the home is unknown from
-    its start until a sensor is used. Copies stay in the files until `Store.scrub` succeeds.
+    Give the span that was forgotten, which stops at `now`. It counts as an outage, and is never imported again.
+    Copies stay in the files until `Store.scrub` succeeds.
     """
     history = engine.history
     end = min(end, now + 1)
@@ -64,17 +64,32 @@ def forget(engine: Engine, start: int, end: int, now: int) -> tuple[int, int]:
         raise InputError(_("the time to forget must start before it ends, and before the last thing recorded"))
     given = engine.models.activity if engine.store.get("given_model") else None
     with engine.changing():
-        first = max(start, history.first_time() or stored_end)
-        _time, mark = history.latest(stored_end, [WHOLE_HOME]).get(WHOLE_HOME, (0, AVAILABLE))
+        marks = _outage_marks(engine, start, stored_end)
         erasing.forget(engine.store, start, stored_end)
         history.add_gap(Gap(start, end, FORGOTTEN))
-        if first < stored_end:  # a source that was lost stays so
-            history.add([(first, WHOLE_HOME, mark if meaning(mark)[0] == Word.LOST else UNKNOWN)], NEVER)
+        history.add(marks, NEVER)
         kept = {name: last for name, last in engine.latest.items() if not start <= last[0] < stored_end}
         engine.intake.latest = kept | history.latest(sensors=engine.latest.keys() - kept.keys() | {WHOLE_HOME})
         engine.rebuild(Models.of(engine.home, given), max(engine.now, stored_end))
     engine.store.scrub()
     return start, end
+
+
+def _outage_marks(engine: Engine, start: int, end: int) -> list[Reading]:
+    """What stands in the place of a forgotten span."""
+    history = engine.history
+    first = max(start, history.first_time() or end)
+    if first >= end:
+        return []
+    _time, mark = history.latest(end, [WHOLE_HOME]).get(WHOLE_HOME, (0, AVAILABLE))
+    if meaning(mark)[0] == Word.LOST:  # an outage that had begun goes on
+        return [(first, WHOLE_HOME, mark)]
+    catalogue = engine.home.catalogue
+    sensors = (sensor for readings in history.readings(start, end) for _time, sensor, _value in readings)
+    if any(sensor != WHOLE_HOME and catalogue[sensor].proves_life for sensor in sensors):
+        return [(first, WHOLE_HOME, UNKNOWN)]  # the cleaner ends it when a sensor is next used
+    # Nobody was sensed, so what held before still holds, and a notice of stillness must not be lost.
+    return [(first, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, AVAILABLE)]
 
 
 def scrub_attempts(store: Store) -> Iterator[float]:

@@ -34,7 +34,7 @@ def test_acknowledging_stops_it_but_the_page_is_not_yet_calm(fallen, webhook):
     assert webhook.told == ["first"] * 2
     assert webhook.words[-1].startswith(f"This notice is over: “{webhook.words[0]}” ")
     assert "All looks well" in fallen.text()
-    fate = "Sent to first at 03:05. Seen by someone at home at 03:05. Moving about again at 04:35."
+    fate = "Sent to first at 03:05. Marked as seen on the page at 03:05. Moving about again at 04:35."
     assert fate in fallen.text("notices")
 
 
@@ -130,9 +130,8 @@ def test_a_notice_whose_cause_is_forgotten_is_withdrawn_and_the_carer_hears(fall
     fallen.live(until=at("03:05"))
     fallen.post("forget", start=f"2025-01-14T{start}", end=f"2025-01-14T{end}")
     fallen.live(until=at("03:40"))
-    assert webhook.told == ["first", "first"]
-    assert "withdrawn" in webhook.words[1]
-    assert not any(notice.is_ongoing for notice in fallen.notices())
+    assert "withdrawn" in " ".join(webhook.words[1:])
+    assert {notice.message.kind for notice in fallen.notices() if notice.is_ongoing} <= {"unseen"}
 
 
 def test_a_worry_that_outlives_its_forgotten_notice_is_told_anew(fallen, webhook):

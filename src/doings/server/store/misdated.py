@@ -7,6 +7,7 @@ is set aside in one batch, where it counts for nothing, and is put back if the c
 import json
 
 from doings.core.clock import NEVER
+from doings.core.events import WHOLE_HOME
 from doings.server.store.database import Store
 from doings.server.store.messages import IS_CURRENT
 from doings.server.store.readings import Reading
@@ -47,9 +48,10 @@ def put_back(store: Store, batch: int) -> None:
 
 
 def readings(store: Store, start: int = -NEVER, end: int = NEVER) -> list[Reading]:
-    """The readings that are set aside, as they were stamped."""
+    """The sensors' readings that are set aside, as they were stamped."""
     sql = "SELECT row FROM misdated WHERE start >= ? AND start < ? AND source = 'events' ORDER BY start"
-    return [tuple(json.loads(row)[:3]) for (row,) in store.rows(sql, start, end)]
+    rows = (json.loads(row) for (row,) in store.rows(sql, start, end))
+    return [(time, sensor, value) for time, sensor, value, *_ in rows if sensor != WHOLE_HOME]
 
 
 def _prefix(batch: int) -> str:
