@@ -58,8 +58,8 @@ class SemanticModel(NamedTuple):
         feedback *= feedback > least_support
         # The paper scales feedback by how similar its home is. This home's own has similarity 1.
         shares = _normalised(predicts) + _normalised(feedback)
-        needed = np.array([[vocabulary.among(kind.object, each.needs) for each in entries] for kind in types.values()])
-        required = needed | ((feedback > 0) & needed.any(0))
+        required = np.column_stack([_required(list(types.values()), entry, vocabulary) for entry in entries]) & predicts
+        required |= (feedback > 0) & required.any(0)
         type_of = {sensor: list(types).index(kind.key) for sensor, kind in by_sensor.items()}
         return cls(Correlations.scaled(tuple(types), names, shares), type_of, required, entries)
 
@@ -77,15 +77,22 @@ def feedback_support(events: TypedEvents, types: tuple[str, ...], answers: Timel
 
 
 def _predicted(kind: EventType, activities: list[Activity], vocabulary: Vocabulary) -> list[bool]:
-    """An event predicts the activities that use its object, or if there are none, those of its room.
-    A sink or a table predicts only activities that can happen where it is."""
+    """An event predicts the activities that use its object. Movement, and an object that none uses, predict those
+    of the room. A sink or a table predicts only activities that can happen where it is."""
     in_room = [vocabulary.among(kind.room, activity.rooms, "room") for activity in activities]
     uses = [vocabulary.among(kind.object, (*activity.uses, *activity.needs)) for activity in activities]
     if "general_purpose" in kind.object and kind.room:
         places = [(*activity.rooms, *activity.may_happen_in) for activity in activities]
         allowed = [not rooms or vocabulary.among(kind.room, rooms, "room") for rooms in places]
         uses = [used and possible for used, possible in zip(uses, allowed, strict=True)]
-    return uses if any(uses) else in_room
+    if kind.near or not any(uses):
+        return [used or here for used, here in zip(uses, in_room, strict=True)]
+    return uses
+
+
+def _required(types: list[EventType], activity: Activity, vocabulary: Vocabulary) -> list[bool]:
+    """Which event types are of an object that the activity needs, or where it names none, that it uses."""
+    return [vocabulary.among(kind.object, activity.needs or activity.uses) for kind in types]
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from doings.core.clock import MINUTE, SECOND
 from doings.published.nectar.correlations import SemanticModel
 
+LEAST_REINFORCEMENT = 0.05  # movement this close to an activity's events may belong to it, in any room
 DEFAULT_GAP = 5 * MINUTE  # for an activity of which the ontology gives no longest stillness
 LONGEST_USUAL = 3  # an instance lasts at most this many times the ontology's longest usual length
 
@@ -26,11 +27,13 @@ class NectarSettings(BaseModel):
     """Bits above which a segment is asked about. Two equally likely activities give 1."""
     support: float = Field(1.0, ge=0)
     """Feedback counts above this: more than one whole segment's worth."""
-    reach: float = Field(60, gt=0)
+    reach: float = Field(20, gt=0)
     """Seconds over which an event reinforces its neighbours, and over which neighbours tend to share an instance."""
     reinforcement: float = Field(1.0, ge=0)
     """The weight of the neighbours' correlation, against 1 for the event's own."""
-    together: float = Field(0.5, ge=0)
+    near: float = Field(0.5, ge=0)
+    """What movement near an activity's object reinforces, against 1 for handling it."""
+    together: float = Field(1.0, ge=0)
     """The weight of two successive events occurring in one instance."""
     instance: float = Field(0.5, ge=0)
     """The cost of a candidate's being an instance."""
@@ -54,17 +57,19 @@ class GroundNetwork(NamedTuple):
 def ground(time: np.ndarray, types: np.ndarray, model: SemanticModel, settings: NectarSettings) -> GroundNetwork:
     """A candidate is a run of events that correlate with one activity, with no gap longer than that activity allows.
 
-    An event weighs its own correlation, and that of the events around it which could be of the same instance.
+    An event weighs its own correlation, reinforced by the strongest event of the activity's objects around it.
     """
     correlation = model.correlations.share[types]
     nearness = np.exp(-np.abs(time[:, None] - time) / (settings.reach * SECOND))
-    # Squaring lets one event that predicts a single activity outweigh several that predict many.
-    around = nearness @ correlation**2 * (correlation > 0)
-    weight = correlation + settings.reinforcement * around / around.sum(1, keepdims=True).clip(1e-12)
+    handled = (model.correlations.sorts() == "use")[types, None]
+    peaks = correlation * np.where(handled, 1, settings.near * model.required[types])
+    around = np.column_stack([(nearness * column).max(1, initial=0) for column in peaks.T])
+    weight = correlation + settings.reinforcement * around
+    possible = (correlation > 0) | (~handled & (around > LEAST_REINFORCEMENT))
     members = [
         (activity, events)
         for activity in np.flatnonzero(correlation.any(0))
-        for events in _candidates(time, np.flatnonzero(correlation[:, activity]), model, activity)
+        for events in _candidates(time, np.flatnonzero(possible[:, activity]), model, activity)
     ]
     activity = np.array([activity for activity, _ in members], np.int64)
     event = np.concatenate([np.zeros(0, np.int64), *(events for _, events in members)])
