@@ -9,6 +9,7 @@ from doings.core.events import MAX_SENSORS, WHOLE_HOME
 from doings.pipeline.models import Models
 from doings.server.store import misdated
 from doings.server.store.history import Gap, History, Reading
+from doings.server.thinning import KEPT_EVERY, is_meter, thinned
 
 MOST_UNLISTED = MAX_SENSORS - 500
 """With this many names known, only listed sensors are added: the rest of the limit is kept for them."""
@@ -26,7 +27,7 @@ class Intake:
         """How many readings were left out since the start because there were too many names."""
 
     def wanted(self, readings: Sequence[Reading], models: Models, now: int) -> list[Reading]:
-        """In time order, and without those that are private, expired, misdated, or of one sensor too many."""
+        """In time order, and without those that are private, expired, misdated, needless or over the limit."""
         if not readings:
             return []
         oldest = now - models.home.live.keep_days * DAY
@@ -37,7 +38,7 @@ class Intake:
             for reading in readings
             if reading[0] >= oldest and reading not in set_aside and not self._is_private(reading, models)
         ]
-        return self._within_limit(kept, models)
+        return self._thinned(self._within_limit(kept, models), models)
 
     def remember(self, readings: Sequence[Reading]) -> None:
         """Note readings that were stored."""
@@ -48,6 +49,15 @@ class Intake:
     def _is_private(self, reading: Reading, models: Models) -> bool:
         time, sensor, _ = reading
         return sensor in models.ignored or any(gap.start <= time < gap.end for gap in self.gaps)
+
+    def _thinned(self, readings: list[Reading], models: Models) -> list[Reading]:
+        catalogue = models.home.catalogue
+        late = {name for time, name, _ in readings if name in self.latest and time < self.latest[name][0]}
+        stored: list[Reading] = []
+        if meters := [name for name in late if is_meter(catalogue[name])]:
+            for chunk in self.history.readings(readings[0][0] - KEPT_EVERY, readings[-1][0] + 1, meters):
+                stored += chunk
+        return thinned(readings, catalogue, self.latest, stored)
 
     def _within_limit(self, readings: list[Reading], models: Models) -> list[Reading]:
         names = dict.fromkeys(sensor for _, sensor, _ in readings if sensor not in self.latest)
