@@ -2,16 +2,21 @@
 
 import asyncio
 import logging
+import time
 
 import pytest
 
-from doings.core.clock import DAY, HOUR, MINUTE, SECOND
+from doings.core.clock import DAY, HOUR, MINUTE, SECOND, parse_instant
 from doings.pipeline.messages import CARER
 from doings.pipeline.notice_kinds import URGENT
 from doings.server import privacy
+from doings.server.clocks import Clock
+from doings.server.opening import open_engine
+from doings.server.status import iso
 from doings.server.store import misdated
 from tests.server import homes
 from tests.server.homes import Dial
+from tests.server.servers import Doings, eventually
 
 NOON = homes.days(1, 3)[-1][0] // DAY * DAY + DAY + 11 * HOUR
 READINGS = [reading for reading in homes.days(1, 4) if reading[0] < NOON - HOUR] + homes.a_meal_then_the_sofa(NOON)
@@ -55,8 +60,8 @@ def service(start):
     return service
 
 
-def restart(start, time, error=0):
-    return started(start(homes.home(care=True), clock=Dial(time, error)))
+def restart(start, now, error=0):
+    return started(start(homes.home(care=True), clock=Dial(now, error)))
 
 
 @pytest.mark.parametrize("error", [YEARS, DAY, -DAY])
@@ -138,3 +143,39 @@ def test_keeping_for_ever_overflows_nothing(start):
     service.engine.record(READINGS)
     privacy.expire(service.engine)
     assert sensed(service) == READINGS
+
+
+_WITH_A_SETTABLE_CLOCK = """import pathlib, runpy, sys, time
+error, true = pathlib.Path(sys.argv.pop(1)), time.time_ns
+time.time_ns = lambda: true() + 1000 * int(error.read_text() or 0)
+runpy.run_module("doings", run_name="__main__")"""
+
+
+def test_the_command_survives_a_short_jump_and_a_start_in_the_future(tmp_path):
+    now = Clock.wall()
+    readings = homes.a_meal_then_the_sofa(now - MINUTE)
+    engine = open_engine(tmp_path / "store", homes.home(care=True))
+    with engine.store:
+        engine.record(readings)
+    error = tmp_path / "error"
+    served = Doings(tmp_path)
+    served.command[1:3] = "-c", _WITH_A_SETTABLE_CLOCK, str(error)
+
+    def seconds_behind():
+        return (Clock.wall() - parse_instant(served.get("status")["now"], "UTC")) / SECOND
+
+    error.write_text(str(DAY))
+    with served:
+        eventually(lambda: seconds_behind() < -3600)
+        error.write_text("0")
+        served.stop(kill=True)
+        served.start()
+        eventually(lambda: 0 < seconds_behind() < 5)
+        error.write_text(str(YEARS))
+        time.sleep(2)
+        assert 0 < seconds_behind() < 60
+        error.write_text("0")
+        assert served.post("events", {"time": iso(Clock.wall(), "UTC"), "sensor": "bed", "value": "ON"})["stored"]
+        assert served.get("status")["last_sign"]["sensor"] == "bed"
+    assert [reading for reading in homes.stored(served.data) if reading[1] not in ("*", "bed")] == readings
+    assert "following the clock" in served.log.read_text()

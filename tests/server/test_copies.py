@@ -36,12 +36,12 @@ def folder(start):
     return service.store.folder
 
 
-def zero_a_page(folder, name, kind="leaf"):
+def zero_a_page(folder, name):
     """Overwrite a page from the middle of a table or an index."""
     with closing(sqlite3.connect(folder / "doings.db")) as db:
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         pages = db.execute(
-            "SELECT pgoffset, pgsize FROM dbstat WHERE name = ? AND pagetype = ?", (name, kind)
+            "SELECT pgoffset, pgsize FROM dbstat WHERE name = ? AND pagetype = 'leaf'", (name,)
         ).fetchall()
     offset, size = pages[len(pages) // 2]
     with (folder / "doings.db").open("r+b") as file:
@@ -49,16 +49,19 @@ def zero_a_page(folder, name, kind="leaf"):
         file.write(bytes(size))
 
 
-@pytest.mark.parametrize("page", [("events",), ("sqlite_autoindex_events_1",), ("changes",), ("models", "overflow")])
+@pytest.mark.parametrize("page", ["events", "sqlite_autoindex_events_1", "changes", "models"])
 def test_a_damaged_store_replaces_no_backup_and_can_be_salvaged(folder, cli, tmp_path, page):
     good = tmp_path / "good.db"
     assert cli("backup", "--data", folder, "--out", good).status == 0
     before = good.read_bytes()
-    zero_a_page(folder, *page)
-    for command, out in (("backup", good), ("export", tmp_path / "all.zip")):
-        result = cli(command, "--data", folder, "--out", out)
-        assert (result.status, "doings salvage" in result.err) == (2, True)
-    assert good.read_bytes() == before
+    zero_a_page(folder, page)
+    refusal = cli("backup", "--data", folder, "--out", good)
+    assert (refusal.status, "doings salvage" in refusal.err, good.read_bytes() == before) == (2, True, True)
+    export = cli("export", "--data", folder, "--out", tmp_path / "all.zip")
+    if page == "events":  # it reads them from their index
+        assert len(zipfile.ZipFile(tmp_path / "all.zip").read("events.csv").splitlines()) == len(READINGS) + 1
+    else:
+        assert (export.status, "doings salvage" in export.err) == (2, True)
 
     assert cli("salvage", "--data", folder, "--out", tmp_path / "saved" / "doings.db").status == 0
     assert cli("backup", "--data", tmp_path / "saved", "--out", good).status == 0
