@@ -1,6 +1,8 @@
-"""What a carer should hear of at once: not up, long in the bathroom, little movement, out at night, out of sight."""
+"""What a carer should hear of: a wait that is unusual for this home, a night exit, something left on, an alarm."""
 
-from doings.care.tracker import CareTracker, Concern
-from doings.care.worries import KINDS
+from doings.care.model import CHOICES
+from doings.care.sight import Coverage, coverage
+from doings.care.tracker import CareDecision, CareTracker
+from doings.care.waits import Silence
 
-__all__ = ["KINDS", "CareTracker", "Concern"]
+__all__ = ["CHOICES", "CareDecision", "CareTracker", "Coverage", "Silence", "coverage"]

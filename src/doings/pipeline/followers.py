@@ -3,11 +3,15 @@
 from collections.abc import Callable
 
 from doings.care import CareTracker
+from doings.care.history import REMEMBERED
+from doings.care.tracker import ASK, END
 from doings.core.clock import MINUTE, NEVER, to_datetime
 from doings.core.spans import UNKNOWN
+from doings.core.tracker import Data
 from doings.core.tracks import ACTIVITY, STATE
 from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
 from doings.pipeline.models import Models
+from doings.pipeline.pipeline import Pipeline
 from doings.pipeline.scene import Follower, Scene
 from doings.prompting import policy
 from doings.prompting.prompter import Prompter
@@ -72,17 +76,29 @@ class Prompts(Follower):
 
 class Care(Follower):
     STATE = ("tracker",)
+    LEARNS_FROM = REMEMBERED
 
     def __init__(self, models: Models) -> None:
         self.tracker = CareTracker(models.home)
 
     def update(self, scene: Scene) -> list[Message | Outcome]:
-        self.tracker.adopt(scene.presence.model)
-        concerns = self.tracker.update(scene.operations, scene.changes[STATE], scene.presence.visits)
+        presence = scene.presence
+        decisions = self.tracker.update(scene.operations, presence.origin, presence.changes, presence.visits)
         return [
-            Outcome(time, kind, text) if over else Message(time, CARER, kind, kind, text, discreet)
-            for time, kind, over, text, discreet in concerns
+            Outcome(time, topic, text)
+            if action == END
+            else Message(time, RESIDENT if action == ASK else CARER, kind, topic, text, discreet)
+            for time, action, kind, topic, text, discreet, since in decisions
         ]
+
+    def carry_on(self, snapshot: Data) -> None:
+        self.tracker.carry_on(snapshot["tracker"])
+
+
+def care_of(pipeline: Pipeline) -> CareTracker | None:
+    """The pipeline's care tracker, if it has one."""
+    care = pipeline.followers.get("care")
+    return care.tracker if isinstance(care, Care) else None
 
 
 FOLLOWERS: Followers = {"transitions": Transitions, "prompts": Prompts, "care": Care}

@@ -7,7 +7,7 @@ import numpy as np
 from doings.core.clock import HOUR, NEVER
 from doings.core.jit import in_place_kernel
 from doings.core.operations import Op, Operations
-from doings.core.tracker import Tracker
+from doings.core.tracker import Data, Tracker
 from doings.home.catalogue import Sensor
 from doings.home.home import Home
 from doings.stream.cleaning_state import Record
@@ -61,10 +61,11 @@ class Trouble(NamedTuple):
 class SensorHealth(Tracker):
     """Watches the listed sensors that prove life, the alarms and the batteries. Each one's limits are learned."""
 
-    STATE = ("sensors", "whole")
+    STATE = ("listed", "sensors", "whole")
 
     def __init__(self, home: Home) -> None:
         self._names = [home.catalogue[sensor.powers or sensor.name].name for sensor in home.catalogue]
+        self.listed = [sensor.name for sensor in home.catalogue]
         self.sensors = np.array([_record(sensor) for sensor in home.catalogue], _SENSOR)
         self.whole = np.zeros(1, _HOME)
         self.whole["next_loss"] = NEVER
@@ -77,6 +78,16 @@ class SensorHealth(Tracker):
         count = _watch(*columns, operations.now, self.sensors, self.whole, out)
         rows = out[:count].tolist()
         return [Trouble(time, self._names[code], PROBLEMS[problem], bool(over)) for time, code, problem, over in rows]
+
+    def carry_on(self, snapshot: Data) -> None:
+        """Take over from before an edit of the home, for each sensor that is still watched in the same way."""
+        before = dict(zip(snapshot["listed"], snapshot["sensors"], strict=True))
+        roles = ("is_battery", "watch_loss", "shortest_silence")
+        self.whole = snapshot["whole"].copy()
+        self.sensors["last_heard"] = self.whole["busy_hours"]
+        for code, name in enumerate(self.listed):
+            if name in before and all(before[name][role] == self.sensors[code][role] for role in roles):
+                self.sensors[code] = before[name]
 
     def troubles(self) -> dict[str, str]:
         """The problem of each sensor that has one now. Lost sight comes before a flat battery."""

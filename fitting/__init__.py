@@ -1,0 +1,1 @@
+"""Scripts that refit the parameters which doings ships with."""

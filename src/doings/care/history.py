@@ -1,0 +1,145 @@
+"""What a home's own past says of how long it waits, and the inputs that the model draws from that."""
+
+from bisect import bisect_left
+from zlib import crc32
+
+import numpy as np
+
+from doings.care.situation import BEDROOM, DOOR, ZONES, Sign, Situation
+from doings.core.clock import DAY, HOUR, MINUTE
+from doings.core.tracker import Tracker
+
+HOURS = np.array([
+    0.5, 0.625, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 2.95, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7, 7.5, 7.95,
+    9, 10, 11, 12, 13, 14, 16,
+])  # fmt: skip
+"""The lengths that a limit can have. The last is the ceiling, which no learning lifts."""
+SHORTEST_WAIT = int(HOURS[0] * HOUR)
+CEILING = int(HOURS[-1] * HOUR)
+REMEMBERED = 56 * DAY
+MONTH = 28 * DAY
+BUDGET = 2
+"""Notices of a long wait in a MONTH. So many teach nothing, since they may have been real emergencies."""
+NEARBY_HOURS = 3
+HALF_HOUR = 30 * MINUTE
+
+_BEGAN, _LENGTH, _IS_STAY, _PLACE, _ZONE, _MINUTE, _WAS_NOTICED = range(7)
+
+
+class WaitHistory(Tracker):
+    """The long waits of the last weeks, and the half hours in which anyone was about."""
+
+    STATE = ("waits", "active", "up")
+
+    def __init__(self, situation: Situation) -> None:
+        self.situation = situation
+        self.waits = np.zeros((0, 7), np.int64)
+        """A row for each; see the column names above."""
+        self.active: list[int] = []
+        """Half hours with a sign of life, counted on the home's clocks from the year 1."""
+        self.up: list[int] = []
+        """Those with one outside the bedroom."""
+
+    def add(self, start: Sign, length: int, is_stay: bool, was_noticed: bool) -> None:
+        local = self.situation.local(start.time)
+        minute = 60 * local.hour + local.minute
+        row = (start.time, length, is_stay, _code(start.place), _zone(start), minute, was_noticed)
+        self.waits = np.vstack([self.waits[self.waits[:, _BEGAN] > start.time - REMEMBERED], row])
+
+    def note_activity(self, sign: Sign) -> None:
+        half_hour = int(self._half_hours(sign.time))
+        for halves in (self.active,) if sign.zone == BEDROOM else (self.active, self.up):
+            if not halves or halves[-1] < half_hour:
+                halves.append(half_hour)
+                del halves[: bisect_left(halves, half_hour - MONTH // HALF_HOUR)]
+
+    def forget(self, start: int, end: int) -> None:
+        """Drop the waits that overlap a span of time."""
+        began = self.waits[:, _BEGAN]
+        self.waits = self.waits[(began > end) | (began + self.waits[:, _LENGTH] < start)]
+
+    def set_noticed(self, began: int, was_noticed: bool) -> None:
+        self.waits[self.waits[:, _BEGAN] == began, _WAS_NOTICED] = was_noticed
+
+    def over_budget(self, now: int) -> int:
+        """By how many the last month's noticed waits exceed the budget."""
+        recent = self.waits[:, _BEGAN] > now - MONTH
+        return max(int(self.waits[recent, _WAS_NOTICED].sum()) - BUDGET, 0)
+
+    def features(self, start: Sign, is_stay: bool) -> np.ndarray:
+        """The model's inputs for a wait that began with this sign: a row for each of HOURS. They use only its past."""
+        half_hours = self._half_hours(start.time)
+        hour = half_hours % 48 / 2
+        columns = [
+            is_stay,
+            hour,
+            HOURS,
+            (hour + HOURS) % 24,
+            *self._lead_up(start),
+            *self._like_waits(start, hour, is_stay),
+            *_expected_activity(self.active, half_hours),
+            *_expected_activity(self.up, half_hours),
+        ]
+        rows = np.empty((len(HOURS), len(columns)), np.float32)
+        for index, column in enumerate(columns):
+            rows[:, index] = column
+        return rows
+
+    def _lead_up(self, start: Sign) -> list[float]:
+        """Where the wait began, and what came just before. Times are in minutes."""
+        away_from = [0 if zone == start.zone else min(start.time - start.left[zone], DAY) / MINUTE for zone in ZONES]
+        spans = (15 * MINUTE, HOUR, 4 * HOUR, DAY)
+        return [
+            *(start.zone == zone for zone in ZONES),
+            *(start.came_from == zone for zone in ZONES),
+            start.is_handled,
+            start.gap / MINUTE,
+            (start.time - start.entered) / MINUTE,
+            *away_from,
+            *(self.situation.active_slots(start.time - span, start.time) for span in spans),
+            bisect_left(self.active, self._half_hours(start.time) - 1) / 48,
+        ]
+
+    def _like_waits(self, start: Sign, hour: float, is_stay: bool) -> list[np.ndarray | float]:
+        """For several senses of 'like': how many earlier waits outlasted each of HOURS, the longest, and the third."""
+        waits = self.waits[(self.waits[:, _IS_STAY] == is_stay) & (self.waits[:, _BEGAN] < start.time)]
+        if not self.over_budget(start.time):
+            waits = waits[waits[:, _WAS_NOTICED] == 0]
+        waits = waits[np.argsort(waits[:, _LENGTH])]
+        lengths = waits[:, _LENGTH] / HOUR
+        hours = waits[:, _MINUTE] / 60
+        nearby = np.abs((hours - hour + 12) % 24 - 12) <= NEARBY_HOURS
+        same_place = waits[:, _PLACE] == _code(start.place)
+        same_zone = waits[:, _ZONE] == _zone(start)
+        by_day = (hours > 6) & (hours < 19)
+        columns: list[np.ndarray | float] = []
+        for like in (nearby & same_place, nearby & same_zone, nearby, same_place, by_day):
+            found = lengths[like]
+            third, _, longest = [0, 0, 0, *found[-3:].tolist()][-3:]
+            columns += [len(found) - found.searchsorted(HOURS), longest / HOURS, longest, third]
+        return columns
+
+    def _half_hours(self, instant: int) -> float:
+        local = self.situation.local(instant)
+        return 48 * local.toordinal() + 2 * local.hour + local.minute / 30
+
+
+def _expected_activity(active: list[int], start: float) -> tuple[np.ndarray, np.ndarray]:
+    """Minus the log of the chance of no activity, if half hours were independent: up to each of HOURS after the half
+    hour `start`, and in the half hour that follows each."""
+    past = np.array(active[: bisect_left(active, int(start))], np.int64)
+    days = np.count_nonzero(np.diff(past // 48)) + bool(len(past))
+    chance = (np.bincount(past % 48, minlength=48) + 0.5) / (days + 1.5)
+    total = np.concatenate([[0], np.cumsum(np.tile(-np.log1p(-chance), 2))])
+    edges = np.arange(len(total))
+    until = np.interp(start % 48 + 2 * HOURS, edges, total)
+    return until - np.interp(start % 48, edges, total), np.interp(start % 48 + 2 * HOURS + 1, edges, total) - until
+
+
+def _code(place: str) -> int:
+    return crc32(place.encode())
+
+
+def _zone(sign: Sign) -> int:
+    """A sign just after the outside door counts as the door's, since sensors see someone who is locking up."""
+    return DOOR if sign.time - sign.left[DOOR] < 5 * MINUTE else sign.zone
