@@ -37,11 +37,15 @@ _COLLAPSES = 60
 class Preview(NamedTuple):
     """What one choice of `[carers] tell` would have meant over a home's history."""
 
-    notices: int
-    """The urgent ones."""
+    told: list[tuple[int, str]]
+    """The instant and the words of each urgent notice."""
     days: int
     median_hours: float | None
     """From a collapse at a waking moment to its notice. None with no sign of life."""
+
+    @property
+    def notices(self) -> int:
+        return len(self.told)
 
     def sentence(self) -> str:
         if self.median_hours is None:
@@ -87,7 +91,7 @@ def preview(events: Events, home: Home, marked_visits: Sequence[Sequence[int]] =
     origin, whereabouts = SignTracker(home).update(operations, visits.spans)
     own = np.flatnonzero(origin == Origin.RESIDENT)
     if not len(own):
-        return dict.fromkeys(CHOICES, Preview(0, 0, None))
+        return dict.fromkeys(CHOICES, Preview([], 0, None))
     days = len(np.unique(clock.wall_times(operations.time[own], operations.zone) // DAY))
     moments = own[np.unique(operations.time[own] // (15 * MINUTE), return_index=True)[1]]
     collapses = np.random.default_rng(0).permutation(moments)[:_COLLAPSES]
@@ -103,6 +107,8 @@ def preview(events: Events, home: Home, marked_visits: Sequence[Sequence[int]] =
             changes = {WHEREABOUTS: [change for change in whereabouts if tracker.now < change.time <= piece.now]}
             decisions += tracker.update(piece, origin[start:end], changes, visits.spans)
             delays.append(tracker.patience() / HOUR)
-        count = sum(decision.action == RAISE and decision.kind in notice_kinds.URGENT for decision in decisions)
-        previews[choice] = Preview(count, days, float(np.median(delays)))
+        told = [
+            (said.time, said.text) for said in decisions if said.action == RAISE and said.kind in notice_kinds.URGENT
+        ]
+        previews[choice] = Preview(told, days, float(np.median(delays)))
     return previews

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from doings.care import CareTracker
-from doings.care.history import REMEMBERED
 from doings.care.tracker import ASK, END
 from doings.core.clock import MINUTE, NEVER, to_datetime
 from doings.core.spans import UNKNOWN
@@ -76,7 +75,6 @@ class Prompts(Follower):
 
 class Care(Follower):
     STATE = ("tracker",)
-    LEARNS_FROM = REMEMBERED
 
     def __init__(self, models: Models) -> None:
         self.tracker = CareTracker(models.home)
@@ -87,7 +85,7 @@ class Care(Follower):
         return [
             Outcome(time, topic, text)
             if action == END
-            else Message(time, RESIDENT if action == ASK else CARER, kind, topic, text, discreet)
+            else Message(time, RESIDENT if action == ASK else CARER, kind, topic, text, discreet, since=since)
             for time, action, kind, topic, text, discreet, since in decisions
         ]
 

@@ -9,10 +9,11 @@ from doings.core.clock import MINUTE, NEVER
 from doings.core.operations import Op, Operations
 from doings.core.spans import Change
 from doings.home.home import Home
-from doings.home.settings.prompting import Reminder, names_medicine
+from doings.home.settings.prompting import Reminder
+from doings.home.words import names_medicine
 from doings.prompting import wording
 from doings.prompting.attempt import Slip
-from doings.prompting.schedule import Visits, Witness, times_of
+from doings.prompting.schedule import Visits, Witness, is_dose, sensors_of, times_of
 from doings.prompting.wording import DOSE, LEFT, REMINDER, RESOLVED
 from doings.stream.clocked import Clocked
 from doings.stream.firings import Firing
@@ -115,8 +116,11 @@ class Policy(Clocked[Prompt]):
         return self._next_reminders
 
     def _remind(self, reminder: Reminder, now: int) -> None:
-        sensors, since = self.witness.sensors(reminder), self.witness.window(reminder, now, self._zone)
-        kind = DOSE if self.witness.is_dose(reminder) else REMINDER
+        sensors, since = (
+            [sensor.name for sensor in sensors_of(self.home, reminder)],
+            self.witness.window(reminder, now, self._zone),
+        )
+        kind = DOSE if is_dose(self.home, reminder) else REMINDER
         key = f"{now} {kind} {self.settings.reminders.index(reminder)}"
         if not (self.witness.saw_use(sensors, since) or any(matter["key"] == key for matter in self.matters)):
             cue, notice = wording.reminding(reminder, self.home.sensor(sensors[0]) if sensors else None)

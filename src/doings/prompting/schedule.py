@@ -1,16 +1,18 @@
 """When reminders fall due, and whether the sensors can vouch that the thing has not been done."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from doings.core import clock
 from doings.core.clock import HOUR, NEVER
 from doings.core.operations import Op
 from doings.core.tracker import Tracker
+from doings.core.language import _, spoken_term, time_of_day
+from doings.home.catalogue import Sensor
 from doings.home.home import Home
 from doings.home.settings import as_term
-from doings.home.settings.prompting import DAYS, Reminder, names_medicine
-from doings.stream.firings import Firing
+from doings.home.settings.prompting import DAYS, Reminder
+from doings.stream.firings import Firing, is_handled
 
 Visits = Sequence[tuple[int, int]]
 
@@ -23,6 +25,49 @@ def times_of(reminder: Reminder, around: int, zone: str | None) -> Iterator[int]
     for day in (today + timedelta(days) for days in range(-1, 9)):
         if DAYS[day.weekday()] in reminder.days:
             yield clock.to_instant(datetime.combine(day, reminder.at), zone)
+
+
+def sensors_of(home: Home, reminder: Reminder) -> list[Sensor]:
+    """Those whose use shows that it is done. A dose that names no object is shown by any that holds medicine."""
+    handled = [sensor for sensor in home.catalogue if is_handled(sensor)]
+    if not reminder.object:
+        return [sensor for sensor in handled if reminder.is_dose and sensor.is_medicine]
+    thing = home.catalogue.vocabulary.concept(reminder.object).name
+    named = [s for s in handled if s.object.name == thing or reminder.object in map(as_term, (s.name, *s.aliases))]
+    remembered = {home.catalogue[name].name for name in reminder.sensors}
+    return named or [sensor for sensor in handled if sensor.name in remembered]
+
+
+def is_dose(home: Home, reminder: Reminder) -> bool:
+    return reminder.is_dose or any(sensor.is_medicine for sensor in sensors_of(home, reminder))
+
+
+def reminder_for(home: Home, reminder: Reminder) -> Reminder:
+    """The reminder tied to its sensors, so that it survives the renaming of their object."""
+    names = tuple(sensor.name for sensor in sensors_of(home, reminder)) if reminder.object else ()
+    return reminder.model_copy(update={"sensors": names})
+
+
+def explain(home: Home, reminder: Reminder) -> str:
+    """Sentences on what a reminder will do."""
+    sensors = sensors_of(home, reminder)
+    if sensors:
+        sentences = [
+            _("At {time} the resident is reminded, unless the {thing} has been used already."),
+            _("If it is still unused at {later}, a carer is told."),
+        ]
+        if is_dose(home, reminder):
+            sentences.append(_("After a visit, or if its sensor was not reporting, only a carer is told."))
+    elif reminder.object and is_dose(home, reminder):
+        sentences = [_("No sensor shows the {thing}, so at {time} a carer is told and the resident is not reminded.")]
+    else:
+        sentences = [
+            _("At {time} the resident is reminded."),
+            _("No sensor shows whether it is done, so a carer is told only if the reminder cannot be given."),
+        ]
+    later = datetime.combine(date(2000, 1, 1), reminder.at) + timedelta(minutes=home.prompting.reminder_minutes)
+    thing = spoken_term((sensors[0].object.name if sensors else "") or reminder.object or "")
+    return " ".join(sentences).format(time=time_of_day(reminder.at), later=time_of_day(later), thing=thing)
 
 
 class Witness(Tracker):
@@ -50,20 +95,15 @@ class Witness(Tracker):
             if firing.is_use:
                 self.used[firing.sensor] = firing.time
 
-    def sensors(self, reminder: Reminder) -> list[str]:
-        """Motion near an object is not its use."""
-        named = (name for name, s in self.home.sensors.items() if reminder.object in (s.object or "", as_term(name)))
-        return [name for name in named if self.home.sensors[name].kind not in ("motion", "presence")]
-
-    def is_dose(self, reminder: Reminder) -> bool:
-        objects = (self.home.sensors[name].object or "" for name in self.sensors(reminder))
-        return reminder.is_dose or any(map(names_medicine, objects))
-
     def window(self, reminder: Reminder, due: int, zone: str | None) -> int:
         """From when a use counts. For a dose that is half-way from the one before, so an early one is not doubled."""
-        alike = (other for other in self.home.prompting.reminders if self.sensors(other) == self.sensors(reminder))
+        alike = (
+            other
+            for other in self.home.prompting.reminders
+            if sensors_of(self.home, other) == sensors_of(self.home, reminder)
+        )
         before = max((time for other in alike for time in times_of(other, due, zone) if time < due), default=-NEVER)
-        return due - min((due - before) // 2, EARLIEST_DOSE if self.is_dose(reminder) else EARLY)
+        return due - min((due - before) // 2, EARLIEST_DOSE if is_dose(self.home, reminder) else EARLY)
 
     def saw_use(self, sensors: Sequence[str], since: int) -> bool:
         return any(self.used.get(name, -NEVER) >= since for name in sensors)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doings.core.operations import Op, Operations
+from doings.home.catalogue import Sensor
 from doings.home.home import Home
 
 _NOT_HANDLED = ("motion", "presence", "person", "temperature", "light", "battery")
@@ -60,6 +61,11 @@ class Firing(NamedTuple):
     @property
     def can_be_left(self) -> bool:
         return self.kind in _CAN_BE_LEFT or (self.kind == "contact" and object_of(self.thing) in _KEPT_SHUT)
+
+
+def is_handled(sensor: Sensor) -> bool:
+    """Whether it shows a thing being used, and not a body, a phone, an alarm or the state of the air."""
+    return not (sensor.senses_movement or sensor.is_ambient or sensor.kind in _NOT_HANDLED)
 
 
 def thing_of(name: str, home: Home) -> str:

@@ -5,16 +5,10 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from doings.home.settings import Section, Term, as_term
+from doings.home.words import names_medicine
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
-_MEDICINE = re.compile(
-    r"(?<![a-z])(pill(?!ow)|medic|meds|tablet|dos(e|ette)|drug|insulin|inhaler|capsule|prescri)", re.I
-)
-
-
-def names_medicine(text: str) -> bool:
-    return bool(_MEDICINE.search(text))
 
 
 def _padded(text: object) -> object:
@@ -40,6 +34,8 @@ class Reminder(Section):
     at: TimeOfDay
     object: Term | None = None
     """Using this object, or the sensor of this name, shows that it is done."""
+    sensors: tuple[str, ...] = ()
+    """The sensors that showed it when it was added. They serve if the object has been renamed since."""
     message: str = ""
     days: tuple[Annotated[Day, BeforeValidator(lambda day: as_term(str(day))[:3])], ...] = Field(DAYS, min_length=1)
     dose: bool = False

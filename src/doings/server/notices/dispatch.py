@@ -11,7 +11,7 @@ from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.errors import InputError
 from doings.core.language import _, speaking
 from doings.pipeline import notice_kinds as kinds
-from doings.pipeline.followers import Care
+from doings.pipeline.followers import care_of
 from doings.pipeline.messages import CARER, Message, Outcome
 from doings.server.notices import channels
 from doings.server.service import Service
@@ -73,16 +73,15 @@ class Dispatcher:
     def _match_care(self, now: int) -> None:
         """Forgetting deletes notices, and has care start afresh and in silence. Withdraw a notice that care no
         longer holds, and have it raise again one that has lost its record."""
-        care = self.engine.pipeline.followers.get("care")
-        if not isinstance(care, Care):
+        if not (care := care_of(self.engine.pipeline)):
             return
-        raised = care.tracker.raised.keys()
+        raised = care.open_topics()
         shown = {notice.message.topic for notice in self.book.recent(now) if notice.is_ongoing}
         if raised != shown:
             with self.engine.changing():
                 self.book.messages.add(Outcome(now, topic, _withdrawn()) for topic in shown - raised)
                 for topic in raised - shown:
-                    care.tracker.raise_again(topic, self.engine.now)
+                    care.raise_again(topic)
 
     def _note_forgotten(self, notices: list[Notice], now: int) -> None:
         stored = {notice.message.id for notice in notices}
