@@ -5,9 +5,9 @@ from datetime import date, datetime, timedelta
 
 from doings.core import clock
 from doings.core.clock import HOUR, NEVER
+from doings.core.language import _, spoken_term, time_of_day
 from doings.core.operations import Op
 from doings.core.tracker import Tracker
-from doings.core.language import _, spoken_term, time_of_day
 from doings.home.catalogue import Sensor
 from doings.home.home import Home
 from doings.home.settings import as_term
