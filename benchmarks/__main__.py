@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.measure import Figure
 
-ONLY_IF_NAMED = ("sweep",)  # it takes far longer than the rest together
+ONLY_IF_NAMED = ("sweep", "figures", "lstm")  # each takes longer than the rest together, and figures rewrites a page
 
 
 def row(area: str, figure: Figure) -> str:

@@ -14,9 +14,10 @@ from doings.io.archive import Part
 from doings.pipeline import registry
 from doings.pipeline.model import Model
 from doings.pipeline.ontology import with_ontology
+from doings.pipeline.tasks import VERSION as _TASKS_VERSION
 from doings.prompting.task import Task
 
-_TASKS, _TASKS_VERSION = "tasks", 1
+_TASKS = "tasks"
 
 
 @dataclass(frozen=True)

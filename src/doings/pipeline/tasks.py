@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import polars as pl
 
@@ -19,12 +19,23 @@ from doings.prompting import attempt, habits, wording
 from doings.prompting.limits import Limits
 from doings.prompting.prompter import Prompter
 from doings.prompting.task import Recording, Task
-from doings.published.puck import StepClassifier, attributes
+from doings.published.gaussian_errors import GaussianAttempt
+from doings.published.puck.classifier import StepClassifier
+from doings.published.puck.marked import attributes
+from doings.published.puck.steps import PuckAttempt
 from doings.stream.cleaning import clean
 
-VERSION = 1
+VERSION = 2  # a task may hold the detector of a published method
+TaskMethod = Literal["doings", "puck", "gaussian"]
 FALSE_ALARMS = 0.15
 """For checking recorded runs, where a false alarm costs a second look. Live cues use the home's own, lower, rate."""
+
+
+def new_attempt(start: int, limits: Limits) -> attempt.Attempt:
+    """A run that starts at an instant, judged by the method that its task was learned by."""
+    detector = limits.task.detector
+    kind = {"puck": PuckAttempt, "gaussian": GaussianAttempt}[detector["method"]] if detector else attempt.Attempt
+    return kind(start, limits)
 
 
 def recording_of(run: Events, home: Home) -> Recording:
@@ -45,7 +56,8 @@ class TaskModel:
         with archive.opened(path) as parts:
             tasks = tuple(map(Task.from_data, parts["tasks"].readable(VERSION)["tasks"]))
             model = cls(home or Home.from_data(parts["home"].data), tasks)
-            model.summary()  # shows that the lessons hold together
+            for task in tasks:  # shows that what was learned holds together
+                new_attempt(0, Limits(task, FALSE_ALARMS))
             return model
 
     def save(self, path: str | Path) -> None:
@@ -71,13 +83,15 @@ class TaskModel:
             recording = recording_of(run.in_zone(zone), self.home)
             if not any(f.thing in limits.familiar or f.sensor in self.home.sensors for f in recording.firings):
                 raise InputError("shares no sensor with the model", run.source)
-            rows += [(name, slip.time, slip.kind, slip.message) for slip in attempt.check(recording, limits)]
+            rows += [
+                (name, slip.time, slip.kind, slip.message) for slip in attempt.check(recording, limits, new_attempt)
+            ]
         frame = pl.DataFrame(rows, {"run": str, "time": int, "kind": str, "message": str}, orient="row")
         return frame.with_columns(time=clock.datetimes(frame["time"], zone))
 
     def prompter(self) -> Prompter:
         """For live use."""
-        return Prompter(self.home, self.tasks)
+        return Prompter(self.home, self.tasks, new_attempt)
 
     def summary(self) -> pl.DataFrame:
         """What was learned: a row for each task."""

@@ -40,6 +40,7 @@ class Limits:
         if not 0 < false_alarms <= 0.5:
             raise InputError("the false-alarm rate must be above 0 and at most 0.5")
         self.task = task
+        self.false_alarms = false_alarms
         self.name = task.name
         self.rooms = task.rooms
         lessons, minor = task.lessons, false_alarms * MINOR_SHARE

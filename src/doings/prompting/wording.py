@@ -9,6 +9,7 @@ from doings.stream.firings import object_of
 OMITTED, DELAYED, STALLED, REPEATED, UNUSUAL = "omitted", "delayed", "stalled", "repeated", "unusual"
 LEFT_RUNNING, LEFT_OPEN = "left_running", "left_open"
 RESOLVED, REMINDER, DOSE = "resolved", "reminder", "dose"
+FLAGGED = "flagged"  # by a published method, which does not say what is wrong
 LEFT = (LEFT_RUNNING, LEFT_OPEN)
 
 # A locked screen shows these. They are fixed, so that no object, room or carer's own words can reach it.
@@ -33,6 +34,7 @@ _SENTENCES = {
     ),
     REPEATED: ("You have already used the {}.", "", ""),
     UNUSUAL: ("You may not need the {} just now.", "", ""),
+    FLAGGED: ("Please check the {}.", "", ""),
     LEFT_RUNNING: ("The {} is still on.", "Please turn off the {}.", "The {} seems to have been left on."),
     LEFT_OPEN: ("The {} is still open.", "Please close the {}.", "The {} seems to have been left open."),
 }

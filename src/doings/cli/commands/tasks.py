@@ -22,22 +22,35 @@ Cuts = Annotated[Path | None, Option("--labels", help="Labels or a timeline, by 
 Name = Annotated[str | None, Option("--task", help="The task, named as its activity is.")]
 Tasks = Annotated[Path, Option("--model", help="A model made by tasks learn.")]
 FalseAlarms = Annotated[float, Option(help="The share of faultless runs that may draw a prompt.")]
+Balance = Literal["none", "costs", "puck", "racog", "wracog", "clusbus"]
+Method = Annotated[
+    Literal["doings", "puck", "gaussian"] | None, Option(help="What judges a run; by default the home's choice.")
+]
+Sampler = Annotated[Balance | None, Option("--balance", help="How puck favours rare prompts; by default costs.")]
 Steps = Annotated[Path, Option("--steps", help="start,end,activity,step rows; to train on, also prompt (yes or no).")]
 
 
 @tasks.command()
 @reads_files
 def learn(
-    runs: Runs, out: ModelOut, reading: dict, home: HomeFile = None, labels: Cuts = None, task: Name = None
+    runs: Runs,
+    out: ModelOut,
+    reading: dict,
+    home: HomeFile = None,
+    labels: Cuts = None,
+    task: Name = None,
+    method: Method = None,
+    balance: Sampler = None,
+    seed: Seed = 0,
 ) -> None:
     """Learn a task from faultless runs, or a home's tasks from its log."""
     plan = load_home(home) or doings.Home()
     if labels:
         events = doings.read_events(runs, plan, **reading)
         spans = doings.read_labels(labels, plan, **reading)
-        model = doings.tasks.learn_from_log(events, spans, plan, [task] if task else [])
+        model = doings.tasks.learn_from_log(events, spans, plan, [task] if task else [], method, balance, seed)
     else:
-        model = doings.tasks.learn(_read(runs, plan, reading), plan, task or "task")
+        model = doings.tasks.learn(_read(runs, plan, reading), plan, task or "task", method, balance, seed)
     model.save(out)
     for name, count, _, found in model.summary().iter_rows():
         tell(f"learned {name} from {count} runs; its steps: {found or 'none that every run has'}")
@@ -55,7 +68,7 @@ def check(
     false_alarms: FalseAlarms = 0.15,
     out: Out = None,
 ) -> None:
-    """List the prompts that runs of a task draw."""
+    """List the prompts that runs of a task draw, by the method that the model was learned with."""
     known = doings.tasks.TaskModel.load(model, load_home(home))
     name = known.limits(task).name
     deliver(known.check(_read(runs, known.home, reading, labels, name), name, false_alarms), out)
@@ -70,12 +83,16 @@ def evaluate(
     labels: Cuts = None,
     task: Name = None,
     false_alarms: FalseAlarms = 0.15,
+    method: Method = None,
+    balance: Sampler = None,
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
     """Put mistakes into faultless runs, and show how many are caught and how soon."""
     plan = load_home(home) or doings.Home()
-    deliver(doings.tasks.evaluate(_read(runs, plan, reading, labels, task), plan, false_alarms, seed), out)
+    deliver(
+        doings.tasks.evaluate(_read(runs, plan, reading, labels, task), plan, false_alarms, seed, method, balance), out
+    )
 
 
 @tasks.command()
@@ -124,7 +141,7 @@ def train(
     out: ModelOut,
     reading: dict,
     home: HomeFile = None,
-    balance: Annotated[Literal["none", "costs", "puck", "racog"], Option(help="How to favour rare prompts.")] = "costs",
+    balance: Annotated[Balance, Option(help="How to favour rare prompts.")] = "costs",
     seed: Seed = 0,
 ) -> None:
     """Learn which steps need a prompt."""

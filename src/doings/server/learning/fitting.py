@@ -10,7 +10,6 @@ from doings.core.tracks import ACTIVITY, STATE
 from doings.io.archive import Part
 from doings.pipeline.models import Models, packed, unpacked
 from doings.pipeline.past import without_visits
-from doings.prompting.habits import learn_tasks
 from doings.server.learning.compiling import rehearse
 from doings.server.learning.sharing import with_stored_update
 from doings.server.store.archives import Archives
@@ -19,6 +18,7 @@ from doings.server.store.history import History
 from doings.stream.cleaning import Cleaner
 from doings.stream.health import health
 from doings.stream.outages import with_outages
+from doings.tasks import learn_tasks
 
 LEARNS_FROM = 120 * DAY
 LONGEST_ANSWER = 16 * HOUR  # longer than any night: such an answer shows on the page, but is too likely a slip to learn
@@ -64,7 +64,7 @@ def learn(store: Store) -> Learned | None:
         model = with_stored_update(model, store)
     activities = with_outages(whole, model.recognizer.hindsight(whole) if model else [])
     states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
-    models = Models(home, model, learn_tasks(operations, activities, home))
+    models = Models(home, model, learn_tasks(alone, operations, activities, home))
     ill = health(whole, home).filter("ongoing").select("sensor", "problem")
     return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1, dict(ill.rows()))
 
