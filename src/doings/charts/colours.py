@@ -54,5 +54,6 @@ def looks(names: Iterable[str]) -> dict[str, Look]:
     place: dict[str | None, float] = {meaning: rank for rank, meaning in enumerate(_LOOKS)}
     unfamiliar = place[OTHER] - 0.5
     ordered = sorted(set(names), key=lambda name: (place.get(plain_meaning(name), unfamiliar), len(name), name))
-    free, spare = dict(_LOOKS), cycle(_SPARE)
+    free = dict(_LOOKS)
+    spare = cycle(_SPARE)
     return {name: free.pop(meaning) if (meaning := plain_meaning(name)) in free else next(spare) for name in ordered}

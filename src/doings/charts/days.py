@@ -18,7 +18,8 @@ def plot(spans: Timeline | Labels, title: str = "", width: int = 800) -> Offline
     if not isinstance(spans, Spans) or not len(spans):
         raise InputError("there is nothing to plot: give a timeline or labels with at least one span")
     timeline = spans.to_timeline() if isinstance(spans, Labels) else spans
-    look, pieces = looks(timeline.label.unique()), by_day(timeline)
+    look = looks(timeline.label.unique())
+    pieces = by_day(timeline)
     titles = {name: title_of(name) for name in look}
     told = timeline.to_polars()[pieces["row"]].select(
         pl.col("start", "end").dt.to_string("%a %H:%M"),

@@ -66,7 +66,8 @@ def keep_apart(inputs: Iterable[object], *outputs: Path | None) -> None:
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the reading options. It receives them as `reading`, to pass to `read_events(**reading)`."""
-    own, shared = inspect.signature(command), inspect.signature(_options).parameters
+    own = inspect.signature(command)
+    shared = inspect.signature(_options).parameters
 
     @wraps(command)
     def with_options(**arguments: Any) -> None:

@@ -27,7 +27,8 @@ def wall_times(instants: np.ndarray, zone: str | None) -> np.ndarray:
     if zone is None or not len(instants):
         return instants
     quarters = instants // _QUARTER
-    first, last = int(quarters.min()) // _BLOCK, int(quarters.max()) // _BLOCK
+    first = int(quarters.min()) // _BLOCK
+    last = int(quarters.max()) // _BLOCK
     return instants + _offsets(zone, first, last)[quarters - first * _BLOCK]
 
 

@@ -12,7 +12,9 @@ class DoingsError(Exception):
 class InputError(DoingsError):
     def __init__(self, cause: str, file: object = None, line: int | None = None) -> None:
         super().__init__(cause, file, line)
-        self.cause, self.file, self.line = cause, file, line
+        self.cause = cause
+        self.file = file
+        self.line = line
 
     def __str__(self) -> str:
         place = ", ".join(str(part) for part in (self.file, self.line and f"line {self.line}") if part)

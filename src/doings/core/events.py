@@ -14,7 +14,8 @@ from doings.core.tabular import Tabular
 MAX_SENSORS = 5_000
 WHOLE_HOME = "*"
 """The sensor name under which a source says that it is `unavailable`, and `available` again."""
-AVAILABLE, UNAVAILABLE = "available", "unavailable"
+AVAILABLE = "available"
+UNAVAILABLE = "unavailable"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +38,8 @@ class Events(Tabular):
         cls, time: np.ndarray, sensor: pl.Series, value: pl.Series, zone: str | None, source: str | None = None
     ) -> Self:
         """From instants in any order, and text columns with no nulls."""
-        (sensor_codes, sensors), (value_codes, values) = _encoded(sensor), _encoded(value)
+        sensor_codes, sensors = _encoded(sensor)
+        value_codes, values = _encoded(value)
         return cls(time, sensor_codes, value_codes, sensors, values, zone, source).sorted()
 
     @classmethod

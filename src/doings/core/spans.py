@@ -114,7 +114,8 @@ class Labels(Spans):
 
 def _painted(frame: pl.DataFrame) -> pl.DataFrame:
     """What shows of half-open spans when each is painted over those before it."""
-    start, end = frame["start"].to_numpy(), frame["end"].to_numpy()
+    start = frame["start"].to_numpy()
+    end = frame["end"].to_numpy()
     edges = np.unique(np.concatenate([start, end]))
     owner = np.full(len(edges), -1)
     for row, (first, last) in enumerate(zip(np.searchsorted(edges, start), np.searchsorted(edges, end), strict=True)):

@@ -25,7 +25,8 @@ class HubError(DoingsError):
 
 class Client:
     def __init__(self, url: str, token: str = "") -> None:
-        self.url, self.token = _checked(url), token
+        self.url = _checked(url)
+        self.token = token
 
     async def enrol(self, invitation: str) -> str:
         return self._read(Enrolment, await self._call("POST", "homes", {"invitation": invitation})).token
@@ -44,7 +45,8 @@ class Client:
 
     async def _call(self, method: str, path: str, data: Any = None, expected: int | None = None) -> bytes:
         headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {self.token}"} if self.token else {})
-        body, secure = b"", self.url.startswith("https:")
+        body = b""
+        secure = self.url.startswith("https:")
         try:
             async with (
                 asyncio.timeout(PATIENCE_SECONDS),

@@ -33,7 +33,8 @@ class Database:
 
     def invite(self, days: float = 7) -> str:
         """A code with which one home can enrol, once."""
-        code, now = _secret(), time.time()
+        code = _secret()
+        now = time.time()
         with self._transaction() as db:
             db.execute(delete(invitations).where(invitations.c.expires <= now))
             db.execute(insert(invitations).values(code_hash=_hashed(code), expires=int(now + days * 24 * HOUR_SECONDS)))
@@ -41,7 +42,8 @@ class Database:
 
     def enrol(self, code: str) -> str | None:
         """The new home's token, if the invitation is good."""
-        token, good = _secret(), (invitations.c.code_hash == _hashed(code), invitations.c.expires > time.time())
+        token = _secret()
+        good = (invitations.c.code_hash == _hashed(code), invitations.c.expires > time.time())
         with self._transaction() as db:
             if not db.execute(delete(invitations).where(*good)).rowcount:
                 return None

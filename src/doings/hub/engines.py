@@ -25,7 +25,8 @@ def engine_for(address: str | Path | None) -> Engine:
     except (ArgumentError, ValueError):
         url = URL.create("unreadable")
     if url.get_backend_name() in ("postgres", "postgresql"):
-        url, waiting = url.set(drivername="postgresql+psycopg"), {"connect_timeout": WAIT_SECONDS}
+        url = url.set(drivername="postgresql+psycopg")
+        waiting = {"connect_timeout": WAIT_SECONDS}
         return create_engine(url, connect_args=waiting, pool_pre_ping=True, hide_parameters=True)
     if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
         raise InputError("the database must be a file, sqlite:///FILE or postgresql://USER@HOST/NAME")

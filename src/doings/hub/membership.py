@@ -72,7 +72,8 @@ class Membership:
 
     def accept_words(self) -> Words:
         """Take up the hub's present vocabulary, and give the words that are new. A hub cannot widen it unasked."""
-        before, words = self.words, _wait(self._client().vocabulary())
+        before = self.words
+        words = _wait(self._client().vocabulary())
         self._change(words=words)
         return words - before
 

@@ -38,7 +38,8 @@ def correlate(days: pl.DataFrame, values: Source) -> pl.DataFrame:
 
 def _spearman(first: pl.Series, second: pl.Series) -> tuple | None:
     both = (first.is_not_null() & second.is_not_null()).to_numpy()
-    count, ranks = int(both.sum()), np.zeros((2, len(both)))
+    count = int(both.sum())
+    ranks = np.zeros((2, len(both)))
     for row, column in zip(ranks, (first, second), strict=True):
         row[both] = column.filter(both).rank().to_numpy() - (count + 1) / 2
     if count < FEWEST_DAYS or not ranks.any(1).all():
@@ -46,14 +47,17 @@ def _spearman(first: pl.Series, second: pl.Series) -> tuple | None:
     ranks /= np.sqrt((ranks**2).sum(1, keepdims=True) / count)
     correlation = float(np.clip(ranks[0] @ ranks[1] / count, -0.9999, 0.9999))
     effective = max(count / _inflation(ranks, both), 4)
-    centre, error = atanh(correlation), sqrt(1.06 / (effective - 3))  # Fisher's z, with Fieller's variance for ranks
-    low, high = tanh(centre - 1.96 * error), tanh(centre + 1.96 * error)
+    centre = atanh(correlation)
+    error = sqrt(1.06 / (effective - 3))  # Fisher's z, with Fieller's variance for ranks
+    low = tanh(centre - 1.96 * error)
+    high = tanh(centre + 1.96 * error)
     return count, round(effective, 1), correlation, low, high, 2 * NormalDist().cdf(-abs(centre) / error)
 
 
 def _inflation(ranks: np.ndarray, present: np.ndarray) -> float:
     """Bartlett's formula: by how much the two series' resemblance to their own past widens the variance."""
-    count, total = present.sum(), 0.0
+    count = present.sum()
+    total = 0.0
     for lag in range(1, len(present) // 4 + 1):
         if pairs := np.sum(present[lag:] & present[:-lag]):
             total += np.prod((ranks[:, lag:] * ranks[:, :-lag]).sum(1) / pairs) * pairs / count

@@ -33,7 +33,8 @@ class Stretches(NamedTuple):
 
     def cut(self, apart: np.ndarray) -> "Stretches":
         """Join neighbours, except across the gaps that are marked."""
-        first, last = np.append(True, apart)[: len(self.start)], np.append(apart, True)[: len(self.start)]
+        first = np.append(True, apart)[: len(self.start)]
+        last = np.append(apart, True)[: len(self.start)]
         return Stretches(self.start[first], self.end[last])
 
     def joined(self, within: int) -> "Stretches":
@@ -50,7 +51,8 @@ class Stretches(NamedTuple):
 
     def within(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """How much of their time falls between each `start` and `end`."""
-        before, ends = np.append(0, np.cumsum(self.end - self.start)), np.append(-clock.NEVER, self.end)
+        before = np.append(0, np.cumsum(self.end - self.start))
+        ends = np.append(-clock.NEVER, self.end)
         instants = np.array([start, end])
         begun = np.searchsorted(self.start, instants)
         totals = before[begun] - np.maximum(ends[begun] - instants, 0)

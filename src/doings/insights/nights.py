@@ -22,7 +22,8 @@ def periods(diary: Diary) -> Stretches:
 
 def nights(diary: Diary, bathroom: Stretches) -> dict[str, np.ndarray]:
     """Columns with a value a date, NaN where the night was not seen."""
-    sleep, every = diary.sleep, periods(diary)
+    sleep = diary.sleep
+    every = periods(diary)
     midnight = diary.dates.to_physical().to_numpy().astype(np.int64) * DAY
     night = _longest(every, sleep, midnight, diary.zone)
     slept = night.end > night.start

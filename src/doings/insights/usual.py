@@ -30,7 +30,8 @@ def routine(
 def habits(diary: Diary) -> pl.DataFrame:
     rows = []
     for name in diary.names:
-        meaning, spans = plain_meaning(name), diary.named(name)
+        meaning = plain_meaning(name)
+        spans = diary.named(name)
         seen = diary.well_seen(spans)
         if meaning in (OTHER, UNKNOWN) or not seen.any():
             continue

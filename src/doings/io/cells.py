@@ -7,7 +7,8 @@ import polars as pl
 NO_NUMBER = r"(?i)^(#?n/?a|null|none|[-?])$"
 """What people put in a cell of numbers to leave it blank."""
 _FORMULA = r"[=+\-@\t\r]"
-_MINUS, _GAP = "\u2212", "['\u2019 \xa0\u202f]"
+_MINUS = "\u2212"
+_GAP = "['\u2019 \xa0\u202f]"
 _GROUPS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 
 
@@ -41,7 +42,8 @@ def plain_numbers(text: pl.Series, semicolons: bool) -> pl.Series:
         number.str.contains(rf"^({_GROUPS % group}|[+-]?[0-9]*)({mark}[0-9]+)?([eE][+-]?[0-9]+)?$").fill_null(False)
         for group, mark in ((r"\.", ","), (",", r"\."))
     )
-    only_commas, only_points = (commas & ~points).sum(), (points & ~commas).sum()
+    only_commas = (commas & ~points).sum()
+    only_points = (points & ~commas).sum()
     decimal_commas = only_commas > only_points or (only_commas == only_points and semicolons)
     as_commas = commas if decimal_commas else commas & ~points
     with_points = number.str.replace_all(",", "", literal=True).zip_with(points, text)

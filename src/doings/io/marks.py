@@ -50,7 +50,8 @@ def runs(rows: pl.DataFrame) -> pl.DataFrame:
 def _marked(rows: pl.DataFrame, file: File) -> pl.DataFrame:
     """Pair each `begin` with the next `end` of its activity."""
     begun: dict[str, tuple[int, int, str]] = {}
-    spans, lone = [], []
+    spans = []
+    lone = []
     marks = rows.filter(_SAID.str.contains(_MARK)).sort("time", maintain_order=True)
     for line, time, text in marks.select(LINE, "time", "activity").iter_rows():
         for activity, mark in re.findall(_MARK, text):
@@ -70,7 +71,8 @@ def _marked(rows: pl.DataFrame, file: File) -> pl.DataFrame:
 
 def _unmarked(rows: pl.DataFrame, marked: pl.DataFrame, file: File) -> pl.DataFrame:
     """Runs of a bare name that no marks enclose, as an activity of a single event has in CASAS's 2025 form."""
-    bare, mark = _SAID.str.contains(r"^[^\W\d][\w.]*$"), _SAID.str.contains(_MARK)
+    bare = _SAID.str.contains(r"^[^\W\d][\w.]*$")
+    mark = _SAID.str.contains(_MARK)
     run_on = _SAID.str.contains(r"^\d\d:\d\d:")  # the next line, whose fault is noted with the events
     file.note("skipped", rows.filter(~bare, ~mark, ~run_on), pl.format("{} has no begin or end", quoted(_SAID)))
     named = rows.select(LINE, "time", pl.when(bare).then(_SAID))

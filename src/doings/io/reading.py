@@ -107,7 +107,8 @@ class Reading:
 
     def _each(self, what: Literal["events", "labels"]) -> list:
         """What each file holds, passing over those that rightly hold something else."""
-        parts, refusals = [], []
+        parts = []
+        refusals = []
         for file in track(self.files, f"Reading {what}"):
             try:
                 parts.append(self._one(file, what))

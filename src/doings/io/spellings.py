@@ -86,7 +86,9 @@ def _read(cells: pl.DataFrame, file: File, settled: bool) -> pl.DataFrame:
 def _clocks(clocks: pl.Series) -> pl.DataFrame:
     """Each time of day with the microseconds `since` midnight and its `offset`."""
     h, m, s, hours, minutes = (pl.col(name).cast(pl.Int64) for name in ("h", "m", "s", "hours", "minutes"))
-    half, s, minutes = pl.col("half"), s.fill_null(0), minutes.fill_null(0)
+    half = pl.col("half")
+    s = s.fill_null(0)
+    minutes = minutes.fill_null(0)
     hour = pl.when(half.is_null()).then(h).when(h <= 12).then(h % 12 + 12 * (half == "p"))
     since = (
         hour * HOUR + m * MINUTE + s * SECOND + pl.col("f").str.head(6).str.pad_end(6, "0").cast(pl.Int64).fill_null(0)
@@ -106,7 +108,9 @@ def _clocks(clocks: pl.Series) -> pl.DataFrame:
 def _from_numbers(text: pl.Series) -> pl.DataFrame:
     """Seconds or their thousandths since 1970, or a spreadsheet's days: the usual size of the numbers tells which."""
     number = text.str.replace(",", ".", literal=True).cast(pl.Float64)
-    usual, value, offset = float(number.median()), pl.lit(number), 0  # type: ignore[arg-type]
+    usual = float(number.median())
+    value = pl.lit(number)
+    offset = 0  # type: ignore[arg-type]
     unit = next((unit for unit in (SECOND, 1000, 1, 0.001) if 1e14 <= usual * unit < 1e16), None)
     if 30_000 < usual < 70_000:
         written = ((value - _SPREADSHEET_EPOCH) * (DAY / 1000)).round() * 1000

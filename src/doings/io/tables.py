@@ -41,7 +41,8 @@ class Table:
                 return cls(file, content.lazy(), tuple(content.drop(LINE).columns))._with_meridiems_joined()
             head = content[: 2**16].decode(errors="replace")
         else:
-            content, head = file.text(), file.head
+            content = file.text()
+            head = file.head
         if head.count("\0") > len(head) / 4:
             raise WrongKind("not UTF-8 text; if it is text, name its encoding with --encoding", file.name)
         separator, skip, header = delimited.layout(head, roles, file)
@@ -162,7 +163,8 @@ class Table:
 
     def _with_clocks_joined(self) -> Self:
         """With no header, a column of times of day belongs with the one before it."""
-        table, sample = self, self.rows.head(20).collect()
+        table = self
+        sample = self.rows.head(20).collect()
         for date, name in pairwise(self.names):
             if (sample[name].str.contains(columns.CLOCK).mean() or 0) > 0.5:  # type: ignore[operator]
                 table = replace(table._with_date(name, date), names=tuple(n for n in table.names if n != date))

@@ -50,11 +50,14 @@ def with_times(rows: pl.LazyFrame, names: tuple[str, ...], file: File) -> tuple[
 
 def _quickly(sample: pl.Series) -> tuple[pl.Expr, pl.Expr]:
     """The clock time and its offset in minutes, for the cells that are spelled like the sample's first ISO stamp."""
-    name, cell = sample.name, pl.col(sample.name)
-    written, offset = pl.lit(None, pl.Int64), pl.lit(None, pl.Int16)
+    name = sample.name
+    cell = pl.col(sample.name)
+    written = pl.lit(None, pl.Int64)
+    offset = pl.lit(None, pl.Int16)
     if sample.dtype in (pl.Datetime, pl.Date):
         zoned = getattr(sample.dtype, "time_zone", None)
-        written, offset = cell.dt.epoch("us"), pl.lit(0, pl.Int16) if zoned else offset
+        written = cell.dt.epoch("us")
+        offset = pl.lit(0, pl.Int16) if zoned else offset
     elif sample.dtype == pl.String and (iso := next(filter(None, map(_ISO.fullmatch, sample.drop_nulls())), None)):
         dash, between, suffix = iso.groups()
         if suffix:
@@ -91,7 +94,8 @@ def _check_span(written: pl.Series, lines: pl.Series, file: File) -> None:
 def _placed(written: np.ndarray, offsets: pl.Series, zone: str | None) -> tuple[np.ndarray, str | None]:
     if offsets.null_count() == len(offsets):
         return clock.instants_of(written, zone), zone
-    local, shifts = offsets.is_null().to_numpy(), offsets.fill_null(0).to_numpy().astype(np.int64) * clock.MINUTE
+    local = offsets.is_null().to_numpy()
+    shifts = offsets.fill_null(0).to_numpy().astype(np.int64) * clock.MINUTE
     instants = written - shifts
     zone = zone or _zone_with(instants[~local], shifts[~local])
     instants[local] = clock.instants_of(written[local], zone)

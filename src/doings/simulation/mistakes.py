@@ -14,7 +14,8 @@ from doings.stream.cleaning import clean
 from doings.stream.firings import Firing, firings, thing_of
 
 STALL = 5 * MINUTE
-REPEATS, REPEAT_EVERY = 3, 30 * SECOND
+REPEATS = 3
+REPEAT_EVERY = 30 * SECOND
 _RUNS = ("power", "flow", "analog")
 
 Row = tuple[int, str, str]
@@ -63,7 +64,8 @@ def _omit(script: _Script) -> tuple[list[Row], int]:
 
 def _substitute(script: _Script) -> tuple[list[Row], int]:
     """Something that the run has no use for is picked up in its place."""
-    home, first = script.home, script.uses[0]
+    home = script.home
+    first = script.uses[0]
     used = {thing_of(name, home) for _, name, _ in script.rows}
     others = [n for n, s in home.sensors.items() if s.kind in ("item", "contact") and thing_of(n, home) not in used]
     others = [name for name in others if home.sensors[name].room == first.room] or others
@@ -93,7 +95,8 @@ def _stall(script: _Script) -> tuple[list[Row], int]:
 
 def _leave_running(script: _Script) -> tuple[list[Row], int]:
     """Its last going off is dropped. A sensor that never says off goes on giving its higher readings instead."""
-    rows, end = script.rows, script.rows[-1][0]
+    rows = script.rows
+    end = script.rows[-1][0]
     sensor = max(reversed(script.uses), key=lambda use: sum(u.sensor == use.sensor for u in script.uses)).sensor
     drawing = [use for use in script.uses if use.sensor == sensor and use.op != Op.OFF]
     if not drawing:
@@ -102,10 +105,8 @@ def _leave_running(script: _Script) -> tuple[list[Row], int]:
     if own[-1][0] > drawing[-1].time or np.isnan(drawing[-1].level):
         rows = [row for row in rows if row[1] != sensor or row[0] <= drawing[-1].time]
         return rows, rows[-1][0]
-    peak, higher = (
-        max(drawing, key=lambda use: use.level),
-        sorted(use.level for use in drawing)[-max(2, len(drawing) // 4) :],
-    )
+    peak = max(drawing, key=lambda use: use.level)
+    higher = sorted(use.level for use in drawing)[-max(2, len(drawing) // 4) :]
     times = range(end, peak.time, -10 * SECOND)
     readings = [(time, sensor, str(higher[-1 - n % len(higher)])) for n, time in enumerate(times)]
     return [row for row in rows if row[1] != sensor or row[0] <= peak.time] + readings, end

@@ -18,7 +18,8 @@ from doings.core.events import Events
 from doings.core.spans import Labels
 from doings.home.home import Home
 
-MISTAKES, SELF_CORRECTED = 0.045, 0.15
+MISTAKES = 0.045
+SELF_CORRECTED = 0.15
 MOST_PEOPLE = 10_000
 _ROOMS = ("kitchen", "living_room", "hall")
 _SCRIPTS = {  # each step's object, room and usual seconds
@@ -45,7 +46,8 @@ def simulate_steps(people: int = 128, seed: int = 0) -> AnnotatedSteps:
         for steps in _SCRIPTS.values()
         for name, room, _ in steps
     }
-    random, first = np.random.default_rng(seed), clock.to_instant(datetime(2025, 1, 6, 9), None)
+    random = np.random.default_rng(seed)
+    first = clock.to_instant(datetime(2025, 1, 6, 9), None)
     rows: list[tuple[int, str, str]] = []
     steps = []
     for person in range(people):

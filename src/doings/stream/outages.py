@@ -63,7 +63,8 @@ class Masked(Decider):
     STATE = ("decider", "mask")
 
     def __init__(self, decider: Decider) -> None:
-        self.decider, self.mask = decider, OutageMask()
+        self.decider = decider
+        self.mask = OutageMask()
 
     def update(self, operations: Operations) -> list[Change]:
         return self.mask.update(operations, self.decider.update(operations))

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 app = Typer()
 
-DAYS, LEARNED_DAYS, SHIFT_DAY = 42, 28, 34
+DAYS = 42
+LEARNED_DAYS = 28
+SHIFT_DAY = 34
 _MARK = ".doings-demo"
 
 

@@ -65,7 +65,8 @@ def off(data: Data = None) -> None:
 @share.command()
 def sync(out: ModelOut, model: ModelFile = None, home: HomeFile = None, data: Data = None) -> None:
     """Send a model's feedback, and write the model with the other homes' update."""
-    membership, before = _membership(data), load_model(model, load_home(home))
+    membership = _membership(data)
+    before = load_model(model, load_home(home))
     membership.sync(before).save(out)
     tell(f"sent {sum(map(len, membership.outgoing(before).items.values()))} items to {membership.url}")
 

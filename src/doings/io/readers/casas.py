@@ -59,11 +59,13 @@ def sensors(file: File) -> dict[str, Clue]:
 
 def _scan(file: File) -> pl.LazyFrame:
     """A row for each line: `time`, `sensor`, `value` and the extras, and `room` and `place` if it has them."""
-    text, samples = file.text(), _START.findall(file.head[:20_000].replace('"', "")) or [("", " ", "")]
+    text = file.text()
+    samples = _START.findall(file.head[:20_000].replace('"', "")) or [("", " ", "")]
     between, after, rests = zip(*samples, strict=True)
     separator = max(",; \t", key=after.count)
     if separator in " \t" and not any(map(_has_spaced_cells, rests)):
-        separator, text = " ", _single_spaced(text)
+        separator = " "
+        text = _single_spaced(text)
     split = [rest.split(None if separator == " " else separator) for rest in rests]
     places = _places(split)
     apart = separator in max(between, key=between.count).replace("\t", " " if separator == " " else "\t")
@@ -93,7 +95,8 @@ def _places(lines: list[list[str]]) -> int:
 
 def _single_spaced(text: bytes) -> bytes:
     """One space between cells and none before them. Block by block, since most blocks have nothing to squeeze."""
-    spaced, start = BytesIO(), 0
+    spaced = BytesIO()
+    start = 0
     while start < len(text):
         end = text.find(b"\n", start + 2**17) + 1 or len(text)
         cells = np.frombuffer(text, np.uint8, end - start, start)

@@ -47,7 +47,8 @@ def events(file: File) -> Events:
 
 def labels(file: File) -> Labels:
     table = Table.open(file, _ROLES)
-    shape, found = _shape(table), table.find("time", "sensor", "activity")
+    shape = _shape(table)
+    found = table.find("time", "sensor", "activity")
     if shape == "events" and found.keys() >= {"time", "activity"}:
         table = table.with_roles(("time", "activity"), ["resident"])
         rows, zone = with_times(table.narrowed(*table.find("time", "activity", "resident")), ("time",), file)

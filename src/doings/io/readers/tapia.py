@@ -64,7 +64,8 @@ def _firings(file: File) -> pl.DataFrame:
 def _spans(rows: pl.DataFrame, file: File) -> tuple[pl.DataFrame, str | None]:
     """Only the activity has a date. It may run past midnight, and so may each firing within it."""
     rows = rows.with_columns(first=_clock("start"), last=_clock("end"))
-    first, last = pl.col("first"), pl.col("last")
+    first = pl.col("first")
+    last = pl.col("last")
     why = pl.format("no such date or time as {} to {} on {}", quoted("start"), quoted("end"), quoted("day"))
     rows = file.without(rows, pl.any_horizontal(pl.col("date", "first", "last").is_null()), why)
     start = pl.col("date").dt.epoch("us") + first + DAY * (first < pl.col("began") - 12 * HOUR).fill_null(False)

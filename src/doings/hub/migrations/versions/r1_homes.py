@@ -3,7 +3,8 @@
 from alembic import op
 from sqlalchemy import BigInteger, Column, Integer, String, Text
 
-revision, down_revision = "1", None
+revision = "1"
+down_revision = None
 
 
 def upgrade() -> None:
