@@ -8,6 +8,7 @@ import pytest
 import doings
 from doings.io.drafting import draft
 from doings.io.homeassistant import describe
+from doings.stream.cleaning import clean
 from tests.io.samples import rows
 
 NOON = 1737374400  # 2025-01-20 12:00 UTC
@@ -32,7 +33,10 @@ def recorder(tmp_path):
             INSERT INTO states VALUES (1, 1, 'on', {NOON}, NULL, 1), (2, 1, 'on', {NOON + 1}, {NOON}, 1),
                 (3, 2, 'above_horizon', {NOON}, NULL, NULL), (4, 1, 'on', {NOON + 3601}, NULL, 1),
                 (5, 1, NULL, {NOON + 3609}, NULL, NULL), (6, 3, '230', {NOON + 3605}, NULL, 2);
-            ALTER TABLE states ADD old_state_id;""")
+            ALTER TABLE states ADD old_state_id;
+            ALTER TABLE states ADD context_id_bin;
+            ALTER TABLE states ADD context_parent_id_bin;
+            ALTER TABLE states ADD context_user_id_bin;""")
         yield database
 
 
@@ -40,10 +44,10 @@ def test_a_running_recorder_gives_its_changes_and_its_downtime(recorder, tmp_pat
     path = tmp_path / "home-assistant_v2.db"
     read = [(time[11:19], *rest) for time, *rest in rows(doings.read_events(path))]
     assert read == [
-        ("12:00:00", HALL, "on"),
+        ("12:00:00", HALL, "on [automated]"),
         ("12:00:01", "*", "unavailable"),
         ("13:00:00", "*", "available"),
-        ("13:00:05", "sensor.plug", "230"),
+        ("13:00:05", "sensor.plug", "230 [automated]"),
         ("13:00:09", HALL, "unavailable"),
     ]
     recorder.close()
@@ -101,7 +105,7 @@ def test_history_by_rest_websocket_and_panel_is_the_same(saved):
         ("cover.bedroom_blind", {"device_class": "blind"}, {}, "ignored"),
         ("cover.garage", {"device_class": "garage"}, {}, "contact"),
         ("binary_sensor.study", {"device_class": "occupancy"}, {}, "presence"),
-        ("media_player.tv", {"device_class": "tv"}, {}, "switch"),
+        ("media_player.tv", {"device_class": "tv"}, {}, "player"),
     ],
 )
 def test_only_what_tells_of_people_is_drafted_as_a_sensor(entity, attributes, entry, kind):
@@ -109,10 +113,10 @@ def test_only_what_tells_of_people_is_drafted_as_a_sensor(entity, attributes, en
     assert draft(clues).home.sensors[entity].kind == kind
 
 
-def test_a_plug_in_kilowatts_gets_its_own_threshold():
+def test_a_plug_in_kilowatts_gets_its_unit():
     clues = describe([{"entity_id": "sensor.kettle", "attributes": {"unit_of_measurement": "kW"}}])
     kettle = draft(clues).home.sensors["sensor.kettle"]
-    assert (kettle.kind, kettle.threshold) == ("power", 0.015)
+    assert (kettle.kind, kettle.unit) == ("power", "kW")
 
 
 def test_the_sun_in_a_panel_export_is_ignored(saved):
@@ -121,7 +125,7 @@ def test_the_sun_in_a_panel_export_is_ignored(saved):
 
 
 def test_a_sensor_that_only_ever_says_on_keeps_each_firing(recorder, tmp_path):
-    recorder.executescript("UPDATE states SET old_state_id = 2 WHERE state_id = 4")
+    recorder.executescript("UPDATE states SET old_state_id = 2 WHERE state_id IN (1, 4)")
     assert [row[2] for row in rows(doings.read_events(tmp_path))].count("on") == 2
 
 
@@ -132,5 +136,22 @@ def test_another_database_in_the_folder_is_passed_over(recorder, tmp_path):
 
 
 def test_a_row_that_an_upgrade_has_not_reached_is_reported(recorder, tmp_path):
-    recorder.executescript(f"INSERT INTO states VALUES (7, NULL, 'on', {NOON + 3700}, NULL, NULL, NULL)")
+    recorder.executescript(f"INSERT INTO states VALUES (7, NULL, 'on', {NOON + 3700}, NULL, NULL, NULL, 0, 0, 0)")
     assert doings.inspect(tmp_path).notes.filter(action="skipped")["line"].to_list() == [7]
+
+
+def test_what_an_automation_or_an_app_commanded_is_marked(recorder, tmp_path):
+    recorder.executescript(f"""INSERT INTO states_meta VALUES (4, 'switch.coffee'), (5, 'automation.morning');
+        INSERT INTO states VALUES (10, 5, 'on', {NOON + 4000}, {NOON}, NULL, 1, x'01', NULL, NULL),
+            (11, 4, 'on', {NOON + 4000}, NULL, NULL, 1, x'01', NULL, NULL),
+            (12, 4, 'off', {NOON + 4100}, NULL, NULL, 1, x'02', x'09', NULL),
+            (13, 4, 'on', {NOON + 4200}, NULL, NULL, 1, x'03', NULL, x'07'),
+            (14, 4, 'off', {NOON + 4300}, NULL, NULL, 1, x'04', NULL, NULL);""")
+    values = [value for _, sensor, value in rows(doings.read_events(tmp_path)) if sensor == "switch.coffee"]
+    assert values == ["on [automated]", "off [automated]", "on [automated]", "off"]
+
+
+def test_the_state_with_which_a_history_opens_is_no_sign_of_life(saved):
+    states = [{"s": "on", "lu": NOON}, {"s": "off", "lu": NOON + 60}, {"s": "on", "lu": NOON + 90}]
+    operations = clean(doings.read_events(saved(json.dumps({HALL: states}))), doings.Home())
+    assert operations.is_sign.tolist() == [False, False, True]

@@ -7,23 +7,27 @@ from typing import Unpack
 import numpy as np
 import polars as pl
 
+from doings.api.guessing import require_daily_life
+from doings.core.errors import InputError, warn
 from doings.core.events import WHOLE_HOME, Events
 from doings.core.spans import Labels, Timeline
 from doings.home.home import Home
 from doings.io.clues import Clue
 from doings.io.drafting import Draft, draft
 from doings.io.files import WrongKind
-from doings.io.homeassistant import senses
+from doings.io.homeassistant import is_entity_id, senses
 from doings.io.reading import Reading, ReadOptions, Source
 from doings.io.registries import Registries
 from doings.io.values import is_unfamiliar
 from doings.stream.cleaning import clean
-from doings.stream.health import health
+from doings.stream.health_review import health
 from doings.stream.outages import outages
 
 
 @dataclass(frozen=True, repr=False)
 class Inspection:
+    """What `inspect` found."""
+
     formats: tuple[str, ...]
     events: Events | None
     labels: Labels | None
@@ -61,12 +65,14 @@ def inspect(source: Source, home: Home | None = None, **options: Unpack[ReadOpti
         if labels is None:
             raise
         events = Events.from_rows([])
+    ignored = home.catalogue.names(ignored=True) if home else frozenset()
     home = home or _draft(reading, events).home
+    _warn_of_only_machines(events, home)
     operations = clean(events, home)
     formats = tuple(dict.fromkeys(reading.formats))
-    return Inspection(
-        formats, events or None, labels, reading.notes, _sensors(events), health(operations, home), outages(operations)
-    )
+    sensors = _sensors(events, home).remove(pl.col("sensor").is_in(ignored))
+    ill = health(operations, home)
+    return Inspection(formats, events or None, labels, reading.notes, sensors, ill, outages(operations))
 
 
 def draft_home(
@@ -77,22 +83,35 @@ def draft_home(
     `registries` is Home Assistant's .storage folder; by default one beside the log is used.
     """
     reading = Reading(source, None, options)
-    return _draft(reading, reading.events(), registries, timezone)
+    events = reading.events()
+    drafted = _draft(reading, events, registries, timezone)
+    _warn_of_only_machines(events, drafted.home)
+    return drafted
+
+
+def _warn_of_only_machines(events: Events, home: Home) -> None:
+    """Looking into a log is how its owner finds out what is missing, so here it is no reason to refuse."""
+    try:
+        require_daily_life(events, home)
+    except InputError as error:
+        warn(str(error))
 
 
 def _draft(reading: Reading, events: Events, folder: str | Path | None = None, timezone: str | None = None) -> Draft:
     registries = Registries.find(folder, reading.files[0].path)
-    states = [{"entity_id": name} for name in events.sensors if "." in name]
+    entities = list(filter(is_entity_id, events.sensors))
+    states = [{"entity_id": name} for name in entities]
     states += [state for found in reading.extras("states") for state in found]
-    clues = {name: Clue(kind="ignored") for name in events.sensors if not senses(name) and "." in name}
+    clues = {name: Clue(kind="ignored") for name in entities if not senses(name)}
     clues |= registries.describe(states)
     for found in reading.extras("sensors"):
         clues |= found
-    return draft(clues, events, timezone or registries.timezone)
+    return draft(clues, events, timezone or registries.timezone, registries.language)
 
 
-def _sensors(events: Events) -> pl.DataFrame:
+def _sensors(events: Events, home: Home) -> pl.DataFrame:
     """Each sensor's count, first and last time, and any values that doings does not know, which it takes as on."""
+    wordy = [name for name in events.sensors if home.catalogue[name].gives_words]
     values = pl.Series(events.values, dtype=pl.String)
     unfamiliar = values.filter(is_unfamiliar(values)).implode()
     value = pl.col("value")
@@ -104,7 +123,7 @@ def _sensors(events: Events) -> pl.DataFrame:
             events=pl.len(),
             first=pl.col("time").first(),
             last=pl.col("time").last(),
-            unfamiliar_values=value.filter(value.is_in(unfamiliar))
+            unfamiliar_values=value.filter(value.is_in(unfamiliar) & ~pl.col("sensor").is_in(wordy))
             .unique(maintain_order=True)
             .head(5)
             .str.join(", ")

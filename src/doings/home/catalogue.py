@@ -1,6 +1,5 @@
 """What each sensor is and what it proves. Every method asks here, and none compares the home file's words."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
 Group = Literal["sign", "context", "ignored"]
 
 LEVEL_KINDS = ("temperature", "humidity", "light", "battery")
+MANY_STATES = ("person", "player", "lock", "robot", "appliance", "charging")
+"""Kinds for which a word that is not known to mean on means off."""
 KIND_OF_DOMAIN: dict[str, Kind] = {"media_player": "player", "lock": "lock", "vacuum": "robot"}
 """Home Assistant's domains whose entities are machines, whatever a home file calls them."""
 _WORKED_FROM_AFAR = ("light", "fan", "cover", "input_boolean", "climate", "remote", "sun", "device_tracker", "person")
@@ -25,7 +26,6 @@ _MOVED_BY_A_BODY = ("motion", "presence", "contact", "item", "pressure", "flow",
 _APPLIANCE_METERS = ("power", "switch")
 _START_BY_THEMSELVES = ("self_running", "unattended", "entertainment", "computer")
 _NO_CHORES = ("self_running", "entertainment", "computer", "fixture")
-_ENTITY_ID = re.compile(r"[a-z_]+\.\w+")
 _NEVER_A_SIGN = ("person", "room_name", "charging", "sleep_focus", "alarm", "battery", "ignored")
 
 
@@ -58,15 +58,15 @@ class Sensor:
         return self.kind == "ignored"
 
     @property
-    def is_entity(self) -> bool:
-        """It is named as Home Assistant names its entities."""
-        return any(_ENTITY_ID.fullmatch(name) for name in (self.name, *self.aliases))
-
-    @property
     def shows_daily_life(self) -> bool:
         """It proves life, or is on an appliance that someone has to load or start, as a washing machine is."""
         is_appliance = self.kind in (*_APPLIANCE_METERS, "appliance")
         return self.proves_life or (is_appliance and not self.object.is_a(*_NO_CHORES))
+
+    @property
+    def gives_words(self) -> bool:
+        """It has many states besides on and off, such as a programme, a zone or a room, or nobody reads it."""
+        return self.kind in (*MANY_STATES, "room_name", "button", "sleep_focus", "ignored")
 
     @property
     def is_alarm(self) -> bool:

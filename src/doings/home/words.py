@@ -78,7 +78,7 @@ class Lexicon:
             phrase[0]
             for phrase, senses in self.senses.items()
             if len(phrase) == 1 and not all(sense.is_ambiguous for sense in senses)
-        ) | {"sensor", "melder", "detector", "room", "zimmer", "kamer"}
+        ) | {"zimmer", "kamer"}
 
     def _add(self, word: str, group: str, term: str, language: str) -> None:
         self.synonyms[group, term].append(word.removesuffix("?"))

@@ -36,7 +36,7 @@ def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bo
     names = _in_one_spelling(names, sensor, known)
     words = values.mended(words, file, semicolons)
     keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
-    keep &= values.fitting(words, value, sensor, rows, file)
+    keep &= values.fitting(words, value, sensor, names["word"], rows, file)
     time = rows["time"].to_numpy()
     called = names["word"]
     said = words["word"].fill_null("")
@@ -181,7 +181,7 @@ def _sound(words: pl.DataFrame, codes: np.ndarray, rows: pl.DataFrame, file: Fil
             places = np.flatnonzero(noted.to_numpy()[codes])
             file.note(
                 action,
-                pl.DataFrame({LINE: rows[LINE].gather(places), "why": words[action].gather(codes[places])}),
+                rows[places].with_columns(why=words[action].gather(codes[places])),
                 pl.col("why"),
             )
     return words["skipped"].is_null().to_numpy()[codes] if words["skipped"].count() else np.ones(len(codes), bool)

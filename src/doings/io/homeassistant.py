@@ -1,5 +1,6 @@
 """Home Assistant's states and registries, from parsed JSON: files, REST and websocket replies are alike."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ import polars as pl
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.io.assembly import coded, events_from
-from doings.io.clues import Clue
+from doings.io.clues import Clue, Entity
 from doings.io.files import LINE, File
 from doings.io.times import with_times
 
@@ -16,33 +17,29 @@ Entries = Iterable[Mapping[str, Any]]
 
 COMMANDED = ("switch", "light", "fan", "cover", "valve", "input_boolean")
 """The domains in which it matters whether an automation or a hand made a change."""
-_STANDBY_KILOWATTS = 0.015
-_NO_SENSORS = (
-    "ai_task assist_satellite automation button calendar camera conversation counter date datetime group image "
-    "input_button input_datetime input_number input_text notify number persistent_notification scene schedule script "
-    "select stt sun tag text time timer todo tts update wake_word weather zone"
-)
-_RUN_BY_THEMSELVES = "alarm_control_panel climate humidifier lawn_mower remote siren vacuum valve water_heater"
-_KINDS = {  # by device class, or by domain
-    "motion": "motion",
-    "presence": "occupancy presence",
-    "contact": "door garage_door garage opening window lock",
-    "item": "vibration moving",
-    "switch": "running plug outlet switch media_player fan",
-    "power": "power apparent_power",
-    "flow": "volume_flow_rate",
-    "temperature": "temperature humidity carbon_dioxide",
-    "light": "illuminance",
-    "battery": "battery",
-    "person": "person device_tracker",
-}
-_KIND_OF = {sign: kind for kind, signs in _KINDS.items() for sign in signs.split()}
+_NO_SENSORS = frozenset({
+    "ai_task", "assist_satellite", "automation", "button", "calendar", "camera", "conversation", "counter", "date",
+    "datetime", "group", "image", "input_button", "input_datetime", "input_number", "input_text", "notify", "number",
+    "persistent_notification", "scene", "schedule", "script", "select", "stt", "sun", "tag", "text", "time", "timer",
+    "todo", "tts", "update", "wake_word", "weather", "zone",
+})  # fmt: skip
+_OTHER_DOMAINS = frozenset({
+    *COMMANDED, "alarm_control_panel", "binary_sensor", "climate", "device_tracker", "event", "humidifier",
+    "input_select", "lawn_mower", "lock", "media_player", "person", "remote", "sensor", "siren", "vacuum",
+    "water_heater",
+})  # fmt: skip
+
+
+def is_entity_id(name: str) -> bool:
+    """Whether a name is one of Home Assistant's. A log of one's own may have dots too, as in kitchen.motion."""
+    domain, dot, _ = name.partition(".")
+    return bool(dot) and (domain in _NO_SENSORS or domain in _OTHER_DOMAINS)
 
 
 def senses(entity: str) -> bool:
     """Whether an entity can tell of what people do. The sun, scripts and the like cannot, nor can doings' own."""
     domain, _, name = entity.partition(".")
-    return domain not in _NO_SENSORS.split() and not name.startswith("doings_")
+    return domain not in _NO_SENSORS and not name.startswith("doings_")
 
 
 def no_sensors(entities: Iterable[str], file: File) -> set[str]:
@@ -85,50 +82,74 @@ def first_states(reply: Any) -> list[dict[str, Any]]:
 
 
 def describe(
-    states: Entries = (), entities: Entries = (), devices: Entries = (), areas: Entries = ()
+    states: Entries = (), entities: Entries = (), devices: Entries = (), areas: Entries = (), floors: Entries = ()
 ) -> dict[str, Clue]:
-    """What is known of each entity that senses something, from its state's attributes and the three registries."""
+    """What is known of each entity that senses something, from its state's attributes and the registries."""
     attributes = {state["entity_id"]: state.get("attributes") or {} for state in states}
-    registered = {entry["entity_id"]: entry for entry in entities if not entry.get("disabled_by")}
-    by_id = {device["id"]: device for device in devices}
-    rooms = {area.get("area_id") or area["id"]: area["name"] for area in areas}
-    # A person stands for the phones that track them.
-    trackers = {name for said in attributes.values() for name in said.get("device_trackers") or ()}
+    registered = {entry["entity_id"]: entry for entry in entities}
+    devices_by_id = {device["id"]: device for device in devices}
+    areas_by_id = {area.get("area_id") or area["id"]: area for area in areas}
+    floor_names = {floor["floor_id"]: floor["name"] for floor in floors}
+    domains = defaultdict(set)
+    device_areas = {}
+    for entity, entry in registered.items():
+        if device_id := entry.get("device_id"):
+            domain = entity.partition(".")[0]
+            device_class = _device_class(entry, attributes.get(entity, {}))
+            domains[device_id, entry.get("platform")] |= {domain, f"{domain}.{device_class}"}
+            if entity.startswith("lock.") and entry.get("area_id"):  # a lock's door contact is where the lock is
+                device_areas[device_id] = entry["area_id"]
+    siblings = {key: frozenset(found) for key, found in domains.items()}
+    enabled = {entity: entry for entity, entry in registered.items() if not entry.get("disabled_by")}
     clues = {}
-    for entity in filter(senses, attributes | registered):
-        entry, said = registered.get(entity, {}), attributes.get(entity, {})
-        device = by_id.get(entry.get("device_id"), {})
-        area = (
-            entry.get("area_id")
-            or device.get("area_id")
-            or by_id.get(device.get("parent_device_id"), {}).get("area_id")
+    for entity in filter(senses, attributes | enabled):
+        entry = registered.get(entity, {})
+        said = attributes.get(entity, {})
+        device_id = entry.get("device_id") or ""
+        device = devices_by_id.get(device_id, {})
+        parent = devices_by_id.get(device.get("parent_device_id"), {})
+        area_id = entry.get("area_id") or device.get("area_id") or parent.get("area_id") or device_areas.get(device_id)
+        area = areas_by_id.get(area_id, {})
+        facts = Entity(
+            domain=entity.partition(".")[0],
+            name=_text(entry.get("name"), entry.get("original_name"), said.get("friendly_name")),
+            device_class=_device_class(entry, said),
+            unit=_text(said.get("unit_of_measurement"), entry.get("unit_of_measurement")),
+            integration=_text(entry.get("platform")),
+            category=_text(entry.get("entity_category")),
+            device_id=device_id,
+            siblings=siblings.get((device_id, entry.get("platform")), frozenset()),
+            floor=_text(floor_names.get(area.get("floor_id")), area.get("floor_id")),
+            is_group=isinstance(said.get("entity_id"), list) or "group_entities" in said,
+            source_type=_text(said.get("source_type")),
+            trackers=_trackers(said),
         )
-        name = said.get("friendly_name") or entry.get("name") or entry.get("original_name")
-        words = " ".join(filter(None, (device.get("name_by_user") or device.get("name"), name)))
-        device_class = entry.get("device_class") or said.get("device_class") or entry.get("original_device_class")
-        unit = said.get("unit_of_measurement") or entry.get("unit_of_measurement")
-        kind = _kind(entity, device_class, unit)
-        on_a_phone = entry.get("platform") == "mobile_app" and kind != "person"
-        on_the_network = said.get("source_type") in ("router", "bluetooth", "bluetooth_le")  # printers too
-        if on_a_phone or on_the_network or entity in trackers or (entry.get("entity_category") and kind != "person"):
-            kind = "ignored"
         clues[entity] = Clue(
-            words, kind, rooms.get(area), _STANDBY_KILOWATTS if (kind, unit) == ("power", "kW") else None
+            room=_text(area.get("name")) or None,
+            model=f"{_text(device.get('manufacturer'))} {_text(device.get('model'))}".strip(),
+            device=_text(device.get("name_by_user"), device.get("name")),
+            entity=facts,
         )
     return clues
 
 
-def _kind(entity: str, device_class: str | None, unit: str | None) -> str | None:
-    domain = entity.partition(".")[0]
-    if domain in _RUN_BY_THEMSELVES.split() or (domain == "cover" and device_class not in ("door", "garage")):
-        return "ignored"
-    if domain not in ("sensor", "binary_sensor", "cover"):
-        return "switch" if domain == "light" else _KIND_OF.get(domain)
-    if (domain, device_class) == ("binary_sensor", "power"):
-        return "switch"
-    if device_class:
-        return _KIND_OF.get(device_class, "ignored")
-    return "power" if unit in ("W", "kW") else "ignored" if unit else None
+def _text(*choices: object) -> str:
+    """The first of these that is given."""
+    for choice in choices:
+        if choice:
+            return str(choice)
+    return ""
+
+
+def _device_class(entry: Mapping[str, Any], attributes: Mapping[str, Any]) -> str:
+    return _text(entry.get("device_class"), attributes.get("device_class"), entry.get("original_device_class"))
+
+
+def _trackers(attributes: Mapping[str, Any]) -> tuple[str, ...] | None:
+    """A person's trackers. The recorder keeps only the one that last placed them."""
+    if isinstance(trackers := attributes.get("device_trackers"), list):
+        return tuple(map(str, trackers))
+    return (str(attributes["source"]),) if "source" in attributes else None
 
 
 def _histories(reply: Any) -> Iterator[tuple[str, list]]:

@@ -1,4 +1,4 @@
-"""Home Assistant's .storage folder, which knows each entity's room and the home's time zone."""
+"""Home Assistant's .storage folder, which knows each entity's room and the home's time zone and language."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,11 +29,21 @@ class Registries:
     def timezone(self) -> str | None:
         return self._data("config").get("time_zone")
 
+    @property
+    def language(self) -> str | None:
+        return self._data("config").get("language")
+
     def describe(self, states: homeassistant.Entries) -> dict[str, Clue]:
+        """What the registries and these states say of each entity."""
         try:
-            entities, devices, areas = (self._data(f"{name}_registry") for name in ("entity", "device", "area"))
-            all_devices = [*devices.get("devices", ()), *devices.get("child_devices", ())]
-            return homeassistant.describe(states, entities.get("entities", ()), all_devices, areas.get("areas", ()))
+            devices = self._data("device_registry")
+            return homeassistant.describe(
+                states,
+                self._data("entity_registry").get("entities", ()),
+                [*devices.get("devices", ()), *devices.get("child_devices", ())],
+                self._data("area_registry").get("areas", ()),
+                self._data("floor_registry").get("floors", ()),
+            )
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError("these are not Home Assistant's registries", self.folder) from error
 

@@ -1,5 +1,7 @@
 """Readings' values: the user's own words for states, loggers' slips, and what cannot be used."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -40,7 +42,7 @@ def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
 
 
 def fitting(
-    words: pl.DataFrame, value: np.ndarray, sensor: np.ndarray, rows: pl.DataFrame, file: File
+    words: pl.DataFrame, value: np.ndarray, sensor: np.ndarray, names: pl.Series, rows: pl.DataFrame, file: File
 ) -> np.ndarray | bool:
     """Note the values that are odd for their sensor; give the rows to keep."""
 
@@ -54,14 +56,24 @@ def fitting(
     unfamiliar = (words["unfamiliar"] & words["skipped"].is_null()).to_numpy()
     if not unfamiliar.any():
         return True
-    if unfamiliar.sum() > 1 and unfamiliar[value].mean() > 1 / 3:
-        some = ", ".join(words.filter(unfamiliar).select(quoted("word")).to_series().head(3))
+    is_checked = np.array([not _has_words_of_its_own(name or "", file) for name in names])[sensor]
+    is_odd = unfamiliar[value] & is_checked
+    odd_words = np.bincount(value[is_odd], minlength=len(words)) > 0
+    if odd_words.sum() > 1 and is_odd.sum() > is_checked.sum() / 3:
+        some = ", ".join(words.filter(odd_words).select(quoted("word")).to_series().head(3))
         warn(f"{file.name}: values such as {some} are not known, so count as on; explain them with --state WORD=off")
-    wrong = unfamiliar[value] & usually(words["number"].to_numpy()[value])
+    wrong = is_odd & usually(words["number"].to_numpy()[value])
     file.note(
         "skipped", rows.filter(wrong), pl.format("{} is not a number, as this sensor's values are", quoted("value"))
     )
     return ~wrong
+
+
+def _has_words_of_its_own(name: str, file: File) -> bool:
+    """Whether unknown words from this sensor do no harm: it is ignored, or gives a programme, a zone or a room."""
+    if file.home:
+        return file.home.catalogue[name].gives_words
+    return bool(re.match(r"(sensor|person|device_tracker|media_player|climate|vacuum|lock|input_select)\.", name))
 
 
 def _in_doubt(text: pl.Series, semicolons: bool) -> pl.Series:

@@ -1,5 +1,7 @@
 """Writing results, all or nothing."""
 
+import json
+import re
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +13,8 @@ from doings.core.errors import InputError, blaming
 from doings.core.tabular import Tabular
 from doings.home.home import Home
 from doings.io.cells import defused
+
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 @contextmanager
@@ -73,14 +77,22 @@ def home_text(home: Home, remarks: Mapping[str, str] | None = None) -> str:
     import tomlkit
 
     data = home.to_data()
-    for section in data.keys() & {"sensors", "activities"}:
-        for name, entry in data[section].items():
-            data[section][name] = tomlkit.inline_table()
-            data[section][name].update(entry)
-    document = tomlkit.parse(tomlkit.dumps(data))
-    for name, remark in (remarks or {}).items():
-        document["sensors"][name].comment("".join(filter(str.isprintable, remark)))
-    return tomlkit.dumps(document)
+    entries = {section: data.pop(section) for section in ("sensors", "activities") if section in data}
+    lines = [tomlkit.dumps(data)]
+    for section, table in entries.items():  # tomlkit would take seconds over thousands of sensors
+        lines.append(f"\n[{section}]\n")
+        for name, entry in table.items():
+            fields = ", ".join(f"{key} = {_toml_value(value)}" for key, value in entry.items())
+            remark = (remarks or {}).get(name, "") if section == "sensors" else ""
+            comment = remark if remark.isprintable() else "".join(filter(str.isprintable, remark))
+            key = name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml_value(name)
+            lines.append(f"{key} = {{{fields}}}" + f" # {comment}" * bool(comment) + "\n")
+    return "".join(lines)
+
+
+def _toml_value(value: object) -> str:
+    """Text, numbers, booleans and lists of them are written as in JSON, except that TOML also escapes DEL."""
+    return _JSON.encode(value).replace("\x7f", "\\u007f")
 
 
 def write_text(text: str, path: str | Path) -> None:

@@ -10,7 +10,7 @@ from doings.core.events import MAX_SENSORS, WHOLE_HOME, Events
 from doings.core.operations import Operations
 from doings.core.state_values import AUTOMATED, meaning
 from doings.core.tracker import Tracker
-from doings.home.catalogue import Catalogue, Sensor
+from doings.home.catalogue import MANY_STATES, Catalogue, Sensor
 from doings.home.home import Home
 from doings.home.settings.sensors import WATTS
 from doings.stream import cleaning_rules
@@ -22,7 +22,6 @@ APPLIANCE_PAUSE = 3 * MINUTE  # a plug that draws again within this is still in 
 PROGRAMME_PAUSE = 15 * MINUTE  # a washing machine soaks, and a dryer rests between turns
 DRYING_PAUSE = 45 * MINUTE  # a dishwasher draws nothing while it dries, and then drains once more
 
-_MANY_STATES = ("person", "player", "lock", "robot", "appliance", "charging")
 _LONG_AGO = -NEVER // 2  # far enough from the limit of 64 bits to subtract from any time
 _COLUMN_TYPES = (np.int64, np.int32, np.int8, np.float64, np.bool_)
 
@@ -157,12 +156,11 @@ def _record(sensor: Sensor) -> np.ndarray:
         "item": kind in ("item", None),
         "shower": sensor.senses_showers,
         "outside_door": sensor.is_outside_door,
-        "entity": sensor.is_entity,
         "inverted": sensor.inverted,
-        "many_states": kind in _MANY_STATES,
-        "commandable": kind not in (*_MANY_STATES, "alarm", "sleep_focus"),
+        "many_states": kind in MANY_STATES,
+        "commandable": kind not in (*MANY_STATES, "alarm", "sleep_focus"),
         "proves_life": sensor.proves_life,
-        "shows_outage": sensor.proves_life or (kind is None and not sensor.is_entity),
+        "shows_outage": sensor.proves_life or (kind is None and not sensor.is_listed),
         "released_by_hand": sensor.is_released_by_hand,
         "level": np.nan,
         "off_due": NEVER,

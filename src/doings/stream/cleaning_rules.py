@@ -125,8 +125,6 @@ def _take(
     is_use = Op.OFF.value <= op <= Op.LEVEL.value
     is_start = op == Op.ON.value or op == Op.PULSE.value
     is_sign = sensor.proves_life and (is_start or (op == Op.OFF.value and sensor.released_by_hand))
-    if sensor.entity and time == whole.began:  # a history begins with how things stood, perhaps for hours already
-        is_sign = False
     if is_sign and sensor.plug >= 0:
         is_sign = is_started_by_hand(time, local_time, sensor, starts[sensor.plug], sensors)
     may_be_a_machine = sensor.proves_life and sensor.plug >= 0 and not is_sign

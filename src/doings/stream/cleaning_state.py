@@ -39,7 +39,6 @@ SENSOR = np.dtype(
         ("room_name", "?"),
         ("shower", "?"),
         ("outside_door", "?"),
-        ("entity", "?"),  # Home Assistant's, whose histories begin with the state that each entity was found in
         ("inverted", "?"),
         ("many_states", "?"),  # a word that is not known to mean on means off
         ("commandable", "?"),  # a command from an automation is no use of it

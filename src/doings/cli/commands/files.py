@@ -1,3 +1,6 @@
+"""init, inspect and convert."""
+
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -29,7 +32,11 @@ def init(
         draft.save(out)
     else:
         print(draft, end="")
-    tell(f"drafted {len(draft.home.sensors):,} sensors; {len(draft.remarks):,} are marked for you to check")
+    groups = Counter(sensor.group for sensor in draft.home.catalogue)
+    tell(
+        f"drafted {groups.total():,} sensors: {groups['sign']:,} prove that someone is about, {groups['context']:,} "
+        f"are context and {groups['ignored']:,} are passed over; {len(draft.remarks):,} are marked for you to check"
+    )
 
 
 @app.command(rich_help_panel="Files")

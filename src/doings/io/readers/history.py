@@ -3,8 +3,11 @@
 It has no lines to speak of, so notes count its states.
 """
 
+import polars as pl
+
 from doings.core.events import Events
 from doings.io import homeassistant
+from doings.io.assembly import found_states
 from doings.io.files import File
 from doings.io.typed import parse_json
 
@@ -12,7 +15,8 @@ from doings.io.typed import parse_json
 def events(file: File) -> Events:
     rows = homeassistant.rows_of(parse_json(file))
     others = homeassistant.no_sensors(rows["sensor"].drop_nulls().unique(), file)
-    return homeassistant.events_in(rows.remove(rows["sensor"].is_in(others)), file)
+    rows = rows.remove(rows["sensor"].is_in(others))
+    return homeassistant.events_in(found_states(rows, pl.col("sensor").is_first_distinct()), file)
 
 
 def states(file: File) -> list[dict]:

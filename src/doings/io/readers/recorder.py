@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -12,7 +12,9 @@ import polars as pl
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.core.events import WHOLE_HOME, Events
+from doings.core.state_values import AUTOMATED
 from doings.io import homeassistant
+from doings.io.assembly import found_states
 from doings.io.files import LINE, File, WrongKind
 
 OLDEST_SCHEMA = 38
@@ -24,6 +26,10 @@ _MARK = pl.Schema({"seconds": pl.Float64(), "sensor": pl.Categorical(), "value":
 _STATES = """SELECT state_id, metadata_id, last_updated_ts, coalesce(nullif(state, ''), 'unavailable'),
     old_state_id IS NULL FROM states
     WHERE (last_changed_ts IS NULL OR last_changed_ts = last_updated_ts) AND coalesce(metadata_id, -1) NOT IN ({})"""
+# An automation that a clock triggered gives its changes no parent, but its own state is written in their context.
+_COMMANDED_STATES = """SELECT state_id FROM states WHERE metadata_id IN ({commanded}) AND (
+    context_parent_id_bin IS NOT NULL OR context_user_id_bin IS NOT NULL
+    OR context_id_bin IN (SELECT context_id_bin FROM states WHERE metadata_id IN ({commanders})))"""
 _RUNS = 'SELECT start, "end", closed_incorrect FROM recorder_runs ORDER BY start'
 _LAST_STATE = "SELECT max(last_updated_ts) FROM states WHERE last_updated_ts < ?"
 _ATTRIBUTES = """SELECT m.entity_id, (
@@ -37,17 +43,21 @@ def events(file: File) -> Events:
     with _database(file) as database:
         names = dict(database.execute("SELECT metadata_id, entity_id FROM states_meta"))
         others = homeassistant.no_sensors(names.values(), file)
-        cursor = database.execute(_STATES.format(",".join(str(int(key)) for key in names if names[key] in others)))
+        cursor = database.execute(_STATES.format(_keys(names, others.__contains__)))
         parts = [_ROW.to_frame()]
         while batch := cursor.fetchmany(50_000):
             parts.append(pl.DataFrame(batch, _ROW, orient="row"))
+        commanded = _commanded(database, names)
         downtime = pl.DataFrame(list(_downtime(database)), _MARK, orient="row")
     rows = pl.concat(parts).sort("seconds", LINE)
     rows = rows.with_columns(sensor=pl.col("entity").replace_strict(names, default=None, return_dtype=pl.Categorical))
     repeated = (pl.col("value") == pl.col("value").shift().over("sensor")) & (pl.col("first") == 1)
     rows = rows.with_columns(repeated=repeated & pl.col("sensor").is_not_null())
     file.note("ignored", rows.filter("repeated"), "a state written again at a restart")
-    both = pl.concat([downtime, rows.remove("repeated")], how="diagonal")
+    rows = found_states(rows.remove("repeated"), pl.col("first") == 1)
+    value = pl.col("value")
+    rows = rows.with_columns(value=pl.when(pl.col(LINE).is_in(commanded)).then(_marked(value)).otherwise(value))
+    both = pl.concat([downtime, rows], how="diagonal")
     time = (pl.col("seconds") * SECOND).round().cast(pl.Datetime("us", "UTC"), strict=False)
     return homeassistant.events_in(both.select(LINE, "sensor", "value", time=time), file)
 
@@ -58,6 +68,23 @@ def states(file: File) -> list[dict]:
             {"entity_id": entity, "attributes": json.loads(said or "{}")}
             for entity, said in database.execute(_ATTRIBUTES)
         ]
+
+
+def _commanded(database: sqlite3.Connection, names: dict[int, str]) -> list[int]:
+    """The ids of the states that an automation, a script or an app commanded."""
+    commanded = _keys(names, lambda name: name.partition(".")[0] in homeassistant.COMMANDED)
+    commanders = _keys(names, lambda name: name.startswith(("automation.", "script.")))
+    query = _COMMANDED_STATES.format(commanded=commanded, commanders=commanders)
+    return [state_id for (state_id,) in database.execute(query)] if commanded else []
+
+
+def _marked(value: pl.Expr) -> pl.Expr:
+    return value.str.strip_suffix(AUTOMATED) + AUTOMATED
+
+
+def _keys(names: dict[int, str], is_wanted: Callable[[str], bool]) -> str:
+    """The ids of some entities, as a list for SQL."""
+    return ",".join(str(int(key)) for key, name in names.items() if name and is_wanted(name))
 
 
 def _downtime(database: sqlite3.Connection) -> Iterator[tuple[float, str, str]]:
