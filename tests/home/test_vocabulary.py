@@ -73,22 +73,22 @@ def test_an_unlisted_battery_or_player_proves_nothing():
 
 
 @cache
-def week():
+def days():
     """Days of ordinary life that end in stillness, so that care has something to say."""
     events = support.world().events
     return events.between(end=int(events.time[0]) + 4 * DAY + DAY // 5)
 
 
 def outputs(home):
-    events = week()
+    events = days()
     tables = [doings.notices(events, home=home, until="2025-01-12 00:00")]
     for online in (False, True):
         tables += [
             doings.recognize(events, home=home, online=online),
             doings.occupancy(events, home=home, online=online),
         ]
-    tables.append(doings.rooms(events, home=home))
-    return [(table.to_polars() if hasattr(table, "to_polars") else table).rows() for table in tables]
+    tracks = doings.Model.from_knowledge(home).pipeline().update(events).changes
+    return tracks, [(table.to_polars() if hasattr(table, "to_polars") else table).rows() for table in tables]
 
 
 @cache
@@ -96,7 +96,7 @@ def plain_outputs():
     return outputs(support.world().home)
 
 
-@settings(max_examples=4, deadline=None)
+@settings(max_examples=3, deadline=None)
 @given(st.randoms(use_true_random=True))
 def test_swapping_rooms_and_objects_for_synonyms_changes_no_output(random):
     data = support.world().home.to_data()

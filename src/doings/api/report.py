@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from doings.api.activities import recognize, train
-from doings.api.guessing import home_or_guess
+from doings.api.guessing import home_or_guess, require_daily_life
 from doings.core.events import Events
 from doings.core.spans import Labels, Spans
 from doings.home.home import Home
@@ -35,6 +35,7 @@ def report(
     add an evaluation. `visits` are left out of every figure. `values` is a dated table, such as mood, to correlate.
     """
     home = home or (model.home if model else Home() if labels else home_or_guess(None, events))
+    require_daily_life(events, home)
     own = None if values is None else read_values(values, home)
     # A given model may have learned from these very labels, so it is never the one that is scored.
     scorecard = None if labels is None else _held_out(events, labels, home)
