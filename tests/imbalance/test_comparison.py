@@ -29,7 +29,7 @@ def test_random_classes_score_near_chance(steps):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [([], "--rare COLUMN=VALUE"), (["--rare", "prompt=maybe"], "0 of 300"), (["--remedy", "luck"], "not one of")],
+    [([], "--rare COLUMN=VALUE"), (["--rare", "prompt=maybe"], "0 of 300"), (["--remedy", "uniform"], "not one of")],
 )
 def test_bad_input_gets_one_line(cli, steps, tmp_path, options, cause):
     steps.write_csv(tmp_path / "steps.csv")

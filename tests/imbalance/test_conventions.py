@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -84,3 +87,21 @@ def test_an_estimator_inside_sees_the_frame_and_a_pipeline_gains_sensitivity(ste
 def test_an_unknown_column_is_named(steps):
     with pytest.raises(ValueError, match="no column 'stage'"):
         RACOG(categorical_features=["stage"]).fit_resample(*steps)
+
+
+def test_the_samplers_need_no_pandas():
+    code = """import sys
+class Absent:
+    def find_spec(name, *_):
+        if name in ("pandas", "pyarrow"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent)
+import numpy as np, polars as pl
+from doings.imbalance import RACOG, WRACOG, ClusBUS, PuckSMOTE
+frame = pl.DataFrame({"n": range(40), "word": ["a", "b", None, "c"] * 10})
+rare = pl.Series("rare", np.arange(40) % 5 == 0)
+for sampler in RACOG(), WRACOG(), ClusBUS(), PuckSMOTE():
+    rows, classes = sampler.fit_resample(frame, rare)
+    assert (rows.schema, len(rows), classes.dtype) == (frame.schema, len(classes), pl.Boolean)
+assert RACOG().fit_resample(np.eye(40), rare.to_numpy())[0].shape == (64, 40)"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

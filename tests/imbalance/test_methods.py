@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from doings.imbalance import RACOG, WRACOG, ClusBUS, PuckSMOTE, SMOTEBoost
-from doings.imbalance.gibbs import Tree
+from doings.imbalance.gibbs import ChowLiuTree
 
 
 @pytest.fixture
@@ -37,13 +37,13 @@ def fit_of(rows, tree):
 
 
 def test_the_tree_finds_the_dependencies(linked):
-    tree = Tree.fit(linked)
+    tree = ChowLiuTree.fit(linked)
     assert tree.parent.tolist() == [-1, 2, 0, 2]
     assert tree.table(2) == pytest.approx(0.6 * np.eye(3) + 0.4 / 3, abs=0.04)
 
 
 def test_gibbs_chains_reach_the_tree_from_anywhere(linked):
-    tree, chains, random = Tree.fit(linked), np.zeros((40_000, 4), int), np.random.default_rng(1)
+    tree, chains, random = ChowLiuTree.fit(linked), np.zeros((40_000, 4), int), np.random.default_rng(1)
     tree.advance(chains, 2, random)
     assert fit_of(chains, tree) < 1e-9  # so the test can tell
     tree.advance(chains, 50, random)
@@ -53,15 +53,15 @@ def test_gibbs_chains_reach_the_tree_from_anywhere(linked):
 def test_racog_draws_from_the_tree_of_the_rare_rows_alone(linked):
     X, y = np.vstack([linked, np.full((24_000, 4), 9)]), np.arange(28_000) < 4000
     rows, classes = RACOG(random_state=0).fit_resample(X, y)
-    assert classes.mean() == 0.5 and fit_of(rows[len(X) :], Tree.fit(linked)) > 0.01
+    assert classes.mean() == 0.5 and fit_of(rows[len(X) :], ChowLiuTree.fit(linked)) > 0.01
 
 
 def test_a_column_with_hundreds_of_children_does_not_underflow():
     random = np.random.default_rng(0)
     hub = random.integers(20, size=(400, 1))
-    tree = Tree.fit(np.hstack([hub[:, :1], hub]))
-    wide = Tree(np.array([-1] + [0] * 300), np.full(301, 20), np.append(0, 20 + 400 * np.arange(301)), None)
-    wide = wide._replace(chances=np.concatenate([tree.table(0).ravel(), *[tree.table(1).ravel()] * 300]))
+    tree = ChowLiuTree.fit(np.hstack([hub[:, :1], hub]))
+    wide = ChowLiuTree(np.array([-1] + [0] * 300), np.full(301, 20), np.append(0, 20 + 400 * np.arange(301)), None)
+    wide = wide._replace(probabilities=np.concatenate([tree.table(0).ravel(), *[tree.table(1).ravel()] * 300]))
     chains = np.column_stack([np.zeros(50, int), random.integers(20, size=(50, 300))])
     votes = [np.bincount(row[1:], minlength=20) for row in chains]
     wide.advance(chains, 1, random)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import doings
-from doings.motion.resampling import evenly
+from doings.motion.resampling import resampled
 from doings.numeric.statistics import statistics
 
 
@@ -76,7 +76,7 @@ def test_windows_overlap_follow_segments_and_never_cross_a_gap(person):
 def test_resampling_averages_rather_than_aliases():
     time = np.arange(1000) * 10_000
     values = np.array([time / 1e6, np.cos(2 * np.pi * 25 * time / 1e6)])
-    (window,) = evenly((time, values), np.array([5e6]), np.array([40_000.0]), np.array([[0, 10**7]]), 50)
+    (window,) = resampled((time, values), np.array([5e6]), np.array([40_000.0]), np.array([[0, 10**7]]), 50)
     assert window[0] == pytest.approx(4.02 + np.arange(50) * 0.04) and abs(window[1]).max() < 1e-5
 
 

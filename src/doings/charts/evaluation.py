@@ -9,7 +9,7 @@ import polars as pl
 
 from doings.charts.colours import looks
 from doings.charts.saving import OfflineChart, save
-from doings.numeric.trees import Fork
+from doings.numeric.trees import TreeNode
 
 _CELL = 34  # pixels
 _LEVEL = 230
@@ -97,7 +97,7 @@ def comparison(intervals: pl.DataFrame) -> OfflinePanels:
     return OfflinePanels(data=_data(intervals.with_columns(titles)), spec=layers, facet=facet, columns=3, title=note)
 
 
-def tree(forks: Sequence[Fork], note: str = "") -> OfflineLayers:
+def tree(forks: Sequence[TreeNode], note: str = "") -> OfflineLayers:
     """Each branch carries its condition, and each leaf its label. `forks` come depth first."""
     rows: dict[int, float] = {fork.node: row for row, fork in enumerate(fork for fork in forks if fork.leaf)}
     leaves = len(rows)

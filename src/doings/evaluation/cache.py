@@ -8,7 +8,7 @@ from pathlib import Path
 from doings.core.errors import InputError, warn
 from doings.evaluation import provenance
 from doings.evaluation.scoring import Scorecard
-from doings.evaluation.trials import Trial
+from doings.evaluation.trials import MethodTrial
 from doings.io import archive
 from doings.pipeline import registry
 
@@ -22,7 +22,7 @@ class ScoreCache:
     folder: Path | None
     versions: dict[str, str] = field(default_factory=lambda: provenance.versions() | provenance.platform_names())
 
-    def get(self, trial: Trial) -> Scorecard | None:
+    def get(self, trial: MethodTrial) -> Scorecard | None:
         if not (path := self._path(trial)):
             return None
         try:
@@ -31,7 +31,7 @@ class ScoreCache:
         except InputError:  # not there, or damaged: it is worked out again
             return None
 
-    def put(self, trial: Trial, card: Scorecard) -> None:
+    def put(self, trial: MethodTrial, card: Scorecard) -> None:
         # Modules load on first use and workers start late, so what ran may be newer than the run's start.
         if not (path := self._path(trial)) or provenance.versions().items() - self.versions.items():
             return
@@ -41,7 +41,7 @@ class ScoreCache:
             warn(f"scores are not being kept in {self.folder}: {error.cause}")
             self.folder = None
 
-    def _path(self, trial: Trial) -> Path | None:
+    def _path(self, trial: MethodTrial) -> Path | None:
         """None where a change could go unseen, as in a user's own code."""
         method = trial.method
         visible = isinstance(method, str) and (method.startswith("sklearn.") or not registry.is_own(method))

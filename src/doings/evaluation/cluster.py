@@ -14,7 +14,7 @@ from doings.evaluation import provenance
 from doings.evaluation.recordings import locate
 from doings.evaluation.running import Outcomes
 from doings.evaluation.scoring import Scorecard
-from doings.evaluation.trials import Trial
+from doings.evaluation.trials import MethodTrial
 
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS", "LOKY_MAX_CPU_COUNT"], "1"
@@ -40,7 +40,7 @@ def default_workers(paths: Sequence[Path], labels: Path | None) -> int:
     return workers if workers > 1 else 0
 
 
-def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Outcomes:
+def on_dask(trials: Iterable[MethodTrial], workers: int, scheduler: str | None) -> Outcomes:
     """Only a few trials a worker are out at once, so memory does not grow with the number of homes."""
     waiting = iter(trials)
     if not (first := list(islice(waiting, 1))):
@@ -50,7 +50,7 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
 
         versions = provenance.versions() if scheduler else {}
         pending = as_completed(loop=client.loop)
-        out = dict[str, Trial]()
+        out = dict[str, MethodTrial]()
         while True:
             room = 2 * max(sum(client.nthreads().values()), workers, 1) + 1 - len(out)
             for trial in [*first, *islice(waiting, max(room - len(first), 0))]:
@@ -68,7 +68,7 @@ def on_dask(trials: Iterable[Trial], workers: int, scheduler: str | None) -> Out
             del out[future.key]
 
 
-def _on_worker(trial: Trial, versions: dict[str, str]) -> Scorecard:
+def _on_worker(trial: MethodTrial, versions: dict[str, str]) -> Scorecard:
     """Scores from other code would be kept, and recorded in the manifest, as if they came from this."""
     own = provenance.versions()
     if other := [name for name, version in versions.items() if version not in (own[name], provenance.EDITED)]:

@@ -14,14 +14,14 @@ from doings.evaluation.recordings import Recording, digest
 from doings.evaluation.results import Evaluation
 from doings.evaluation.scoring import Scorecard
 from doings.evaluation.supervision import split_supervision
-from doings.evaluation.trials import Trial, TrialKey
+from doings.evaluation.trials import MethodTrial, TrialKey
 from doings.pipeline import registry
 from doings.pipeline.model import Model
 
-Outcomes = Iterator[tuple[Trial, Scorecard | Exception]]
+Outcomes = Iterator[tuple[MethodTrial, Scorecard | Exception]]
 
 
-def in_process(trials: Iterable[Trial]) -> Outcomes:
+def in_process(trials: Iterable[MethodTrial]) -> Outcomes:
     for trial in trials:
         try:
             yield trial, trial.run()
@@ -43,7 +43,7 @@ class EvaluationRun:
     hashes: dict[str, dict[str, str]] = field(init=False, default_factory=dict)
     reused: int = field(init=False, default=0)
 
-    def finish(self, execute: Callable[[Iterable[Trial]], Outcomes], request: dict[str, Any]) -> Evaluation:
+    def finish(self, execute: Callable[[Iterable[MethodTrial]], Outcomes], request: dict[str, Any]) -> Evaluation:
         """`request` is what the manifest needs to ask for the same again."""
         for trial, outcome in execute(self._unfinished()):
             if isinstance(outcome, Exception):
@@ -60,7 +60,7 @@ class EvaluationRun:
         record = manifest.of(request, self._versions(), self.hashes, Evaluation(self.options, cards, failures))
         return Evaluation(self.options, cards, failures, record, self.reused)
 
-    def _unfinished(self) -> Iterator[Trial]:
+    def _unfinished(self) -> Iterator[MethodTrial]:
         everyone = list(self._recordings()) if self.options.split == "home" else []
         for recording in track(everyone, "Homes") or self._recordings():
             # Another resident's labels on the same log would give the answers away.
@@ -88,7 +88,7 @@ class EvaluationRun:
                 self.hashes[recording.name] = dict(recording.hashes)
                 yield recording
 
-    def _trials(self, recording: Recording, others: tuple[Recording, ...]) -> Iterator[Trial]:
+    def _trials(self, recording: Recording, others: tuple[Recording, ...]) -> Iterator[MethodTrial]:
         options = self.options
         extras: list[tuple[str, int | None]] = [(protocols.SHUFFLED, None)] * options.shuffled
         if options.curve:
@@ -104,7 +104,7 @@ class EvaluationRun:
                 if split_supervision(method)[1].is_full:
                     keys += [TrialKey(recording.name, name, split, days) for split, days in extras]
             for key in keys:
-                yield Trial(key, recording, method, options.online, options.seed + key.repeat, others)
+                yield MethodTrial(key, recording, method, options.online, options.seed + key.repeat, others)
 
     def _versions(self) -> dict[str, str]:
         """With those of the packages that a user's estimators come from."""

@@ -42,7 +42,7 @@ class TrialKey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class MethodTrial:
     key: TrialKey
     recording: Recording
     method: Any

@@ -12,12 +12,13 @@ SMOOTHING = 1e-4  # added to every probability, so that no state is out of a cha
 BLOCK = 1024  # chains moved at a time, so that they stay in the cache
 
 
-class Tree(NamedTuple):
+class ChowLiuTree(NamedTuple):
     parent: np.ndarray
     """Each column's parent; -1 for the root."""
     sizes: np.ndarray
+    """Each column's number of states."""
     starts: np.ndarray
-    chances: np.ndarray
+    probabilities: np.ndarray
     """Every column's `table`, flattened and laid end to end from `starts`."""
 
     @classmethod
@@ -40,7 +41,7 @@ class Tree(NamedTuple):
 
     def table(self, column: int) -> np.ndarray:
         """P(state | the parent's state), with a row for each state of the parent."""
-        return self.chances[self.starts[column] : self.starts[column + 1]].reshape(-1, self.sizes[column])
+        return self.probabilities[self.starts[column] : self.starts[column + 1]].reshape(-1, self.sizes[column])
 
     def advance(self, chains: np.ndarray, sweeps: int, random: np.random.Generator) -> None:
         """Move every chain on, in place. A sweep redraws each column in turn, given all the others."""
@@ -49,14 +50,14 @@ class Tree(NamedTuple):
                 _sweep(block, random.random(block.shape), *self)
 
 
-class Chains:
+class GibbsChains:
     """One Gibbs chain from each of a class's coded rows."""
 
     def __init__(self, rows: np.ndarray, categorical: np.ndarray, bins: int, random: np.random.Generator) -> None:
         columns = [_states(column, None if plain else bins) for column, plain in zip(rows.T, categorical, strict=True)]
         self.states = np.column_stack(columns)
         self.random = random
-        self.tree = Tree.fit(self.states)
+        self.tree = ChowLiuTree.fit(self.states)
         self.by_state = np.take_along_axis(rows, self.states.argsort(0, kind="stable"), 0)
         self.counts = [np.bincount(column) for column in columns]
 
@@ -89,8 +90,14 @@ def _mutual_information(joint: np.ndarray) -> float:
 
 @kernel
 def _sweep(
-    chains: np.ndarray, luck: np.ndarray, parent: np.ndarray, sizes: np.ndarray, starts: np.ndarray, chances: np.ndarray
+    chains: np.ndarray,
+    uniform: np.ndarray,
+    parent: np.ndarray,
+    sizes: np.ndarray,
+    starts: np.ndarray,
+    probabilities: np.ndarray,
 ) -> None:
+    """One Gibbs sweep of each chain, in place. `uniform` has a random number for each draw."""
     weights = np.empty(sizes.max())
     for column, size in enumerate(sizes):
         children = np.flatnonzero(parent == column)
@@ -98,16 +105,16 @@ def _sweep(
             at = starts[column] + (chains[chain, parent[column]] * size if parent[column] >= 0 else 0)
             total = 0.0
             for state in range(size):
-                weights[state] = chances[at + state]
+                weights[state] = probabilities[at + state]
                 total += weights[state]
             for child in children:
-                at = starts[child] + chains[chain, child]  # many would underflow
-                rescale = 1 / total
+                at = starts[child] + chains[chain, child]
+                rescale = 1 / total  # the product over many children would underflow
                 total = 0.0
                 for state in range(size):
-                    weights[state] *= chances[at + state * sizes[child]] * rescale
+                    weights[state] *= probabilities[at + state * sizes[child]] * rescale
                     total += weights[state]
-            left = luck[chain, column] * total
+            left = uniform[chain, column] * total
             drawn = 0
             for state in range(size - 1):
                 left -= weights[state]

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils._param_validation import HasMethods, Interval
 
-from doings.imbalance.gibbs import Chains
+from doings.imbalance.gibbs import GibbsChains
 from doings.imbalance.learners import generator, seeded
 from doings.imbalance.sampler import Sampler, extended
 from doings.imbalance.table import Categorical, Coding, Rows, embedding
@@ -57,7 +57,7 @@ class RACOG(Sampler, BaseOverSampler):
         values = coding.encode(X)
         for label, wanted in self.sampling_strategy_.items():
             if wanted:
-                chains = Chains(values[y == label], coding.categorical, self.bins, random)
+                chains = GibbsChains(values[y == label], coding.categorical, self.bins, random)
                 chains.draw(self.burn_in)
                 rows = np.vstack([chains.draw(self.lag) for _ in range(0, wanted, len(chains.states))])
                 new[label] = rows[random.permutation(len(rows))[:wanted]]
@@ -112,48 +112,51 @@ class WRACOG(Sampler):
         coding = Coding(X, self.categorical_features)
         random = generator(self.random_state)
         values = coding.encode(X)
-        held = self._hold_back(y, random)
-        room = {label: wanted for label, wanted in self.sampling_strategy_.items() if wanted}
-        new = dict.fromkeys(room, values[:0])
+        validation = self._validation_rows(y, random)
+        quota = {label: wanted for label, wanted in self.sampling_strategy_.items() if wanted}
+        new = dict.fromkeys(quota, values[:0])
         tree = make_pipeline(embedding(coding.categorical), DecisionTreeClassifier(min_samples_leaf=2))
         template = seeded(tree if self.estimator is None else self.estimator, random)
 
-        def shown(rows: np.ndarray) -> Rows:
+        def for_estimator(rows: np.ndarray) -> Rows:
             return rows if self.estimator is None else coding.decode(rows, X)
 
         def rounds(used: np.ndarray) -> Iterator[Any]:
             """Each round's model, once its mistakes have joined the new rows."""
             chains = {
-                label: Chains(values[used & (y == label)], coding.categorical, self.bins, random) for label in room
+                label: GibbsChains(values[used & (y == label)], coding.categorical, self.bins, random)
+                for label in quota
             }
-            while any(len(new[label]) < room[label] for label in room):
+            while any(len(new[label]) < quota[label] for label in quota):
                 classes = np.concatenate([y[used], *(np.full(len(new[label]), label, y.dtype) for label in new)])
-                model = clone(template).fit(shown(np.vstack([values[used], *new.values()])), classes)
-                for label in room:
+                model = clone(template).fit(for_estimator(np.vstack([values[used], *new.values()])), classes)
+                for label in quota:
                     drawn = np.vstack([chains[label].draw(1) for _ in range(self.sweeps)])
-                    new[label] = np.vstack([new[label], drawn[model.predict(shown(drawn)) != label]])[: room[label]]
+                    new[label] = np.vstack([new[label], drawn[model.predict(for_estimator(drawn)) != label]])[
+                        : quota[label]
+                    ]
                 yield model
 
-        self.validation_indices_ = np.flatnonzero(held)
+        self.validation_indices_ = np.flatnonzero(validation)
         self.sensitivities_ = []
-        judged = held & np.isin(y, list(room))
-        for model in rounds(~held) if judged.any() else ():
-            self.sensitivities_.append(np.mean(model.predict(shown(values[judged])) == y[judged]))
-            if self._settled():
+        validated = validation & np.isin(y, list(quota))
+        for model in rounds(~validation) if validated.any() else ():
+            self.sensitivities_.append(np.mean(model.predict(for_estimator(values[validated])) == y[validated]))
+            if self._has_converged():
                 break
         list(islice(rounds(np.ones(len(y), bool)), CLOSING_ROUNDS))
         return extended(X, y, coding, new)
 
-    def _hold_back(self, y: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """The same share of each class, but never its only row."""
-        held = np.zeros(len(y), bool)
+    def _validation_rows(self, y: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """A mask of the same share of each class, but never its only row."""
+        validation = np.zeros(len(y), bool)
         for label in np.unique(y):
             rows = random.permutation(np.flatnonzero(y == label))
-            held[rows[1:][: int(np.ceil(len(rows) * self.validation_fraction))]] = True
-        return held
+            validation[rows[1:][: int(np.ceil(len(rows) * self.validation_fraction))]] = True
+        return validation
 
-    def _settled(self) -> bool:
-        """A model that still finds no rare row at all has not settled: it has not begun."""
+    def _has_converged(self) -> bool:
+        """Whether the sensitivity is steady. A steady zero does not count, since learning has not begun."""
         last = self.sensitivities_[-self.window :]
         steady = len(last) == self.window and np.std(last) < self.tolerance and last[0] > 0
         return steady or len(self.sensitivities_) >= self.max_rounds

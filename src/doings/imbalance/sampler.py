@@ -3,24 +3,22 @@
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 import polars as pl
 from imblearn.base import BaseSampler
 from imblearn.utils import check_target_type
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import validate_data
 
-from doings.imbalance.table import Coding, Rows, stack
+from doings.imbalance.table import Coding, Rows, is_frame, stack
 
 COLUMNS = ["array-like"]
 
 
 def checked_rows(estimator: Any, X: Any, reset: bool = True) -> Rows:
-    """A pandas frame keeps its columns' types; anything else becomes an array."""
-    X = X.to_pandas() if isinstance(X, pl.DataFrame) else X
+    """A frame keeps its columns' types; anything else becomes an array."""
     if isinstance(X, list) and np.asarray(X).dtype.kind == "U":
         X = np.array(X, object)  # or numbers beside text would become text
-    if not isinstance(X, pd.DataFrame) or X.empty:
+    if not is_frame(X) or 0 in X.shape:
         X = check_array(X, dtype=None, ensure_all_finite=False)
     return validate_data(estimator, X, reset=reset, skip_check_array=True)
 
@@ -30,12 +28,12 @@ class Sampler(BaseSampler):
 
     def fit_resample(self, X: Any, y: Any, **params: Any) -> tuple[Any, Any]:
         """The resampled rows and their classes, of the kinds and types given."""
-        classes = y.to_pandas() if isinstance(y, pl.Series) else y
-        rows, classes = super().fit_resample(X.to_pandas() if isinstance(X, pl.DataFrame) else X, classes, **params)
-        return (
-            pl.from_pandas(rows).cast(X.schema) if isinstance(X, pl.DataFrame) else rows,
-            pl.from_pandas(classes).cast(y.dtype) if isinstance(y, pl.Series) else classes,
-        )
+        classes = np.array(y.to_list()) if isinstance(y, pl.Series) else y
+        if isinstance(X, pl.DataFrame):  # imbalanced-learn takes any frame for one of pandas
+            rows, classes = self.fit(X, classes)._fit_resample(X, self._check_X_y(X, classes)[1])
+        else:
+            rows, classes = super().fit_resample(X, classes, **params)
+        return rows, pl.Series(y.name, classes.tolist(), y.dtype) if isinstance(y, pl.Series) else classes
 
     def _check_X_y(self, X: Any, y: Any) -> tuple[Rows, np.ndarray, bool]:
         if y is None:
@@ -48,7 +46,8 @@ class Sampler(BaseSampler):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = False
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
         return tags
 
 

@@ -1,5 +1,6 @@
 """Chawla, Lazarevic, Hall and Bowyer's SMOTEBoost."""
 
+from copy import deepcopy
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -70,7 +71,7 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise ValueError("y has only one class")
         self.coding_ = Coding(X, self.categorical_features)
-        self.like_ = X[:0].copy()
+        self.like_ = deepcopy(X[:0])
         values = self._encode(X)
         self.embedding_ = embedding(self.coding_.categorical).fit(values)
         self._boost(values, y, generator(self.random_state))
@@ -78,8 +79,8 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        rows = self._shown(self._encode(checked_rows(self, X, reset=False)), X)
-        return np.average([self._beliefs(model, rows) for model in self.estimators_], 0, self.estimator_weights_)
+        rows = self._for_estimator(self._encode(checked_rows(self, X, reset=False)), X)
+        return np.average([self._probabilities(model, rows) for model in self.estimators_], 0, self.estimator_weights_)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(1)
@@ -88,7 +89,7 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
     def _boost(self, values: np.ndarray, y: np.ndarray, random: np.random.Generator) -> None:
         template = DecisionTreeClassifier(max_depth=3) if self.estimator is None else self.estimator
         rarest = np.bincount(y).argmin()
-        rows = self._shown(values)
+        rows = self._for_estimator(values)
         mislabels = 1.0 - np.eye(len(self.classes_))[y]  # a weight for each row and each wrong class
         self.estimators_ = []
         self.estimator_weights_ = []
@@ -96,13 +97,13 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
             mislabels /= mislabels.sum()
             model = fit_weighted(
                 seeded(template, random),
-                self._shown(np.vstack([values, new])),
+                self._for_estimator(np.vstack([values, new])),
                 np.append(y, np.full(len(new), rarest)),
                 np.append(mislabels.sum(1), np.full(len(new), 1 / len(y))),
                 random,
             )
-            beliefs = self._beliefs(model, rows)
-            margins = beliefs[np.arange(len(y)), y, None] - beliefs
+            probability = self._probabilities(model, rows)
+            margins = probability[np.arange(len(y)), y, None] - probability
             loss = np.clip((mislabels * (1 - margins)).sum() / 2, LEAST_LOSS, 0.5 - LEAST_LOSS)
             self.estimators_.append(model)
             self.estimator_weights_.append(np.log((1 - loss) / loss))
@@ -129,13 +130,13 @@ class SMOTEBoost(ClassifierMixin, BaseEstimator):
             raise ValueError("X contains NaN, between which SMOTE cannot interpolate")
         return values
 
-    def _shown(self, values: np.ndarray, given: Rows | None = None) -> Rows:
+    def _for_estimator(self, values: np.ndarray, given: Rows | None = None) -> Rows:
         """Coded rows as the estimator takes them."""
         if self.estimator is None:
             return self.embedding_.transform(values)
         return self.coding_.decode(values, self.like_) if given is None else given
 
-    def _beliefs(self, model: Any, rows: Rows) -> np.ndarray:
+    def _probabilities(self, model: Any, rows: Rows) -> np.ndarray:
         if hasattr(model, "predict_proba"):
             return model.predict_proba(rows)
         return np.eye(len(self.classes_))[model.predict(rows)]

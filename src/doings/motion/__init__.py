@@ -16,7 +16,7 @@ from doings.io.options import ReadOptions
 from doings.motion import reading as readers
 from doings.motion import training, windows
 from doings.motion.recognizer import MotionRecognizer
-from doings.motion.recording import Recording, activities_at
+from doings.motion.recording import MotionRecording, activities_at
 
 if TYPE_CHECKING:
     from doings.motion.evaluation import MotionScores
@@ -27,7 +27,9 @@ _PART = "motion"
 _VERSION = 1
 
 
-class Model(MotionRecognizer):
+class MotionModel(MotionRecognizer):
+    """A recogniser that can be saved, and that reads its own recordings."""
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
         with archive.opened(path) as parts:
@@ -40,7 +42,11 @@ class Model(MotionRecognizer):
         return super().recognize(read(recording, **options))
 
 
-def read(source: Any, labels: Labels | None = None, **options: Unpack[ReadOptions]) -> Recording:
+Model = MotionModel
+Recording = MotionRecording
+
+
+def read(source: Any, labels: Labels | None = None, **options: Unpack[ReadOptions]) -> MotionRecording:
     """One recording. `labels` replace any that it holds."""
     first, *others = _read_all(source, labels, options)
     if others:
@@ -105,11 +111,11 @@ def evaluate(
     return scoring.with_model(labelled, model) if model else scoring.by_person(labelled, folds, seed)
 
 
-def _by_person(people: Any, labels: Labels | None, options: ReadOptions) -> dict[str, list[Recording]]:
+def _by_person(people: Any, labels: Labels | None, options: ReadOptions) -> dict[str, list[MotionRecording]]:
     if isinstance(people, Mapping):
         return {str(name): _read_all(own, labels, options) for name, own in people.items()}
     sources = list(people) if isinstance(people, list | tuple) else [people]
-    found: dict[str, list[Recording]] = {}
+    found: dict[str, list[MotionRecording]] = {}
     if len(sources) == 1 and readers.is_collection(sources[0]):
         sources = readers.entries(Path(sources[0]))
     for nth, source in enumerate(track(sources, "Reading"), 1):
@@ -119,13 +125,13 @@ def _by_person(people: Any, labels: Labels | None, options: ReadOptions) -> dict
     return found
 
 
-def _read_all(sources: Any, labels: Labels | None, options: ReadOptions) -> list[Recording]:
+def _read_all(sources: Any, labels: Labels | None, options: ReadOptions) -> list[MotionRecording]:
     if isinstance(sources, list | tuple):
         return [each for source in track(sources, "Reading") for each in _read_all(source, labels, options)]
-    found = [sources] if isinstance(sources, Recording) else readers.read_recordings(sources, **options)
+    found = [sources] if isinstance(sources, MotionRecording) else readers.read_recordings(sources, **options)
     return found if labels is None else [_with_labels(recording, labels) for recording in found]
 
 
-def _with_labels(recording: Recording, labels: Labels) -> Recording:
+def _with_labels(recording: MotionRecording, labels: Labels) -> MotionRecording:
     spans = labels.in_zone(recording.zone).to_timeline()
     return replace(recording, frame=recording.frame.with_columns(activity=activities_at(spans, recording.time)))

@@ -11,8 +11,8 @@ from doings.core.spans import UNKNOWN
 from doings.core.tabular import Tabular
 from doings.evaluation.metrics import Confusion
 from doings.motion import training
-from doings.motion.recognizer import MotionRecognizer, Ticks
-from doings.motion.recording import Recording
+from doings.motion.recognizer import MotionRecognizer, TimeSlices
+from doings.motion.recording import MotionRecording
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +37,7 @@ class MotionScores(Tabular):
         )
 
 
-def by_person(people: Mapping[str, Sequence[Recording]], folds: int, seed: int) -> MotionScores:
+def by_person(people: Mapping[str, Sequence[MotionRecording]], folds: int, seed: int) -> MotionScores:
     if min(len(people), folds) < 2:
         raise InputError("scoring by person needs two or more folds and labelled people: a file or a folder for each")
     order = list(people)
@@ -51,7 +51,7 @@ def by_person(people: Mapping[str, Sequence[Recording]], folds: int, seed: int) 
     return MotionScores({person: scored[person] for person in order}, protocol)
 
 
-def with_model(people: Mapping[str, Sequence[Recording]], model: MotionRecognizer) -> MotionScores:
+def with_model(people: Mapping[str, Sequence[MotionRecording]], model: MotionRecognizer) -> MotionScores:
     if not people:
         raise InputError("nothing is labelled; give an activity column or --labels")
     names = _names(people, model.activities)
@@ -61,15 +61,15 @@ def with_model(people: Mapping[str, Sequence[Recording]], model: MotionRecognize
     )
 
 
-def _names(people: Mapping[str, Sequence[Recording]], more: Sequence[str] = ()) -> list[str]:
+def _names(people: Mapping[str, Sequence[MotionRecording]], more: Sequence[str] = ()) -> list[str]:
     labelled = {name for recordings in people.values() for own in recordings for name in own.labels.label}
     return sorted({*labelled, *more, UNKNOWN})
 
 
-def _confusion(model: MotionRecognizer, recordings: Sequence[Recording], names: list[str]) -> Confusion:
+def _confusion(model: MotionRecognizer, recordings: Sequence[MotionRecording], names: list[str]) -> Confusion:
     pairs = []
     for recording in recordings:
-        seconds = Ticks.of(recording, 1).middles
+        seconds = TimeSlices.of(recording, 1).middles
         said = model.recognize(recording)
         pairs.append([recording.labels.codes_at(seconds, names), said.codes_at(seconds, names)])
     truth, predicted = np.hstack(pairs)

@@ -14,28 +14,29 @@ from doings.core.progress import track
 from doings.core.spans import UNKNOWN, Timeline
 from doings.core.tracker import Data
 from doings.motion import views
-from doings.motion.recording import Recording, Signal
-from doings.motion.resampling import evenly
+from doings.motion.recording import MotionRecording, Signal
+from doings.motion.resampling import resampled
 from doings.motion.signals import signals_of
 from doings.motion.views import Windows
 from doings.numeric import sequence
 
 WINDOW = 4  # a window lasts this many seconds, or longer if it would hold too few values
 FEWEST_VALUES = 8
-DOUBT = 0.01  # no expert rules an activity out
-BLOCK = 512
-SLOWEST_RATE = 10
+PROBABILITY_FLOOR = 0.01  # so that no single classifier rules an activity out
+BLOCK = 512  # windows described at once
+SLOWEST_RATE = 10  # readings a second, below which steps and stairs cannot be told apart
 
 
-class Ticks(NamedTuple):
+class TimeSlices(NamedTuple):
     """The slices of time that get a decision each: a second, or one reading where those are slower."""
 
     starts: np.ndarray
     ends: np.ndarray
     stretches: np.ndarray
+    """For each slice, the start and end of the unbroken run of readings that holds it."""
 
     @classmethod
-    def of(cls, recording: Recording, rate: float) -> Self:
+    def of(cls, recording: MotionRecording, rate: float) -> Self:
         step = round(SECOND / min(rate, 1))
         begins, ends = recording.stretches.T
         counts = -((begins - ends) // step)
@@ -48,18 +49,20 @@ class Ticks(NamedTuple):
 
     @property
     def openings(self) -> np.ndarray:
-        """The ticks that begin a stretch, but for the first."""
+        """The slices that begin a stretch, but for the first."""
         return np.flatnonzero(np.diff(self.stretches[:, 0])) + 1
 
-    def windows(self, signals: dict[str, Signal], rows: np.ndarray, rate: float, paces: np.ndarray) -> Windows:
+    def windows(self, signals: dict[str, Signal], rows: np.ndarray, rate: float, time_warps: np.ndarray) -> Windows:
         middles = (self.starts[rows] + self.ends[rows]) / 2
         size = max(round(WINDOW * rate), FEWEST_VALUES)
-        steps = paces * SECOND / rate
+        steps = time_warps * SECOND / rate
         stretches = self.stretches[rows]
-        return {name: evenly(signal, middles, steps, stretches, size) for name, signal in signals.items()}
+        return {name: resampled(signal, middles, steps, stretches, size) for name, signal in signals.items()}
 
 
-class View(NamedTuple):
+class FeatureView(NamedTuple):
+    """Which signals a classifier sees, and along which axes."""
+
     signals: list[str]
     in_body_frame: bool
 
@@ -67,11 +70,11 @@ class View(NamedTuple):
         """A row for each window, and whether all the signals were read around it."""
         read = np.isfinite(np.sum([windows[name][:, 0, 0] for name in self.signals], 0))
         own = {name: windows[name] if read.all() else np.nan_to_num(windows[name]) for name in self.signals}
-        return (views.in_body_frame if self.in_body_frame else views.as_read)(own, rate), read
+        return (views.in_body_frame if self.in_body_frame else views.in_device_frame)(own, rate), read
 
 
-class Expert(NamedTuple):
-    view: View
+class ViewClassifier(NamedTuple):
+    view: FeatureView
     knots: np.ndarray
     """Evenly spaced quantiles of each feature."""
     network: Network
@@ -79,67 +82,81 @@ class Expert(NamedTuple):
     def scores(self, windows: Windows, rate: float) -> np.ndarray:
         """Log probabilities; NaN where it cannot judge."""
         rows, read = self.view.describe(windows, rate)
-        chances = np.exp(sequence.log_softmax(self.network(views.ranked(rows, self.knots))))
-        return np.where(read[:, None], np.log(chances + DOUBT), np.nan)
+        probability = np.exp(sequence.log_softmax(self.network(views.quantile_codes(rows, self.knots))))
+        return np.where(read[:, None], np.log(probability + PROBABILITY_FLOOR), np.nan)
 
 
 @dataclass(frozen=True, repr=False)
 class MotionRecognizer:
     activities: list[str]
     rate: float
-    experts: list[Expert]
+    """Values a second in a window."""
+    classifiers: list[ViewClassifier]
     transitions: np.ndarray
+    """Log-probabilities from one slice's activity to the next's."""
 
-    def recognize(self, recording: Recording) -> Timeline:
-        """Gaps in the recording stay gaps."""
-        ticks = Ticks.of(recording, self.rate)
+    def recognize(self, recording: MotionRecording) -> Timeline:
+        """The timeline of activities. Gaps in the recording stay gaps."""
+        slices = TimeSlices.of(recording, self.rate)
         signals = signals_of(recording)
-        scores = np.concatenate(list(self._scores(ticks, signals, self._able(recording, signals))))
-        path = np.concatenate([sequence.viterbi(part, self.transitions) for part in np.split(scores, ticks.openings)])
+        scores = np.concatenate(list(self._scores(slices, signals, self._usable_classifiers(recording, signals))))
+        path = np.concatenate([sequence.viterbi(part, self.transitions) for part in np.split(scores, slices.openings)])
         confidence = np.exp(sequence.log_softmax(scores))[np.arange(len(path)), path].astype(float)
         judged = scores.any(1)
         activity = pl.Series([*self.activities, UNKNOWN])[np.where(judged, path, len(self.activities))]
         rows = pl.DataFrame(
-            {"start": ticks.starts, "end": ticks.ends, "activity": activity, "sure": confidence * judged}
+            {"start": slices.starts, "end": slices.ends, "activity": activity, "confidence": confidence * judged}
         )
         spans = rows.group_by(
-            span=pl.struct("activity", stretch=ticks.stretches[:, 0]).rle_id(), maintain_order=True
-        ).agg(pl.first("start"), pl.last("end"), pl.first("activity"), confidence=pl.mean("sure").round(2))
+            span=pl.struct("activity", stretch=slices.stretches[:, 0]).rle_id(), maintain_order=True
+        ).agg(pl.first("start"), pl.last("end"), pl.first("activity"), confidence=pl.mean("confidence").round(2))
         return Timeline(spans.drop("span"), recording.zone)
 
     def to_data(self) -> Data:
-        experts = [{"view": view, "knots": knots, "network": network} for view, knots, network in self.experts]
-        return vars(self) | {"experts": experts}
+        classifiers = [{"view": view, "knots": knots, "network": network} for view, knots, network in self.classifiers]
+        return {
+            "activities": self.activities,
+            "rate": self.rate,
+            "experts": classifiers,
+            "transitions": self.transitions,
+        }
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
-        experts = [Expert(View(*each["view"]), each["knots"], Network(*each["network"])) for each in data["experts"]]
+        classifiers = [
+            ViewClassifier(FeatureView(*each["view"]), each["knots"], Network(*each["network"]))
+            for each in data["experts"]
+        ]
         count = len(data["activities"])
-        if data["transitions"].shape != (count, count) or {len(e.network.output_bias) for e in experts} != {count}:
+        if data["transitions"].shape != (count, count) or {len(e.network.output_bias) for e in classifiers} != {count}:
             raise ValueError("the parts do not fit together")
-        return cls(data["activities"], data["rate"], experts, data["transitions"])
+        return cls(data["activities"], data["rate"], classifiers, data["transitions"])
 
     def __repr__(self) -> str:
         return f"Motion model of {', '.join(self.activities)}"
 
-    def _able(self, recording: Recording, signals: dict[str, Signal]) -> list[Expert]:
-        """The experts that this device can serve."""
-        able = [expert for expert in self.experts if set(expert.view.signals) <= set(signals)]
-        if not able:
-            needs, has = (", ".join(names) or "nothing of use" for names in (self.experts[0].view.signals, signals))
+    def _usable_classifiers(self, recording: MotionRecording, signals: dict[str, Signal]) -> list[ViewClassifier]:
+        """Those whose signals this recording has."""
+        usable = [classifier for classifier in self.classifiers if set(classifier.view.signals) <= set(signals)]
+        if not usable:
+            needs, has = (", ".join(names) or "nothing of use" for names in (self.classifiers[0].view.signals, signals))
             raise InputError(f"the model needs {needs}; this recording has {has}", recording.source)
-        if lacking := sorted({name for expert in self.experts for name in expert.view.signals} - set(signals)):
+        if lacking := sorted(
+            {name for classifier in self.classifiers for name in classifier.view.signals} - set(signals)
+        ):
             warn(f"{recording.source} has no {' or '.join(lacking)}, so the result is less certain")
         if (rate := SECOND / recording.period) < 0.9 * min(self.rate, SLOWEST_RATE):
             warn(f"{recording.source} has {rate:.2g} readings a second; the model is unreliable with so few")
-        return able
+        return usable
 
-    def _scores(self, ticks: Ticks, signals: dict[str, Signal], experts: list[Expert]) -> Iterator[np.ndarray]:
-        """The mean over the experts that can judge; zeros where none can."""
-        needed = {name: signals[name] for expert in experts for name in expert.view.signals}
-        for rows in track(blocks(np.arange(len(ticks.starts))), "Recognising"):
-            windows = ticks.windows(needed, rows, self.rate, np.ones(len(rows)))
-            scores = np.array([expert.scores(windows, self.rate) for expert in experts])
+    def _scores(
+        self, slices: TimeSlices, signals: dict[str, Signal], classifiers: list[ViewClassifier]
+    ) -> Iterator[np.ndarray]:
+        """The mean over the classifiers that can judge; zeros where none can."""
+        needed = {name: signals[name] for classifier in classifiers for name in classifier.view.signals}
+        for rows in track(blocks(np.arange(len(slices.starts))), "Recognising"):
+            windows = slices.windows(needed, rows, self.rate, np.ones(len(rows)))
+            scores = np.array([classifier.scores(windows, self.rate) for classifier in classifiers])
             yield (np.nansum(scores, 0) / np.isfinite(scores).sum(0).clip(1)).astype(np.float32)
 
 

@@ -17,7 +17,7 @@ Signal = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recording(Tabular):
+class MotionRecording(Tabular):
     """`frame` has `time` as rising instants, the channels (null where one was not read), and `activity`."""
 
     frame: pl.DataFrame

@@ -6,7 +6,7 @@ from doings.core.jit import kernel
 from doings.motion.recording import Signal, longest_pause, period_of
 
 
-def evenly(signal: Signal, middles: np.ndarray, steps: np.ndarray, stretches: np.ndarray, size: int) -> np.ndarray:
+def resampled(signal: Signal, middles: np.ndarray, steps: np.ndarray, stretches: np.ndarray, size: int) -> np.ndarray:
     """Shaped (window, axis, time): `size` values, `steps` apart, around each of the `middles`.
 
     A window shifts to stay inside its stretch, and a shorter stretch is repeated. Each value is the mean of the line

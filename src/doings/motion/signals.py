@@ -5,15 +5,14 @@ import re
 import numpy as np
 
 from doings.core.clock import SECOND
-from doings.motion.recording import Recording, Signal, triads
+from doings.motion.recording import MotionRecording, Signal, triads
 
-FORCE = "acceleration with gravity"
-LINEAR = "acceleration without gravity"
-TURNING = "rotation rate"
-"""`FORCE` is in g."""
+TOTAL_ACCELERATION = "acceleration with gravity"  # in g
+LINEAR_ACCELERATION = "acceleration without gravity"
+ROTATION = "rotation rate"
 
 G = 9.80665
-EARTH = 6_371_000
+EARTH_RADIUS = 6_371_000  # metres
 # These tell where a recording was made or which way it faced, and would be learned in place of the activity.
 _PLACE = re.compile(
     "latitude|longitude|accuracy|satellites|yaw|azimuth|course|heading|bearing|direction|compass|quaternion|magnet"
@@ -24,40 +23,40 @@ _LEVEL = re.compile("altitude|height|elevation|pressure|barometer|pedometer_step
 _TILT = re.compile("(^|_)(roll|pitch)$")
 
 
-def signals_of(recording: Recording) -> dict[str, Signal]:
+def signals_of(recording: MotionRecording) -> dict[str, Signal]:
     vectors = triads(recording.channels)
     singles = [name for name in recording.channels if not any(name in axes for axes in vectors.values())]
     found = {name: recording.readings(*axes) for name, axes in vectors.items()}
     found |= {name: recording.readings(name) for name in singles}
     found = {name: signal for name, signal in found.items() if len(signal[0])}
     if turning := _named(found, "gyr|rotation_rate|angular_(vel|rate)"):
-        found[TURNING] = found.pop(turning)
-    if force := _take_force(found):
-        found = {name: signal for name, signal in found.items() if not _TILT.search(name)} | {FORCE: force}
+        found[ROTATION] = found.pop(turning)
+    if force := _pop_total_acceleration(found):
+        found = {name: signal for name, signal in found.items() if not _TILT.search(name)} | {TOTAL_ACCELERATION: force}
     elif linear := _named(found, "acc"):
-        found[LINEAR] = found.pop(linear)
+        found[LINEAR_ACCELERATION] = found.pop(linear)
     if place := position(recording):
         time, degrees = place
-        found["ground speed"] = _per_second(time, steps(degrees)[None])
+        found["ground speed"] = _per_second(time, distances(degrees)[None])
     for name in filter(_LEVEL.search, list(found)):
         time, values = found.pop(name)
         found[f"change of {name}"] = _per_second(time, np.diff(values))
     return {name: found[name] for name in sorted(found) if not _PLACE.search(name)}
 
 
-def position(recording: Recording) -> Signal | None:
+def position(recording: MotionRecording) -> Signal | None:
     names = [[name for name in recording.channels if name.endswith(word)][:1] for word in ("latitude", "longitude")]
     return place if all(names) and len((place := recording.readings(*names[0], *names[1]))[0]) else None
 
 
-def steps(degrees: np.ndarray) -> np.ndarray:
+def distances(degrees: np.ndarray) -> np.ndarray:
     """The metres from each place to the next, by the haversine formula."""
     north, east = np.radians(degrees)
     half = (
         np.sin(np.diff(north) / 2) ** 2
         + np.cos(north[..., 1:]) * np.cos(north[..., :-1]) * np.sin(np.diff(east) / 2) ** 2
     )
-    return 2 * EARTH * np.arcsin(np.sqrt(half.clip(0, 1)))
+    return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(half.clip(0, 1)))
 
 
 def _per_second(time: np.ndarray, changes: np.ndarray) -> Signal:
@@ -70,19 +69,20 @@ def _named(found: dict[str, Signal], pattern: str) -> str | None:
     return min(names, key=lambda name: (len(name), name), default=None)
 
 
-def _take_force(found: dict[str, Signal]) -> Signal | None:
-    """Devices differ in units, and in whether they take gravity out. Gravity's own size settles both."""
-    pull = _named(found, "^(?!.*acc).*grav|^grav")
-    accelerometers = {name: signal for name, signal in found.items() if name != pull}
+def _pop_total_acceleration(found: dict[str, Signal]) -> Signal | None:
+    """Acceleration with gravity, in g, taken out of `found`. The units, and whether the device had removed
+    gravity, are told from gravity's own size."""
+    gravity = _named(found, "^(?!.*acc).*grav|^grav")
+    accelerometers = {name: signal for name, signal in found.items() if name != gravity}
     if not (name := _named(accelerometers, "total.*acc") or _named(accelerometers, "acc")):
         return None
     time, values = found[name]
-    if pull and not _holds_gravity(values):
-        values = values + [np.interp(time, found[pull][0], axis) for axis in found[pull][1]]
+    if gravity and not _holds_gravity(values):
+        values = values + [np.interp(time, found[gravity][0], axis) for axis in found[gravity][1]]
     if not _holds_gravity(values):
         return None
     del found[name]
-    found.pop(pull or "", None)
+    found.pop(gravity or "", None)
     usual = np.median(np.linalg.norm(values, axis=0))
     return time, values / next((unit for unit in (1, G, 1000) if 0.5 < usual / unit < 2), usual)
 

@@ -8,45 +8,45 @@ from doings.activities import network
 from doings.core.clock import SECOND
 from doings.core.errors import InputError, warn
 from doings.core.progress import track
-from doings.motion import variety, views
-from doings.motion.recognizer import Expert, MotionRecognizer, Ticks, View, blocks
-from doings.motion.recording import Recording, Signal
-from doings.motion.signals import FORCE, TURNING, signals_of
+from doings.motion import augmentation, views
+from doings.motion.recognizer import FeatureView, MotionRecognizer, TimeSlices, ViewClassifier, blocks
+from doings.motion.recording import MotionRecording, Signal
+from doings.motion.signals import ROTATION, TOTAL_ACCELERATION, signals_of
 from doings.motion.views import Windows
 from doings.numeric import sequence
 
-RATE = 25.0  # bodies have little to say above half of this
-LESSONS = 20_000  # at most this many windows as they were read, and as many again varied
-MOST_VARIANTS = 8
-SLOW_SHARE = 0.25
+RATE = 25.0  # values a second; human movement has little power above half of this
+TRAINING_WINDOWS = 20_000  # at most this many windows as they were read, and as many again augmented
+MOST_VARIANTS = 8  # windows from one slice of a rare activity
+SLOW_SHARE = 0.25  # of the augmented windows, which are downsampled
 RECIPE = network.Recipe(units=96, steps=1000, rate=0.005, decay=0.1, noise=0.6, blend=0.2)
-KNOTS = 33
+QUANTILES = 33
 
 
-def fit(recordings: Sequence[Recording], seed: int = 0) -> MotionRecognizer:
+def fit(recordings: Sequence[MotionRecording], seed: int = 0) -> MotionRecognizer:
     random = np.random.default_rng(seed)
     recordings, activities = _labelled(recordings)
     rate = min(RATE, float(np.median([SECOND / recording.period for recording in recordings])))
     signals = _shared([signals_of(recording) for recording in recordings])
     chosen = _views(list(signals[0]))
-    ticks = [Ticks.of(recording, rate) for recording in recordings]
-    truth = [each.labels.codes_at(own.middles, activities) for each, own in zip(recordings, ticks, strict=True)]
+    slices = [TimeSlices.of(recording, rate) for recording in recordings]
+    truth = [each.labels.codes_at(own.middles, activities) for each, own in zip(recordings, slices, strict=True)]
     quotas = _quotas(np.concatenate(truth), len(activities))
     classes = []
     described = []
-    for own, read, codes in track(list(zip(ticks, signals, truth, strict=True)), "Describing"):
-        for rows, windows in _lessons(own, read, quotas[codes], rate, random):
+    for own, read, codes in track(list(zip(slices, signals, truth, strict=True)), "Describing"):
+        for rows, windows in _training_windows(own, read, quotas[codes], rate, random):
             classes.append(codes[rows])
             described.append([view.describe(windows, rate) for view in chosen])
-    experts = [
+    classifiers = [
         _learn(view, np.concatenate(classes), [block[at] for block in described], len(activities), seed)
         for at, view in enumerate(track(chosen, "Learning"))
     ]
-    stretches = [part for own, codes in zip(ticks, truth, strict=True) for part in np.split(codes, own.openings)]
-    return MotionRecognizer(activities, rate, experts, _transitions(stretches, len(activities)))
+    stretches = [part for own, codes in zip(slices, truth, strict=True) for part in np.split(codes, own.openings)]
+    return MotionRecognizer(activities, rate, classifiers, _transitions(stretches, len(activities)))
 
 
-def _labelled(recordings: Sequence[Recording]) -> tuple[list[Recording], list[str]]:
+def _labelled(recordings: Sequence[MotionRecording]) -> tuple[list[MotionRecording], list[str]]:
     activities = sorted({name for recording in recordings for name in recording.labels.label})
     if len(activities) < 2:
         found = f"only '{activities[0]}' is labelled" if activities else "nothing is labelled"
@@ -66,43 +66,54 @@ def _shared(signals: list[dict[str, Signal]]) -> list[dict[str, Signal]]:
     return [{name: own[name] for name in shared} for own in signals]
 
 
-def _views(names: list[str]) -> list[View]:
+def _views(names: list[str]) -> list[FeatureView]:
     """From the one that needs the least of a device to the one that needs the most."""
-    bodily = [View(needs, True) for needs in ([FORCE], [FORCE, TURNING]) if set(needs) <= set(names)]
-    return [*bodily, View(names, False)]
+    body_frame = [
+        FeatureView(needs, True)
+        for needs in ([TOTAL_ACCELERATION], [TOTAL_ACCELERATION, ROTATION])
+        if set(needs) <= set(names)
+    ]
+    return [*body_frame, FeatureView(names, False)]
 
 
 def _quotas(classes: np.ndarray, count: int) -> np.ndarray:
-    """How many windows to take, on average, from a tick of each class; the last entry is for unlabelled ones."""
+    """How many windows to take, on average, from a slice of each class; the last entry is for unlabelled ones."""
     sizes = np.bincount(classes[classes >= 0], minlength=count)
     if not sizes.any():
         raise InputError("the labelled spans are too short to learn from")
-    return np.append((LESSONS / np.sqrt(sizes).sum() / np.sqrt(sizes.clip(1))).clip(max=MOST_VARIANTS), 0)
+    return np.append((TRAINING_WINDOWS / np.sqrt(sizes).sum() / np.sqrt(sizes.clip(1))).clip(max=MOST_VARIANTS), 0)
 
 
-def _lessons(
-    ticks: Ticks, signals: dict[str, Signal], quotas: np.ndarray, rate: float, random: np.random.Generator
+def _training_windows(
+    slices: TimeSlices, signals: dict[str, Signal], quotas: np.ndarray, rate: float, random: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, Windows]]:
-    """Blocks of ticks with their windows: as they were read, and varied."""
+    """Blocks of slices with their windows: as they were read, and augmented."""
     drawn = np.arange(len(quotas)).repeat((quotas + random.random(len(quotas))).astype(int))
     for rows in blocks(drawn):
-        yield rows, ticks.windows(signals, rows, rate, np.ones(len(rows)))
+        yield rows, slices.windows(signals, rows, rate, np.ones(len(rows)))
     slow = random.random(len(drawn)) < SLOW_SHARE
-    slowly_read = {n: variety.thinned(s) for n, s in signals.items()}
+    slowly_read = {n: augmentation.downsampled(s) for n, s in signals.items()}
     for source, share in ((signals, drawn[~slow]), (slowly_read, drawn[slow])):
         for rows in blocks(share):
-            yield rows, variety.varied(ticks.windows(source, rows, rate, variety.paces(len(rows), random)), random)
+            yield (
+                rows,
+                augmentation.augmented(
+                    slices.windows(source, rows, rate, augmentation.time_warps(len(rows), random)), random
+                ),
+            )
 
 
-def _learn(view: View, classes: np.ndarray, described: list[tuple], count: int, seed: int) -> Expert:
+def _learn(view: FeatureView, classes: np.ndarray, described: list[tuple], count: int, seed: int) -> ViewClassifier:
     rows, read = map(np.concatenate, zip(*described, strict=True))
     if not read.any():
         raise InputError(f"{', '.join(view.signals)} are never read together while an activity is labelled")
-    knots = np.quantile(rows[np.flatnonzero(read)[:: read.sum() // 5000 + 1]], np.linspace(0, 1, KNOTS), axis=0)
+    knots = np.quantile(rows[np.flatnonzero(read)[:: read.sum() // 5000 + 1]], np.linspace(0, 1, QUANTILES), axis=0)
     knots = np.ascontiguousarray(knots.T, np.float32)
     offsets = np.zeros((len(rows), count), np.float32)
     recipe = RECIPE._replace(steps=min(RECIPE.steps, 200 + len(rows) // 20))
-    return Expert(view, knots, network.fit(views.ranked(rows, knots), classes, read * 1.0, offsets, recipe, seed))
+    return ViewClassifier(
+        view, knots, network.fit(views.quantile_codes(rows, knots), classes, read * 1.0, offsets, recipe, seed)
+    )
 
 
 def _transitions(stretches: list[np.ndarray], count: int) -> np.ndarray:

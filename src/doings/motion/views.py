@@ -1,13 +1,13 @@
-"""Ways to describe a window. Each errs on different people, so together they err on few."""
+"""The features of a window, along the device's axes or the body's. Classifiers of the two make different errors."""
 
 import numpy as np
 
 from doings.core.jit import kernel
-from doings.motion.signals import FORCE, TURNING
+from doings.motion.signals import ROTATION, TOTAL_ACCELERATION
 from doings.numeric import statistics
 
 LAG = 0.12  # seconds; which signal leads which tells stairs up from stairs down
-SLANT_COPIES = 4
+TILT_COPIES = 4
 _KEPT = [
     at for at, name in enumerate(statistics.NAMES) if name not in ("sum", "mean_abs_dev", "zero_crossings", "energy")
 ]
@@ -17,25 +17,25 @@ Windows = dict[str, np.ndarray]
 
 
 def in_body_frame(windows: Windows, rate: float) -> np.ndarray:
-    """Along up, the main horizontal axis of movement, and the third: the same however the device is turned.
+    """Features along gravity, the principal horizontal axis of movement, and their cross product.
 
-    Only its slant is added, without which postures look alike. That is all there is to tell them by, among hundreds
-    of features, so it is repeated.
+    Those do not depend on how the device is turned. Its tilt is added, since nothing else tells postures apart, and
+    is repeated so that it is not lost among hundreds of features.
     """
-    force = windows[FORCE]
+    force = windows[TOTAL_ACCELERATION]
     up = force.mean(-1)
     up /= np.linalg.norm(up, axis=1, keepdims=True) + 1e-9
-    moving = windows.get(TURNING, force)
+    moving = windows.get(ROTATION, force)
     level = moving - up[..., None] * (up[:, None] @ moving)
     main = np.linalg.eigh(level @ level.transpose(0, 2, 1))[1][..., -1]
     along = (main[:, None] @ level)[:, 0]
     main *= np.where((along * along * along).sum(-1, keepdims=True) < 0, -1, 1)  # towards the sharper swing
     axes = np.stack([up, main, np.cross(up, main)], 1)
-    turned = as_read({name: axes @ values for name, values in windows.items()}, rate)
-    return np.hstack([turned, np.abs(up), np.tile(up, SLANT_COPIES)])
+    turned = in_device_frame({name: axes @ values for name, values in windows.items()}, rate)
+    return np.hstack([turned, np.abs(up), np.tile(up, TILT_COPIES)])
 
 
-def as_read(windows: Windows, rate: float) -> np.ndarray:
+def in_device_frame(windows: Windows, rate: float) -> np.ndarray:
     """Statistics, spectra and correlations of every axis, and of each vector's size."""
     sizes = [np.sqrt(np.einsum("wat,wat->wt", axes, axes))[:, None] for axes in windows.values() if axes.shape[1] == 3]
     signals = np.hstack([*windows.values(), *sizes])
@@ -44,19 +44,19 @@ def as_read(windows: Windows, rate: float) -> np.ndarray:
     firsts = np.arange(count * width) * size
     spectra = statistics.spectra(signals, rate)
     spectra[..., 2:] /= spectra[..., 2:].sum(-1, keepdims=True) + 1e-9
-    few = signals[:, :16]  # pairs grow as the square
+    paired = signals[:, :16]  # pairs grow as the square
     parts = (
         statistics.statistics(signals.ravel(), firsts, firsts + size)[:, _KEPT],
         spectra,
-        statistics.correlations(few, few)[:, *np.triu_indices(few.shape[1], 1)],
-        statistics.correlations(few[..., lag:], few[..., :-lag]),
+        statistics.correlations(paired, paired)[:, *np.triu_indices(paired.shape[1], 1)],
+        statistics.correlations(paired[..., lag:], paired[..., :-lag]),
     )
     return np.hstack([part.reshape(count, -1) for part in parts], dtype=np.float32)
 
 
 @kernel
-def ranked(rows: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """Each value as a byte: its place among its feature's knots. Units and outliers then cease to matter."""
+def quantile_codes(rows: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """A quantile transform to bytes: each value's place among its feature's `knots`, which are quantiles."""
     result = np.empty(rows.shape, np.uint8)
     last = knots.shape[1] - 1
     for row in range(len(rows)):

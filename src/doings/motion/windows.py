@@ -9,8 +9,8 @@ from doings.core import clock
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.motion import signals
-from doings.motion.recording import Recording, Signal, activities_at, period_of, triads
-from doings.motion.resampling import evenly
+from doings.motion.recording import MotionRecording, Signal, activities_at, period_of, triads
+from doings.motion.resampling import resampled
 from doings.numeric import statistics
 
 GROUPS = "time", "statistics", "magnitudes", "spectra", "correlations", "distance"
@@ -20,7 +20,7 @@ _BLOCK = 2**17  # values resampled at a time
 Columns = dict[str, np.ndarray]
 
 
-def sliding(recording: Recording, seconds: float, step: float) -> tuple[np.ndarray, np.ndarray]:
+def sliding(recording: MotionRecording, seconds: float, step: float) -> tuple[np.ndarray, np.ndarray]:
     """The starts and ends of whole windows inside each stretch. A shorter stretch is one window."""
     length = round(seconds * SECOND)
     stride = round(step * SECOND)
@@ -32,7 +32,7 @@ def sliding(recording: Recording, seconds: float, step: float) -> tuple[np.ndarr
     return starts, np.minimum(starts + length, ends.repeat(counts))
 
 
-def table(recording: Recording, starts: np.ndarray, ends: np.ndarray, groups: set[str]) -> pl.DataFrame:
+def table(recording: MotionRecording, starts: np.ndarray, ends: np.ndarray, groups: set[str]) -> pl.DataFrame:
     """A row for each half-open window. Its activity is the one at its middle."""
     vectors = triads(recording.channels)
     columns: Columns = {}
@@ -48,10 +48,10 @@ def table(recording: Recording, starts: np.ndarray, ends: np.ndarray, groups: se
             )
             columns |= {f"{name}_{kind}": column for kind, column in zip(statistics.NAMES, found.T, strict=True)}
         if "spectra" in groups:
-            found = _evenly_described((time, values), starts, ends)
+            found = _resampled_features((time, values), starts, ends)
             columns |= {f"{name}_{kind}": column for kind, column in zip(statistics.SPECTRAL, found.T, strict=True)}
     for name, axes in vectors.items() if "correlations" in groups else ():
-        found = _evenly_described(recording.readings(*axes), starts, ends)
+        found = _resampled_features(recording.readings(*axes), starts, ends)
         columns |= {f"{name}_{a}{b}_correlation": r for (a, b), r in zip(combinations("xyz", 2), found.T, strict=True)}
     if "distance" in groups and (place := signals.position(recording)):
         columns |= _travel(place, starts, ends)
@@ -78,7 +78,7 @@ def _time_features() -> dict[str, pl.Expr]:
     }
 
 
-def _evenly_described(signal: Signal, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+def _resampled_features(signal: Signal, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """At the signal's usual rate: the spectrum of a channel, or the correlations between a vector's axes."""
     time, values = signal
     period = period_of(time)
@@ -88,7 +88,7 @@ def _evenly_described(signal: Signal, starts: np.ndarray, ends: np.ndarray) -> n
         rows = np.flatnonzero(sizes == size)
         for block in np.array_split(rows, min(len(rows) * size // _BLOCK + 1, len(rows))):
             spans = np.column_stack([starts[block], ends[block]])
-            windows = evenly(signal, spans.mean(1), np.diff(spans)[:, 0] / size, spans, size)
+            windows = resampled(signal, spans.mean(1), np.diff(spans)[:, 0] / size, spans, size)
             if len(values) == 3:
                 result[block] = statistics.correlations(windows, windows)[:, *np.triu_indices(3, 1)]
             else:
@@ -104,6 +104,6 @@ def _travel(place: Signal, starts: np.ndarray, ends: np.ndarray) -> Columns:
     last = np.searchsorted(time, ends) - 1
     fixed = np.where(last >= first, 1, np.nan)
     first, last = np.clip([first, last], 0, len(time) - 1)
-    so_far = np.append(0, signals.steps(degrees).cumsum())
-    straight = signals.steps(degrees[:, np.column_stack([first, last])])[:, 0]
+    so_far = np.append(0, signals.distances(degrees).cumsum())
+    straight = signals.distances(degrees[:, np.column_stack([first, last])])[:, 0]
     return {"distance": (so_far[last] - so_far[first]) * fixed, "displacement": straight * fixed}

@@ -1,4 +1,4 @@
-"""What can be said of the values in a window."""
+"""Statistics, spectra and correlations of windows of values."""
 
 import numpy as np
 
@@ -16,10 +16,10 @@ _BLOCK = 2**16  # values sorted at a time, so that they stay in the cache
 def statistics(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
     """A row of `NAMES` for each window values[first:last]; NaN for an empty one."""
     result = np.full((len(first), len(NAMES)), np.nan)
-    order = np.argsort(first - last, kind="stable")[: np.count_nonzero(last > first)]  # the longest first
-    while len(order):
-        longest = last[order[0]] - first[order[0]]
-        block, order = np.split(order, [_BLOCK // longest + 1])
+    ordered = np.argsort(first - last, kind="stable")[: np.count_nonzero(last > first)]  # the longest first
+    while len(ordered):
+        longest = last[ordered[0]] - first[ordered[0]]
+        block, ordered = np.split(ordered, [_BLOCK // longest + 1])
         ranked = _padded(values, first[block], last[block], longest)
         ranked.sort()  # NumPy's sort uses vector instructions, and Numba's does not
         result[block] = _describe(values, first[block], last[block], ranked)
@@ -70,26 +70,30 @@ def _describe(values: np.ndarray, first: np.ndarray, last: np.ndarray, ranked: n
         window = values[first[row] : last[row]]
         size = len(window)
         total = np.float64(window.sum())
-        order = ranked[row, :size]
-        flat = order[0] == order[-1]
-        mean = order[0] if flat else total / size
-        median = _quantile(order, 0.5)
-        spread = second = third = fourth = change = 0.0
+        ordered = ranked[row, :size]
+        flat = ordered[0] == ordered[-1]
+        mean = ordered[0] if flat else total / size
+        median = _quantile(ordered, 0.5)
+        absolute = 0.0
+        second = 0.0
+        third = 0.0
+        fourth = 0.0
+        change = 0.0
         previous = window[0]
         for value in window:
-            off = value - mean
-            spread += abs(off)
-            second += off * off
-            third += off * off * off
-            fourth += off * off * (off * off)
+            deviation = value - mean
+            absolute += abs(deviation)
+            second += deviation * deviation
+            third += deviation * deviation * deviation
+            fourth += deviation * deviation * (deviation * deviation)
             change += abs(value - previous)
             previous = value
         variance = second / size
         pairs = max(size - 1, 1)
         found = (
-            np.float64(order[-1]), np.float64(order[0]), total, mean, median, np.sqrt(second / pairs), spread / size,
-            _median_distance(order, median), _crossings(window, median), _crossings(window, mean),
-            _quantile(order, 0.75) - _quantile(order, 0.25),
+            np.float64(ordered[-1]), np.float64(ordered[0]), total, mean, median, np.sqrt(second / pairs),
+            absolute / size, _median_distance(ordered, median), _crossings(window, median), _crossings(window, mean),
+            _quantile(ordered, 0.75) - _quantile(ordered, 0.25),
             0.0 if flat else third / size / (variance * np.sqrt(variance)),
             0.0 if flat else fourth / size / (variance * variance) - 3,
             variance + mean * mean, change / pairs,
@@ -109,24 +113,24 @@ def _crossings(window: np.ndarray, level: float) -> float:
 
 
 @kernel
-def _quantile(order: np.ndarray, share: float) -> float:
-    place = share * (len(order) - 1)
+def _quantile(ordered: np.ndarray, share: float) -> float:
+    place = share * (len(ordered) - 1)
     below = int(place)
-    return order[below] + (order[min(below + 1, len(order) - 1)] - order[below]) * (place - below)
+    return ordered[below] + (ordered[min(below + 1, len(ordered) - 1)] - ordered[below]) * (place - below)
 
 
 @kernel
-def _median_distance(order: np.ndarray, median: float) -> float:
+def _median_distance(ordered: np.ndarray, median: float) -> float:
     """The k values nearest the median lie side by side, so a binary search finds them with no second sort."""
     total = 0.0
-    for count in ((len(order) + 1) // 2, len(order) // 2 + 1):
+    for count in ((len(ordered) + 1) // 2, len(ordered) // 2 + 1):
         low = 0
-        high = len(order) - count
+        high = len(ordered) - count
         while low < high:
             middle = (low + high) // 2
-            if median - order[middle] > order[middle + count] - median:
+            if median - ordered[middle] > ordered[middle + count] - median:
                 low = middle + 1
             else:
                 high = middle
-        total += max(median - order[low], order[low + count - 1] - median)
+        total += max(median - ordered[low], ordered[low + count - 1] - median)
     return total / 2

@@ -11,7 +11,7 @@ from doings.core.tracker import Data
 _BLOCK = 2048  # rows taken through one tree before the next, so that both stay in the cache
 
 
-class Fork(NamedTuple):
+class TreeNode(NamedTuple):
     """A node of a tree, in words."""
 
     node: int
@@ -72,14 +72,14 @@ class Trees(NamedTuple):
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return _vote(np.ascontiguousarray(rows, np.float32), *self)
 
-    def forks(self, features: Sequence[str], classes: Sequence[str], depth: int | None = None) -> Iterator[Fork]:
+    def forks(self, features: Sequence[str], classes: Sequence[str], depth: int | None = None) -> Iterator[TreeNode]:
         """The first tree from its root, depth first; below `depth` forks it is cut short."""
         waiting = [(int(self.roots[0]), -1, 0, "")]
         while waiting:
             node, parent, level, condition = waiting.pop()
             leaf = bool(self.feature[node] < 0 or level == depth)
             best = self.shares[node].argmax()
-            yield Fork(node, parent, level, condition, classes[best], float(self.shares[node, best]), leaf)
+            yield TreeNode(node, parent, level, condition, classes[best], float(self.shares[node, best]), leaf)
             if not leaf:
                 name = features[self.feature[node]]
                 threshold = self.threshold[node]

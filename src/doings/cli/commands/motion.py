@@ -51,7 +51,7 @@ def train(
     """Learn activities from labelled recordings."""
     model = doings.motion.train(files, _labels(labels, reading), seed=seed, **reading)
     model.save(out)
-    tell(f"learned {len(model.activities)} activities from {', '.join(model.experts[-1].view.signals)}")
+    tell(f"learned {len(model.activities)} activities from {', '.join(model.classifiers[-1].view.signals)}")
 
 
 @motion.command()

@@ -17,8 +17,8 @@ from doings.core.errors import InputError
 from doings.core.progress import track
 from doings.core.tabular import Tabular
 from doings.evaluation import metrics
-from doings.evaluation.imbalance.methods import CLASSIFIERS, REMEDIES, Learner, resampled, scored
-from doings.evaluation.imbalance.tables import Table, own, published_in
+from doings.evaluation.imbalance.methods import CLASSIFIERS, REMEDIES, EncodedClassifier, resampled, scored
+from doings.evaluation.imbalance.tables import RareClassTable, published_in, read_own
 from doings.imbalance.table import embedding
 from doings.io.options import ReadOptions
 from doings.io.writing import write
@@ -29,7 +29,7 @@ FALSE_RATES = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Tabular):
+class ImbalanceComparison(Tabular):
     scores: pl.DataFrame
     curves: pl.DataFrame
     """ROC curves, averaged over the folds."""
@@ -59,7 +59,7 @@ def compare_imbalance(
     enough: int | None = None,
     seed: int = 0,
     **options: Unpack[ReadOptions],
-) -> Comparison:
+) -> ImbalanceComparison:
     """Compare on a folder of the paper's UCI tables, or on one file or frame whose `rare` class is COLUMN=VALUE.
 
     As in the paper, every method sees numbers in `bins` bins; 0 leaves them as they are. Of the five folds, only as
@@ -70,14 +70,14 @@ def compare_imbalance(
     if rare is None and isinstance(source, str | Path) and Path(source).is_dir():
         tables = published_in(Path(source), seed)
     else:
-        tables = [own(source, rare, **options)]
+        tables = [read_own(source, rare, **options)]
     trials = [(table, *fold) for table in tables for fold in _folds(table, enough, seed)]
     outcomes = defaultdict(list)
     for (table, train, test), remedy in track(list(product(trials, remedies)), "Comparing"):
         values = _binned(table, train, bins)
         X, y = resampled(remedy, values[train], table.rare[train].astype(int), table.categorical, seed)
         for name in classifiers:
-            score = scored(remedy, Learner(name, table.categorical, seed), X, y, values[test])
+            score = scored(remedy, EncodedClassifier(name, table.categorical, seed), X, y, values[test])
             outcomes[table.name, name, remedy].append(
                 (table.rare[test], score > 0, metrics.roc(table.rare[test], score))
             )
@@ -86,7 +86,9 @@ def compare_imbalance(
         for cell, folds in outcomes.items()
     )
     curves = rows.select("table", "classifier", "remedy", false_rate=FALSE_RATES.tolist(), true_rate="curve")
-    return Comparison(rows.drop("curve"), curves.explode("false_rate", "true_rate"), pl.concat(map(_overlap, tables)))
+    return ImbalanceComparison(
+        rows.drop("curve"), curves.explode("false_rate", "true_rate"), pl.concat(map(_overlap, tables))
+    )
 
 
 def _chosen(names: Sequence[str] | None, known: Sequence[str]) -> Sequence[str]:
@@ -95,7 +97,7 @@ def _chosen(names: Sequence[str] | None, known: Sequence[str]) -> Sequence[str]:
     return list(dict.fromkeys(names or known))
 
 
-def _folds(table: Table, enough: int | None, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def _folds(table: RareClassTable, enough: int | None, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     count = table.rare.sum()
     if not FEWEST <= count < len(table.rare) / 2:
         found = f"{count} of {len(table.rare)} rows are of the rare class"
@@ -104,7 +106,7 @@ def _folds(table: Table, enough: int | None, seed: int) -> list[tuple[np.ndarray
     return list(islice(folds, ceil(FOLDS * enough / count) if enough else None))
 
 
-def _binned(table: Table, train: np.ndarray, bins: int) -> np.ndarray:
+def _binned(table: RareClassTable, train: np.ndarray, bins: int) -> np.ndarray:
     """Columns with more values than bins, in bins of equal width over the training rows' range."""
     values = table.values.copy()
     for column in np.flatnonzero(~table.categorical):
@@ -126,7 +128,7 @@ def _scores(truth: Sequence[np.ndarray], said: Sequence[np.ndarray], curves: Seq
     }
 
 
-def _overlap(table: Table) -> pl.DataFrame:
+def _overlap(table: RareClassTable) -> pl.DataFrame:
     """The classes weigh the same. A table of every combination of its categories has no main axes otherwise."""
     space = np.pad(embedding(table.categorical).fit_transform(table.values), ((0, 0), (0, 2)))  # one column has three
     common = np.flatnonzero(~table.rare)

@@ -79,7 +79,7 @@ CLASSIFIERS = {
 REMEDIES = ("none", "threshold", "smote", "smoteboost", "rusboost", "tomek", "clusbus", "racog", "wracog")
 
 
-class Learner(ClassifierMixin, BaseEstimator):
+class EncodedClassifier(ClassifierMixin, BaseEstimator):
     """A named classifier behind its encoding. Unlike a pipeline it takes weights, as boosting needs."""
 
     def __init__(self, name: str, categorical: np.ndarray, random_state: int | None = None) -> None:
@@ -125,7 +125,7 @@ def resampled(remedy: str, X: np.ndarray, y: np.ndarray, categorical: np.ndarray
     return X, y
 
 
-def scored(remedy: str, learner: Learner, X: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
+def scored(remedy: str, learner: EncodedClassifier, X: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
     """A score for each test row: above zero, it is taken for rare."""
     seed = learner.random_state
     shared: dict[str, Any] = {"categorical_features": learner.categorical, "random_state": seed}

@@ -14,7 +14,7 @@ from doings.io.numeric_columns import numeric_columns
 from doings.io.options import ReadOptions
 
 
-class Published(NamedTuple):
+class UciTable(NamedTuple):
     """The paper gives only each rare class's share. These are the classes that have that share."""
 
     column: int
@@ -24,31 +24,33 @@ class Published(NamedTuple):
 
 
 PUBLISHED = {
-    "abalone": Published(-1, ("6",)),
-    "car": Published(-1, ("good",)),
-    "nursery": Published(-1, ("very_recom", "recommend")),
-    "letter-recognition": Published(0, ("R",)),
-    "connect-4": Published(-1, ("loss",), (4500, 500)),  # any class fits a sample; this one fits the paper's scores
+    "abalone": UciTable(-1, ("6",)),
+    "car": UciTable(-1, ("good",)),
+    "nursery": UciTable(-1, ("very_recom", "recommend")),
+    "letter-recognition": UciTable(0, ("R",)),
+    "connect-4": UciTable(-1, ("loss",), (4500, 500)),  # any class fits a sample; this one fits the paper's scores
 }
 
 
-class Table(NamedTuple):
+class RareClassTable(NamedTuple):
+    """`values` are coded rows. `categorical` marks columns, and `rare` marks rows."""
+
     name: str
     values: np.ndarray
     categorical: np.ndarray
     rare: np.ndarray
 
     @classmethod
-    def of(cls, name: str, frame: pl.DataFrame, rare: np.ndarray) -> "Table":
+    def of(cls, name: str, frame: pl.DataFrame, rare: np.ndarray) -> "RareClassTable":
         """A missing number counts as its column's median."""
         number = pl.selectors.numeric().cast(pl.Float64)
         finite = pl.when(number.is_finite()).then(number)
-        rows = frame.with_columns(finite.fill_null(finite.median()).fill_null(0)).to_pandas()
+        rows = frame.with_columns(finite.fill_null(finite.median()).fill_null(0))
         coding = Coding(rows)
         return cls(name, coding.encode(rows), coding.categorical, np.asarray(rare, bool))
 
 
-def published_in(folder: Path, seed: int) -> list[Table]:
+def published_in(folder: Path, seed: int) -> list[RareClassTable]:
     """Those of the UCI repository's files that are in `folder`, gzipped or not."""
     found = {name: sorted(folder.glob(f"{name}.data*")) for name in PUBLISHED}
     if not any(found.values()):
@@ -56,7 +58,7 @@ def published_in(folder: Path, seed: int) -> list[Table]:
     return [_published(name, paths[0], seed) for name, paths in found.items() if paths]
 
 
-def own(source: Any, rare: str | None, **options: Unpack[ReadOptions]) -> Table:
+def read_own(source: Any, rare: str | None, **options: Unpack[ReadOptions]) -> RareClassTable:
     """A file or frame with a header, in which `rare` is COLUMN=VALUE."""
     asked, _, value = map(str.strip, (rare or "").partition("="))
     table = tables.Table.open(File.of(source, options), [asked])
@@ -72,10 +74,10 @@ def own(source: Any, rare: str | None, **options: Unpack[ReadOptions]) -> Table:
         if len(labels) == frame.width:
             raise InputError("no column holds numbers or categories", table.file.name)
         warn(f"left out, as text that differs in most rows: {', '.join(labels)}")
-    return Table.of(Path(table.file.name).name, frame.drop(labels), is_rare.to_numpy())
+    return RareClassTable.of(Path(table.file.name).name, frame.drop(labels), is_rare.to_numpy())
 
 
-def _published(name: str, path: Path, seed: int) -> Table:
+def _published(name: str, path: Path, seed: int) -> RareClassTable:
     column, names, sample = PUBLISHED[name]
     file = File(path, {})
     cells = [f"column_{at}" for at in range(file.head.partition("\n")[0].count(",") + 1)]
@@ -91,4 +93,4 @@ def _published(name: str, path: Path, seed: int) -> Table:
         rare = rare[rows]
     numbers = (cells.cast(pl.Float64, strict=False) for cells in frame)
     frame = frame.with_columns(cells for cells in numbers if not cells.has_nulls())
-    return Table.of(name, frame.drop(classes.name), rare)
+    return RareClassTable.of(name, frame.drop(classes.name), rare)

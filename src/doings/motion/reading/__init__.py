@@ -10,10 +10,10 @@ from doings.io.files import File
 from doings.io.options import ReadOptions
 from doings.io.reading import renamed
 from doings.motion.reading import exports, parts
-from doings.motion.recording import Recording
+from doings.motion.recording import MotionRecording
 
 
-def read_recordings(source: Any, **options: Unpack[ReadOptions]) -> list[Recording]:
+def read_recordings(source: Any, **options: Unpack[ReadOptions]) -> list[MotionRecording]:
     """From a file, a frame, an app's export as a folder or a zip, or a folder of any of those.
 
     A table with a column of people gives a recording for each.
@@ -48,10 +48,10 @@ def entries(folder: Path) -> list[Path]:
     return sorted(path for path in visible if path.is_dir() or path.suffix.lower() in kinds)
 
 
-def _by_person(found: list[pl.DataFrame], zone: str | None, source: str) -> list[Recording]:
+def _by_person(found: list[pl.DataFrame], zone: str | None, source: str) -> list[MotionRecording]:
     people = pl.concat(part["person"] for part in found).unique(maintain_order=True)
     recordings = []
     for person in people:
         frame = parts.merged([part.filter(pl.col("person").eq_missing(person)).drop("person") for part in found])
-        recordings.append(Recording(frame, zone, source if len(people) == 1 else f"{source} ({person})", person))
+        recordings.append(MotionRecording(frame, zone, source if len(people) == 1 else f"{source} ({person})", person))
     return recordings

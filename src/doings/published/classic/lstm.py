@@ -26,13 +26,13 @@ LAYERS = ("online", "forward", "backward")
 
 
 class LstmSettings(SliceSettings):
-    """Chosen within the training days of real homes."""
+    """Chosen within the training days of five real homes. Four times the updates scored no better."""
 
     units: Annotated[int, Field(ge=1, le=1024)] = 64
     length: PositiveInt = 24
     """Slices in a training sequence."""
     batch: PositiveInt = 64
-    updates: PositiveInt = 600
+    updates: PositiveInt = 400
     rate: Annotated[float, Field(gt=0, le=1)] = 0.01
     """Adam's learning rate at the start. It falls to zero along a cosine."""
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.5
