@@ -7,6 +7,7 @@ import pytest
 import doings
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.pipeline.messages import CARER, RESIDENT
+from doings.pipeline.notice_kinds import URGENT
 from doings.server import engine as engine_module
 from doings.server import wiring
 from doings.server.clocks import Clock
@@ -86,7 +87,8 @@ def test_an_event_costs_the_store_as_little_after_a_year_as_on_the_first_day(sta
     service.engine.record([(time + day * DAY, *rest) for day in range(1, 364) for time, *rest in thinned])
     asyncio.run(PromptSender(service, None).poll())
     last = cost(service, 364)
-    assert last == pytest.approx(first, rel=0.5)
+    assert last[0] == pytest.approx(first[0], rel=0.5)
+    assert last[1] < 5 * first[1]  # it holds what was learned from the last weeks
 
 
 def test_events_that_queue_while_the_loop_is_held_up_are_not_late(start, monkeypatch):
@@ -154,6 +156,19 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing_acknowledged(start):
     service.engine.record(homes.days(2, 3))
     unbroken.engine.record(homes.days(1, 3))
     assert (output(service), service.engine.status().fault) == (output(unbroken), None)
+
+
+def test_the_hours_lost_to_a_full_disk_are_an_outage_not_stillness(start):
+    service = start(homes.home(care=True))
+    service.engine.record(homes.a_meal_then_the_sofa(at("12:00")))
+    service.store.db.execute(f"PRAGMA max_page_count = {service.store.value('PRAGMA page_count')}")
+    with pytest.raises(StoreError):
+        service.engine.record([reading for reading in homes.days(1, 1) if at("12:05") < reading[0] < at("21:00")])
+    assert service.engine.status().fault_since == at("12:00")
+    service.store.db.execute("PRAGMA max_page_count = 1000000")
+    service.tick(at("21:00"))
+    assert service.history.said("state", at("13:00"), at("21:00")).label.to_list() == ["unknown"]
+    assert not [message for message in service.messages.between() if message.kind in URGENT]
 
 
 def test_a_fault_in_a_tracker_loses_no_event(start, monkeypatch):

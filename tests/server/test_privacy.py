@@ -1,11 +1,17 @@
 import asyncio
+import random
+import re
 import zipfile
 
 import doings
-from doings.core.clock import DAY, HOUR
+from doings.core.clock import DAY, HOUR, NEVER, SECOND
+from doings.pipeline.messages import CARER, Message, Outcome
 from doings.pipeline.models import packed
+from doings.pipeline.notice_kinds import URGENT
 from doings.server import privacy
 from doings.server.learning.fitting import learn
+from doings.server.store.database import Store
+from doings.server.store.history import History
 from tests import support
 from tests.server import homes
 
@@ -106,3 +112,81 @@ def test_backup_export_and_forget_from_the_command_line(start, cli, tmp_path):
 def test_an_empty_store_exports(start, tmp_path):
     privacy.export(start(doings.Home()).store.folder, tmp_path / "all.zip")
     assert "events.csv" in zipfile.ZipFile(tmp_path / "all.zip").namelist()
+
+
+def test_no_stale_copy_of_a_forgotten_row_is_left_inside_a_page(start):
+    service = start(doings.Home())
+    readings = [(START + n * SECOND, "s" * (3 + n * 7 % 27), f"secret{n:05}") for n in range(20_000)]
+    random.Random(0).shuffle(readings)
+    with service.store.transaction():
+        service.history.add(readings, -NEVER)
+    service.engine.record([], START + DAY)
+    for first in range(0, 20_000, 2_000):
+        service.forget(START + first * SECOND, START + (first + 1_000) * SECOND)
+    found = {int(number) for number in re.findall(rb"secret(\d{5})", contents(service.store.folder))}
+    assert found == {n for n in range(20_000) if n % 2_000 >= 1_000}
+
+
+def test_forgetting_during_an_export_waits_for_it_without_holding_up_the_service(start):
+    service = start()
+    service.engine.record([*homes.days(1, 2), (START - 2 * DAY, "guest_toothbrush", "ON")])
+
+    async def forget_while_reading(reader):
+        with reader.transaction():
+            History(reader).events()
+            service.forget(START - 2 * DAY, START - 2 * DAY + HOUR)
+            erased = asyncio.create_task(service.erased())
+            await asyncio.sleep(0.2)
+            assert not erased.done()
+            assert service.engine.record(homes.days(3, 3)[:5]) == 5
+        await erased
+
+    with Store(service.store.folder, write=False) as reader:
+        asyncio.run(forget_while_reading(reader))
+        assert b"guest_toothbrush" not in contents(service.store.folder)
+
+
+def test_a_message_goes_with_the_day_that_it_describes(start):
+    service = start()
+    service.engine.record(homes.days(1, 5))
+    daily = [Message(day + 9 * HOUR, CARER, "daily", "daily", "", since=day - DAY) for day in (START, START + DAY)]
+    service.messages.add(daily)
+    service.forget(START - DAY, START - HOUR)
+    assert [message.time for message in service.messages.between(audience=CARER)] == [daily[1].time]
+
+
+def test_a_visit_and_a_correction_that_cross_the_edges_are_trimmed_and_no_undo_brings_them_back(start):
+    service = start()
+    service.engine.record(homes.days(1, 5))
+    service.engine.mark_visit(START - HOUR, START + HOUR)
+    undo = service.questions.withdraw(service.questions.correct(START - HOUR, START + 3 * HOUR, "working"))
+    service.forget(START, START + 2 * HOUR)
+    service.questions.restore(undo)
+    assert [visit[1:] for visit in service.history.marked_visits()] == [(START - HOUR, START)]
+    spans = service.history.answers().to_timeline().frame.select("start", "end").rows()
+    assert spans == [(START - HOUR, START), (START + 2 * HOUR, START + 3 * HOUR)]
+
+
+def test_after_forgetting_today_the_state_is_unknown_until_a_sensor_is_used(start):
+    afternoon = START + 15 * HOUR
+    service = start(homes.home(care=True))
+    service.engine.record([reading for reading in homes.days(1, 4) if reading[0] < afternoon], afternoon)
+    assert service.forget(START, END) == (START, afternoon + 1)
+    service = start(homes.home(care=True))
+    service.was_blind(afternoon + 2, afternoon + HOUR)
+    service.engine.record([], afternoon + 2 * HOUR)
+    assert (service.engine.status().state.label, service.engine.connected) == ("unknown", True)
+    assert service.history.timeline("activity", START).label.unique().to_list() == ["unknown"]
+    assert not [message for message in service.messages.between(START) if message.kind in URGENT]
+    service.engine.record(homes.a_meal_then_the_sofa(afternoon + 3 * HOUR))
+    assert service.engine.status().state.label == "active"
+
+
+def test_a_notice_that_is_not_over_neither_lapses_nor_expires(start):
+    service = start(homes.home(live={"keep_days": 2}))
+    service.messages.add([Message(START - 30 * DAY, CARER, "still", "still", "")])
+    service.engine.record(homes.days(1, 5))
+    privacy.expire(service.engine)
+    assert len(service.messages.unsettled(URGENT)) == 1
+    service.messages.add([Outcome(service.engine.now, "still", "Over.")])
+    assert service.messages.unsettled(URGENT) == []

@@ -125,7 +125,7 @@ class Pipeline(Tracker):
     def _announce(self, news: dict[str, list[Change]]) -> Decisions:
         """Tell the followers of changes that no event brought."""
         operations = self.cleaner.update(self._nothing)
-        changes = {track: [] for track in self.present.current} | news
+        changes: dict[str, list[Change]] = {track: [] for track in self.present.current} | news
         return self._follow(operations, changes, self.presence.update(operations))
 
     def _follow(self, operations: Operations, changes: dict[str, list[Change]], presence: Presence) -> Decisions:

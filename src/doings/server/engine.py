@@ -25,7 +25,7 @@ from doings.io.archive import Part
 from doings.pipeline.followers import Followers
 from doings.pipeline.messages import Message, Outcome
 from doings.pipeline.models import Models
-from doings.pipeline.pipeline import Decisions
+from doings.pipeline.pipeline import Decisions, Pipeline
 from doings.presence import STATES
 from doings.server.intake import Intake
 from doings.server.rebuilding import PipelineBuilder
@@ -70,6 +70,8 @@ class Engine:
         self.fault: str | None = None
         self.fault_since: int | None = None
         self.late_events = 0
+        self.pipeline: Pipeline
+        self._unsaved = 0  # readings since the checkpoint
         self._said: list[Message | Outcome] = []
         self._lost_from = NEVER  # the time of the first reading that could not be stored
         self._at_stake_from = NEVER  # the same, should the open transaction fail

@@ -3,6 +3,7 @@
 import logging
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,7 +25,7 @@ from doings.server.status import iso
 from doings.server.store import erasing, misdated
 from doings.server.store.answers import Answers
 from doings.server.store.archives import Archives
-from doings.server.store.database import Store
+from doings.server.store.database import Store, StoreError
 from doings.server.store.history import FORGOTTEN, PAUSED, Gap, History, Reading
 from doings.server.store.messages import Messages
 
@@ -67,11 +68,12 @@ def forget(engine: Engine, start: int, end: int, now: int) -> tuple[int, int]:
         marks = _outage_marks(engine, start, stored_end)
         erasing.forget(engine.store, start, stored_end)
         history.add_gap(Gap(start, end, FORGOTTEN))
-        history.add(marks, NEVER)
         kept = {name: last for name, last in engine.latest.items() if not start <= last[0] < stored_end}
-        engine.intake.latest = kept | history.latest(sensors=engine.latest.keys() - kept.keys() | {WHOLE_HOME})
+        engine.intake.latest = kept | history.latest_of(engine.latest.keys() - kept.keys(), start)
+        engine.intake.remember(history.add(marks, NEVER))
         engine.rebuild(Models.of(engine.home, given), max(engine.now, stored_end))
-    engine.store.scrub()
+    with suppress(StoreError):  # it is tried again
+        engine.store.scrub()
     return start, end
 
 
@@ -81,7 +83,9 @@ def _outage_marks(engine: Engine, start: int, end: int) -> list[Reading]:
     first = max(start, history.first_time() or end)
     if first >= end:
         return []
-    _time, mark = history.latest(end, [WHOLE_HOME]).get(WHOLE_HOME, (0, AVAILABLE))
+    marked_at, mark = engine.latest.get(WHOLE_HOME, (-NEVER, AVAILABLE))
+    if marked_at >= end:
+        marked_at, mark = history.latest_of([WHOLE_HOME], end).get(WHOLE_HOME, (-NEVER, AVAILABLE))
     if meaning(mark)[0] == Word.LOST:  # an outage that had begun goes on
         return [(first, WHOLE_HOME, mark)]
     catalogue = engine.home.catalogue

@@ -52,7 +52,7 @@ class Service:
         self._complaints: dict[str, float] = {}
         self.every(0, self._keep_time)
         self.every(2, self.refitter.poll)
-        self.every(2, lambda: self.store.needs_scrub and self.store.scrub())
+        self.every(30, lambda: self.store.needs_scrub and self.store.scrub())
         self.every(CHECK_SECONDS, self.check_store)
         if clock:
             engine.redate = clock.redated

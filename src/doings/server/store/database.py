@@ -15,6 +15,8 @@ from doings.server.store import schema
 
 FILE = "doings.db"
 BUSY_MILLISECONDS = 5_000
+NEEDS_VACUUM = "needs_vacuum"
+"""The setting that says that something was forgotten since the file was last rewritten."""
 CARRIED_FILES = "carried_files"
 """The setting in which a backup holds the small files that lay beside the store."""
 
@@ -177,6 +179,9 @@ class Store:
         self.db.execute("PRAGMA busy_timeout = 0")
         try:
             self.needs_scrub = True
+            if self.get(NEEDS_VACUUM):  # secure_delete misses the stale copies that moving rows between pages leaves
+                self.rows("VACUUM")
+                self.set(NEEDS_VACUUM, False)
             self.needs_scrub = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
             return not self.needs_scrub
         finally:

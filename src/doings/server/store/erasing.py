@@ -7,7 +7,7 @@ from doings.core.language import N_
 from doings.core.spans import UNKNOWN, Change
 from doings.core.tracks import ALONE, VISIT
 from doings.pipeline.notice_kinds import WATCHED
-from doings.server.store.database import Store
+from doings.server.store.database import NEEDS_VACUUM, Store
 from doings.server.store.history import FORGOTTEN, History
 
 OUTCOME_FORGOTTEN = N_("How it ended was forgotten on request.")
@@ -23,6 +23,7 @@ def forget(store: Store, start: int, end: int) -> None:
     sql = "UPDATE messages SET outcome = ?3, outcome_time = ?1 WHERE outcome_time >= ?1 AND outcome_time < ?2"
     store.write(sql, start, end, OUTCOME_FORGOTTEN)
     store.write("DELETE FROM models")
+    store.set(NEEDS_VACUUM, True)
 
 
 def expire(store: Store, cutoff: int) -> None:

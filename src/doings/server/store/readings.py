@@ -78,12 +78,15 @@ class Readings:
         """The readings that were stored after that one, each with whether it was late."""
         return self.store.rows("SELECT time, sensor, value, late FROM events WHERE id > ?", last_id)
 
-    def latest(self, until: int = NEVER, sensors: Collection[str] | None = None) -> dict[str, tuple[int, str]]:
-        """Each sensor's last time and value before `until`. It may pass over every reading."""
-        among, names = _among(sensors)
-        last_times = f"SELECT max(time), sensor FROM events WHERE time < ? {among} GROUP BY sensor"
-        sql = f"SELECT time, sensor, value FROM events WHERE (time, sensor) IN ({last_times}) ORDER BY id"
-        return {sensor: (time, value) for time, sensor, value in self.store.rows(sql, until, *names)}
+    def latest(self) -> dict[str, tuple[int, str]]:
+        """Each sensor's last time and value. It passes over every reading."""
+        return self._latest(-NEVER, NEVER, None)
+
+    def latest_of(self, sensors: Collection[str], until: int) -> dict[str, tuple[int, str]]:
+        """The last time and value of these sensors before `until`. It is quick if all reported in the week before."""
+        found = self._latest(until - 7 * DAY, until, sensors)
+        missing = [sensor for sensor in sensors if sensor not in found]
+        return found | (self._latest(-NEVER, until, missing) if missing else {})
 
     def start_of_last_days(self, days: int, now: int) -> int:
         """The instant after which lie `days` days that hold readings, up to `now`; -NEVER if there are fewer."""
@@ -95,6 +98,12 @@ class Readings:
                 return -NEVER
             start = (start if last > start - DAY else last) - DAY
         return start
+
+    def _latest(self, start: int, end: int, sensors: Collection[str] | None) -> dict[str, tuple[int, str]]:
+        among, names = _among(sensors)
+        last_times = f"SELECT max(time), sensor FROM events WHERE time >= ? AND time < ? {among} GROUP BY sensor"
+        sql = f"SELECT time, sensor, value FROM events WHERE (time, sensor) IN ({last_times}) ORDER BY id"
+        return {sensor: (time, value) for time, sensor, value in self.store.rows(sql, start, end, *names)}
 
 
 def _among(sensors: Collection[str] | None) -> tuple[str, list[str]]:
