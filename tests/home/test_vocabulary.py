@@ -58,6 +58,7 @@ def test_other_words_are_no_medicine(text):
         ("lock.front_door", {"kind": "contact", "object": "outside_door"}, "lock"),
         ("binary_sensor.front_door_lock", {"kind": "contact", "object": "outside_door"}, "lock"),
         ("door", {"kind": "contact", "aliases": ["lock.front_door"]}, "lock"),
+        ("event.front_door_ding", {"kind": "contact", "object": "outside_door"}, "contact"),
         ("cover.garage", {"kind": "contact", "object": "outside_door"}, "contact"),
         ("binary_sensor.doorbell_motion", {"kind": "motion", "room": "hall"}, "motion"),
     ],

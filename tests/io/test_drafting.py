@@ -123,7 +123,8 @@ def test_a_camera_is_a_bedroom_only_in_an_italian_home():
     assert not registry.draft().home.catalogue["binary_sensor.a"].proves_life
     assert registry.draft(language="it").home.language == "it"
     registry.add("binary_sensor.b", "motion", "Cucina").add("binary_sensor.c", "motion", "Bagno")
-    assert registry.draft().home.catalogue["binary_sensor.a"].room.name == "bedroom"
+    bedroom = registry.add("binary_sensor.camera", "motion").draft().home.catalogue["binary_sensor.camera"]
+    assert (bedroom.room.name, bedroom.proves_life) == ("bedroom", True)
 
 
 @pytest.mark.parametrize(

@@ -116,13 +116,15 @@ class Catalogue:
     def __init__(self, home: "Home") -> None:
         self.vocabulary = Vocabulary(home)
         self._languages = frozenset([home.language[:2].lower()])
-        self._listed = self._with_rooms_by_area([self._resolve(*entry) for entry in home.sensors.items()])
+        self._listed = self._with_rooms_by_area([self.resolve(*entry) for entry in home.sensors.items()])
         self._by_name = {name: sensor for sensor in self._listed for name in (sensor.name, *sensor.aliases)}
         self._trusts_unlisted = not (home.care and home.sensors)
         followed = [sensor for sensor in self._listed if sensor.room and not sensor.is_ignored]
         self.rooms = tuple(dict.fromkeys(sensor.room for sensor in followed))
         """The rooms that have a sensor, each once."""
         self._areas = {sensor.room.name: sensor.area for sensor in followed if sensor.area}
+        self._room_indexes = {room.name: index for index, room in enumerate(self.rooms)}
+        self._room_indexes |= {as_term(area): self._room_indexes[room] for room, area in self._areas.items()}
 
     def __getitem__(self, name: str) -> Sensor:
         """Little is known of a sensor that the home file leaves out, so under care it proves nothing."""
@@ -149,15 +151,16 @@ class Catalogue:
 
     def room_index(self, name: str) -> int:
         """The index in `rooms` of the room or area that a room-name sensor gives, or -1."""
-        meant = self.vocabulary.concept(as_term(name), "room").name
-        by_area = (i for i, room in enumerate(self.rooms) if as_term(self._areas.get(room.name)) == as_term(name))
-        by_name = (i for i, room in enumerate(self.rooms) if room.name == meant)
-        return next(by_area, next(by_name, -1))
+        term = as_term(name)
+        if term not in self._room_indexes:
+            term = self.vocabulary.concept(term, "room").name
+        return self._room_indexes.get(term, -1)
 
-    def _resolve(self, name: str, settings: SensorSettings) -> Sensor:
+    def resolve(self, name: str, settings: SensorSettings) -> Sensor:
+        """What an entry of the home file means. A player or a lock is one, unless its owner vouches for it."""
         names = (name, *settings.aliases)
         kind = settings.kind
-        if kind in ("switch", "contact", None):
+        if kind in ("switch", "contact", None) and not settings.sign_of_life:
             kind = next(filter(None, map(_kind_by_name, names)), kind)
         room = self.vocabulary.concept(settings.room, "room")
         thing = self.vocabulary.concept(settings.object, "alarm" if kind == "alarm" else "object")
@@ -198,8 +201,8 @@ class Catalogue:
         domain, dot, _ = name.partition(".")
         if not dot:
             return False
-        sees_outside = kind in ("motion", "presence", None) and self._cues(name) & {"camera", "doorbell"}
-        return domain in _WORKED_FROM_AFAR or bool(sees_outside)
+        may_be_a_cameras = kind in ("motion", "presence", None) or domain == "event"
+        return domain in _WORKED_FROM_AFAR or (may_be_a_cameras and bool(self._cues(name) & {"camera", "doorbell"}))
 
     def _cues(self, name: str) -> set[str]:
         return {mention.term for mention in mentions(words_of(name), self._languages) if mention.group == "cue"}

@@ -90,7 +90,7 @@ def describe(
     devices_by_id = {device["id"]: device for device in devices}
     areas_by_id = {area.get("area_id") or area["id"]: area for area in areas}
     floor_names = {floor["floor_id"]: floor["name"] for floor in floors}
-    domains = defaultdict(set)
+    domains: dict[tuple, set[str]] = defaultdict(set)
     device_areas = {}
     for entity, entry in registered.items():
         if device_id := entry.get("device_id"):

@@ -81,6 +81,7 @@ def draft(
     residents = behaviour.reconsider(drafted, events) if events is not None else 0
     household.name_owners(drafted)
 
+    catalogue = Home(language=language or "en").catalogue
     sensors = {}
     remarks = {}
     for sensor, decision in drafted:
@@ -88,6 +89,11 @@ def draft(
             sensors[sensor.name] = {"kind": "ignored"}
             continue
         sensors[sensor.name], guessed = _entry(sensor, decision)
+        if decision.group == "sign":
+            by_default = catalogue.resolve(sensor.name, SensorSettings.model_construct(**sensors[sensor.name]))
+            if not by_default.proves_life:  # its id resembles a machine's, as an Italian bedroom's does a camera's
+                decision.settings["sign_of_life"] = True
+                sensors[sensor.name]["sign_of_life"] = True
         if remark := _remark(sensor, sensors[sensor.name], guessed):
             remarks[sensor.name] = remark
     data = {"timezone": timezone, "language": language or "en", "residents": max(residents, 1), "sensors": sensors}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from doings.home.catalogue import Group
 from doings.home.vocabulary import Concept
@@ -18,7 +19,7 @@ class Decision:
     object: Concept = field(default_factory=Concept)
     guessed: tuple[str, ...] = ()
     """The fields that its owner should check."""
-    settings: dict[str, object] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     """Any other keys of its entry in the home file."""
 
 
