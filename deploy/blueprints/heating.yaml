@@ -2,7 +2,7 @@ blueprint:
   name: Heating by doings
   description: >-
     Warm while someone is up and about, cooler while the household is asleep or away, and warm again in time for
-    their expected waking or return. When doings cannot tell, the home is kept warm.
+    their expected waking or return. When doings cannot tell, or has stopped, the home is kept warm.
   domain: automation
   input:
     thermostat:
@@ -41,6 +41,7 @@ trigger_variables:
   lead: !input lead
 
 variables:
+  thermostat: !input thermostat
   degrees:
     active: !input active
     asleep: !input asleep
@@ -51,18 +52,40 @@ triggers:
   - trigger: state
     entity_id: !input occupancy
     to: ~
+  # With no broker a state outlives doings, and says in `expires_after` for how many seconds to believe it.
   - trigger: template
-    value_template: &due_soon >-
-      {{ has_value(expected) and as_timestamp(states(expected)) - as_timestamp(now()) <= lead * 60 }}
+    value_template: &warm_anyway >-
+      {% set limit = state_attr(occupancy, 'expires_after') %}
+      {% set expired = limit and (now() - states[occupancy].last_reported).total_seconds() > limit %}
+      {% set due = has_value(expected) and as_timestamp(states(expected)) - as_timestamp(now()) <= lead * 60 %}
+      {{ true if expired or due else false }}
   - trigger: template
     value_template: >-
-      {{ not has_value(expected) or as_timestamp(states(expected)) - as_timestamp(now()) > lead * 60 }}
+      {% set limit = state_attr(occupancy, 'expires_after') %}
+      {% set expired = limit and (now() - states[occupancy].last_reported).total_seconds() > limit %}
+      {% set due = has_value(expected) and as_timestamp(states(expected)) - as_timestamp(now()) <= lead * 60 %}
+      {{ false if expired or due else true }}
 
 actions:
   - variables:
-      due_soon: *due_soon
-  - action: climate.set_temperature
-    target:
-      entity_id: !input thermostat
-    data:
-      temperature: "{{ degrees.active if due_soon else degrees.get(states(occupancy), degrees.active) }}"
+      warm_anyway: *warm_anyway
+      target: "{{ degrees.active if warm_anyway else degrees.get(states(occupancy), degrees.active) }}"
+      features: "{{ state_attr(thermostat, 'supported_features') or 0 }}"
+  # Bit 1 is a single target, and bit 2 a range. A thermostat with both takes the range in heat_cool.
+  - if: "{{ features | bitwise_and(2) > 0 and (features | bitwise_and(1) == 0 or is_state(thermostat, 'heat_cool')) }}"
+    then:
+      - action: climate.set_temperature
+        target:
+          entity_id: !input thermostat
+        data:
+          target_temp_low: "{{ target }}"
+          # The cooling end stays where it is, unless that is too close.
+          target_temp_high: >-
+            {% set most = state_attr(thermostat, 'max_temp') %}
+            {{ [[state_attr(thermostat, 'target_temp_high') or most, target + 2] | max, most] | min }}
+    else:
+      - action: climate.set_temperature
+        target:
+          entity_id: !input thermostat
+        data:
+          temperature: "{{ target }}"

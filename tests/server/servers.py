@@ -54,7 +54,10 @@ def own_network():
 
 class Server:
     def __init__(self, command, port, log, env=None):
-        self.command, self.port, self.log, self.env = list(map(str, command)), port, log, os.environ | (env or {})
+        self.command = list(map(str, command))
+        self.port = port
+        self.log = log
+        self.env = os.environ | (env or {})
 
     def start(self):
         with self.log.open("a") as log:
@@ -87,7 +90,8 @@ class Server:
 class Mosquitto(Server):
     def __init__(self, folder):
         support.require(MOSQUITTO, "Mosquitto is not installed")
-        port, config = free_port(), folder / "mosquitto.conf"
+        port = free_port()
+        config = folder / "mosquitto.conf"
         config.write_text(
             f"listener {port} 127.0.0.1\nallow_anonymous true\nuser root\nset_tcp_nodelay true\nlog_type error\n"
             f"persistence true\npersistence_location {folder}/\nmax_queued_messages 200000\n"
@@ -98,7 +102,8 @@ class Mosquitto(Server):
     @contextmanager
     def client(self, *topics):
         """A client whose `heard` lists the topic and text of each message."""
-        client, subscribed = paho.Client(paho.CallbackAPIVersion.VERSION2), []
+        client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+        subscribed = []
         client.heard = []
         client.on_message = lambda _c, _d, message: client.heard.append((message.topic, message.payload.decode()))
         client.on_connect = lambda *_: client.subscribe([(topic, 0) for topic in (*topics, "nothing")])
@@ -117,7 +122,8 @@ class Mosquitto(Server):
 
 class Doings(Server):
     def __init__(self, folder, *options, **env):
-        self.data, port = folder / "store", free_port()
+        self.data = folder / "store"
+        port = free_port()
         command = [sys.executable, "-m", "doings", "serve", "--data", self.data, "--port", port, *options]
         super().__init__(command, port, folder / "doings.log", env)
         self.api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api/", trust_env=False, timeout=90)
@@ -147,7 +153,8 @@ class HomeAssistant(Server):
         (config / "http.json").rename(config / ".storage" / "http")  # what makes it listen on loopback alone
         command = [HOME_ASSISTANT, config / "launch.py", "-c", config, "--skip-pip"]
         super().__init__(command, 8123, folder / "home-assistant.log")
-        self.token, self.api = None, httpx.Client(base_url=self.url, trust_env=False, timeout=90)
+        self.token = None
+        self.api = httpx.Client(base_url=self.url, trust_env=False, timeout=90)
 
     def start(self):
         super().start()
@@ -192,6 +199,12 @@ class HomeAssistant(Server):
     def flip(self, *names):
         for name in names:
             self.post("services/input_boolean/toggle", {"entity_id": f"input_boolean.{name}"})
+
+    def set(self, entity, state, **attributes):
+        self.post(f"states/{entity}", {"state": state, "attributes": attributes})
+
+    def attribute(self, entity, name):
+        return self.entity(entity).get("attributes", {}).get(name)
 
     def performed(self, action):
         """The data of each call to an action of the stand-ins."""

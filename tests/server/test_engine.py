@@ -13,7 +13,6 @@ from doings.server import wiring
 from doings.server.clocks import Clock
 from doings.server.outputs.resident import PromptSender
 from doings.server.service import GRACE_SECONDS
-from doings.server.sources.discovery import welcome
 from doings.server.store.database import StoreError
 from tests import support
 from tests.server import homes
@@ -271,7 +270,7 @@ def test_a_restart_keeps_edits_until_the_home_file_changes(start):
 
 
 def test_a_home_file_of_settings_alone_leaves_the_drafted_sensors(start):
-    welcome(start(doings.Home()).engine, homes.home())
+    start(doings.Home()).engine.set_home(homes.home())
     home = start(doings.Home.from_data({"live": {"notify": "notify.phone"}})).engine.home
     assert (home.live.notify, home.timezone, "fridge" in home.sensors) == ("notify.phone", ZONE, True)
 

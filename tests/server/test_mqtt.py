@@ -16,6 +16,7 @@ from tests.server.servers import Doings, Mosquitto, eventually, own_network
 
 CONTACT = {"type": "binary", "name": "contact", "property": "contact", "value_on": False, "value_off": True}
 OCCUPANCY = {"type": "binary", "name": "occupancy", "property": "occupancy", "value_on": True, "value_off": False}
+RADAR = {"type": "enum", "name": "state", "property": "state", "access": 1, "values": ["none", "presence", "move"]}
 BATTERY = {"type": "numeric", "name": "battery", "property": "battery"}
 
 
@@ -30,6 +31,7 @@ def devices(fridge):
         {"ieee_address": "0x0", "friendly_name": "Coordinator", "definition": None},
         {"ieee_address": "0x1", "friendly_name": fridge, "definition": {"exposes": [CONTACT, BATTERY]}},
         {"ieee_address": "0x2", "friendly_name": "Hall", "definition": {"exposes": [OCCUPANCY, BATTERY]}},
+        {"ieee_address": "0x3", "friendly_name": "Study", "definition": {"exposes": [RADAR]}},
     ])  # fmt: skip
 
 
@@ -56,13 +58,20 @@ def test_zigbee2mqtt(broker, tmp_path):
                 ("bridge/devices", devices("Cooler")),
                 ("Cooler", '{"contact": true}'),
                 ("Cooler/availability", '{"state": "offline"}'),
-                ("Hall", '{"occupancy": true}'),
+                ("Cooler", '{"contact": false}'),  # its cache, as when Zigbee2MQTT restarts
+                *(("Study", json.dumps({"state": state})) for state in ("none", "move", "presence", "none")),
+                ("Hall", '{"occupancy": true, "battery": 80}'),  # which may be a battery report
             ]:
                 client.publish(f"zigbee2mqtt/{topic}", payload)
             eventually(lambda: values(doings, "zigbee:0x2:occupancy"))
-            assert values(doings, "zigbee:0x1:contact") == ["off", "on", "off", "unavailable"]
+            assert values(doings, "zigbee:0x1:contact") == ["unavailable", "off", "on", "off", "unavailable"]
+            assert values(doings, "zigbee:0x3:state") == ["unavailable", "off", "on", "off"]
+            assert doings.get("status")["last_sign"]["sensor"] == "Study state"
             assert doings.get("home")["sensors"] == sensors
             eventually(lambda: "kitchen/fridge contact" in dict(client.heard)["doings/sensor_health"])
+            client.publish("zigbee2mqtt/Cooler/availability", '{"state": "online"}')
+            eventually(lambda: values(doings, "zigbee:0x1:contact")[-1] == "on")
+            assert doings.get("status")["last_sign"]["sensor"] == "Study state"
     assert "Traceback" not in doings.log.read_text()
 
 
@@ -98,6 +107,19 @@ def test_plain_messages_outlive_a_kill_and_a_restart_of_the_broker(broker, tmp_p
             eventually(lambda: len(values(doings, "fridge")) >= len(sent))
             assert [reading for reading in homes.stored(doings.data) if reading[1] == "fridge"] == sent
             assert values(doings, "bedroom/mat") == ["unavailable", "ON"]
+
+
+def test_two_services_on_one_broker_each_get_every_event(broker, tmp_path):
+    folders = [tmp_path / "one", tmp_path / "other"]
+    for folder in folders:
+        folder.mkdir()
+    one, other = (Doings(folder, "--mqtt", broker.url) for folder in folders)
+    with broker.client("doings/service") as client, one, other:
+        eventually(lambda: len(set(client.heard)) == 2)
+        for number in range(20):
+            client.publish("doings/events", json.dumps({"sensor": "counter", "value": f"n{number}"}))
+        eventually(lambda: len(values(one, "counter")) == len(values(other, "counter")) == 20)
+        assert "another doings publishes" in one.log.read_text()
 
 
 def test_a_full_disk_is_told_and_what_comes_meanwhile_is_stored_afterwards(broker, tmp_path):

@@ -50,9 +50,6 @@ class EngineUpdate(NamedTuple):
     said: list[Message | Outcome]
 
 
-Update = EngineUpdate
-
-
 class Engine:
     """Keeps the store and the pipeline in step. Use it from one thread: in the service, the event loop's."""
 

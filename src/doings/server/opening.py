@@ -22,7 +22,7 @@ def open_engine(
     store = Store(folder)
     home = home or (model.home if model else None)
     given = {
-        "given_home": home and home.to_data(),
+        "given_home": home and home.to_data() | home.model_dump(include=home.model_fields_set & {"language"}),
         "given_model": model and hashlib.sha256(packed(model.to_parts())).hexdigest(),
     }
     fresh = store.get("home") is None

@@ -21,3 +21,21 @@ automation:
   - use_blueprint:
       path: heating.yaml
       input: { thermostat: climate.hall }
+  # These follow entities that a test sets by hand.
+  - use_blueprint:
+      path: heating.yaml
+      input: { thermostat: climate.range, occupancy: sensor.doings_test_occupancy, expected: sensor.doings_test_expected }
+  - use_blueprint:
+      path: lights.yaml
+      input:
+        room: binary_sensor.doings_test_room
+        occupancy: sensor.doings_test_occupancy
+        lights: { entity_id: light.ceiling }
+  - use_blueprint:
+      path: watchdog.yaml
+      input: { notify: notify.watchdog, patience: { seconds: 1 } }
+  # The context of an automation with a time trigger has no parent.
+  - alias: Morning coffee
+    triggers: { trigger: time_pattern, seconds: "/1" }
+    conditions: "{{ is_state('sensor.doings_test_timer', 'due') }}"
+    actions: { action: switch.turn_on, target: { entity_id: switch.coffee_machine } }

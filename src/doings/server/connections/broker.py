@@ -1,7 +1,9 @@
 """The connection to the broker. The client's own thread does nothing but hand messages to the event loop."""
 
 import asyncio
+import secrets
 import socket
+import zlib
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,14 +18,17 @@ from pydantic import SecretStr
 
 from doings.core.errors import InputError
 from doings.server.service import Service
-from doings.server.store.database import StoreError
+from doings.server.store.database import Store, StoreError
 
 LARGEST_MESSAGE = 8 * 2**20
-MOST_WAITING, BATCH = 150_000, 1_000
+MOST_WAITING = 150_000
+BATCH = 1_000
 RETRY_SECONDS = 5
 
 
-class Letter(NamedTuple):
+class MqttMessage(NamedTuple):
+    """A message as it was received."""
+
     topic: str
     payload: bytes | bytearray
     time: int
@@ -35,6 +40,8 @@ class Letter(NamedTuple):
 
 
 class Broker:
+    """Stays connected while the service runs, and gives what arrives to `on_messages` in batches."""
+
     def __init__(self, service: Service, url: str, password: SecretStr | None) -> None:
         try:
             parts = urlsplit(url)
@@ -45,15 +52,18 @@ class Broker:
             raise InputError(
                 "the broker must look like mqtt://user@host:1883, with any password in DOINGS_MQTT_PASSWORD"
             )
-        self.service, self.topic = service, service.engine.home.live.topic
-        self.on_letters: Callable[[list[Letter]], None] = lambda _: None
+        self.service = service
+        self.topic = service.engine.home.live.topic
+        self.client_id = _client_id(service.store)
+        self.on_messages: Callable[[list[MqttMessage]], None] = lambda _: None
         self.on_link: list[Callable[[bool], None]] = []
-        self.connected = self.catching_up = False
-        self._letters: deque[Letter] = deque()
+        """Each is told when the connection is made or lost."""
+        self.connected = False
+        self.catching_up = False
+        self._messages: deque[MqttMessage] = deque()
         self._news = asyncio.Event()
-        self._client = client = paho.Client(
-            CallbackAPIVersion.VERSION2, self.topic, protocol=paho.MQTTv5, manual_ack=True
-        )
+        client = paho.Client(CallbackAPIVersion.VERSION2, self.client_id, protocol=paho.MQTTv5, manual_ack=True)
+        self._client = client
         if parts.username:
             client.username_pw_set(unquote(parts.username), password.get_secret_value() if password else None)
         if parts.scheme == "mqtts":
@@ -75,19 +85,20 @@ class Broker:
             while True:
                 await self._news.wait()
                 self._news.clear()
-                while self._letters:
-                    await self._hand_over([self._letters.popleft() for _ in range(min(len(self._letters), BATCH))])
+                while self._messages:
+                    await self._hand_over([self._messages.popleft() for _ in range(min(len(self._messages), BATCH))])
         finally:
             self.publish(f"{self.topic}/status", "offline")
-            self.connected, self.on_link = False, []
+            self.connected = False
+            self.on_link = []
             self._client.disconnect()
             await asyncio.to_thread(self._client.loop_stop)
 
-    async def _hand_over(self, letters: list[Letter]) -> None:
+    async def _hand_over(self, messages: list[MqttMessage]) -> None:
         """A message is acknowledged only once what it says is stored."""
         while True:
             try:
-                self.on_letters(letters)
+                self.on_messages(messages)
                 break
             except StoreError as error:
                 self.service.complain(error)
@@ -95,18 +106,19 @@ class Broker:
             except Exception as error:
                 self.service.complain(error)
                 break
-        for letter in letters:
-            self._client.ack(letter.mid, letter.qos)
+        for message in messages:
+            self._client.ack(message.mid, message.qos)
         await asyncio.sleep(0)
 
     def _start(self, loop: asyncio.AbstractEventLoop) -> None:
         def received(_client: Any, _data: Any, message: paho.MQTTMessage) -> None:
             stale = message.retain or message.dup or self.catching_up
             with suppress(UnicodeError):
-                letter = Letter(message.topic, message.payload, self.service.now(), stale, message.mid, message.qos)
-                if len(self._letters) < MOST_WAITING or message.qos:
-                    self._letters.append(letter)
-            if len(self._letters) == 1:
+                now = self.service.now()
+                taken = MqttMessage(message.topic, message.payload, now, stale, message.mid, message.qos)
+                if len(self._messages) < MOST_WAITING or message.qos:
+                    self._messages.append(taken)
+            if len(self._messages) == 1:
                 loop.call_soon_threadsafe(self._news.set)
 
         def linked(up: bool, cause: object) -> None:
@@ -117,15 +129,18 @@ class Broker:
             linked(not reason.is_failure, reason)
 
         client = self._client
-        client.on_message, client.on_connect = received, greeted
+        client.on_message = received
+        client.on_connect = greeted
         client.on_subscribe = lambda *_: setattr(self, "catching_up", False)
         client.on_disconnect = lambda *_: linked(False, "the connection closed")
         client.on_connect_fail = lambda *_: linked(False, "no connection")
         client.on_socket_open = lambda _c, _d, link: link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # type: ignore[attr-defined]
         # The broker keeps what comes while we are away, and sends bursts without waiting for each acknowledgement.
-        wishes = Properties(PacketTypes.CONNECT)
-        wishes.SessionExpiryInterval, wishes.ReceiveMaximum, wishes.MaximumPacketSize = 86_400, 65_535, LARGEST_MESSAGE
-        client.connect_async(*self.address, keepalive=30, clean_start=False, properties=wishes)
+        properties = Properties(PacketTypes.CONNECT)
+        properties.SessionExpiryInterval = 86_400
+        properties.ReceiveMaximum = 65_535
+        properties.MaximumPacketSize = LARGEST_MESSAGE
+        client.connect_async(*self.address, keepalive=30, clean_start=False, properties=properties)
         client.loop_start()
 
     def _linked(self, up: bool, cause: object) -> None:
@@ -134,3 +149,12 @@ class Broker:
             self.service.complain(f"the broker at {self.address[0]}, port {self.address[1]}: {cause}; trying again")
         for hook in self.on_link:
             hook(up)
+
+
+def _client_id(store: Store) -> str:
+    """The same after a restart, so that the broker keeps our session, but another for each store and each copy of one:
+    two clients with one id throw each other out."""
+    if not (own := store.get("mqtt_client")):
+        own = secrets.token_hex(4)
+        store.set("mqtt_client", own)
+    return f"doings{own}{zlib.crc32(bytes(store.folder.resolve())):08x}"

@@ -65,8 +65,10 @@ class HomeAssistant:
         """Roughly how far its clock is ahead of ours."""
         self.states: dict[str, str] = {}
         """Each entity's state when it was last asked for."""
-        self.actions: set[str] = set()
-        """The actions that it offers, such as notify.mobile_app_pixel."""
+        self.actions: set[str] | None = None
+        """The actions that it offers, such as notify.mobile_app_pixel; None until `read_actions` has asked."""
+        for event_type in ("service_registered", "service_removed"):
+            self.listen(event_type, self._forget_actions)
 
     @property
     def connected(self) -> bool:
@@ -74,17 +76,18 @@ class HomeAssistant:
 
     def choices(self, domain: str) -> list[str]:
         """The notify actions, or the entities of another domain, that a setting could name."""
-        names = self.actions - _NOT_A_PHONE if domain == "notify" else self.states
+        names = (self.actions or set()) - _NOT_A_PHONE if domain == "notify" else self.states
         return sorted(name for name in names if name.startswith(f"{domain}."))
 
-    def listen(self, event_type: str, handler: Callable[[dict[str, Any]], None]) -> None:
-        """Give `handler` the data of each such event, in every session. Call this before the service runs."""
-        self.on_connect.append(partial(self._subscribe, event_type, handler))
+    def listen(self, event_type: str, handler: Callable[[dict[str, Any]], None], whole: bool = False) -> None:
+        """Give `handler` the data, or the `whole`, of each such event in every session. Call this before the service
+        runs."""
+        self.on_connect.append(partial(self._subscribe, event_type, handler, whole))
 
-    async def _subscribe(self, event_type: str, handler: Callable[[dict[str, Any]], None]) -> None:
+    async def _subscribe(self, event_type: str, handler: Callable[[dict[str, Any]], None], whole: bool) -> None:
         def handle(event: dict[str, Any]) -> None:
             try:
-                handler(event["data"])
+                handler(event if whole else event["data"])
             except Exception as error:
                 self._complain(error)
 
@@ -113,6 +116,7 @@ class HomeAssistant:
         finally:
             self._socket = None
             self._handlers = {}
+            self.actions = None
 
     async def call(self, command: str, on_event: Callable[[Any], None] | None = None, **fields: Any) -> Any:
         """Send a command and give its result. `on_event` gets what a subscription brings, and must be quick."""
@@ -131,7 +135,8 @@ class HomeAssistant:
         finally:
             del self._replies[number]
         if refusal := message.get("error"):
-            raise HomeAssistantError(f"{command} failed: {refusal['message']}", refusal.get("translation_key"))
+            key = refusal.get("translation_key") or refusal.get("code")
+            raise HomeAssistantError(f"{command} failed: {refusal['message']}", key)
         return message.get("result")
 
     async def act(self, action: str, respond: bool = False, **data: Any) -> Any:
@@ -142,6 +147,9 @@ class HomeAssistant:
     async def read_actions(self) -> None:
         offered = await self.call("get_services")
         self.actions = {f"{domain}.{name}" for domain, names in offered.items() for name in names}
+
+    def _forget_actions(self, _data: dict[str, Any]) -> None:
+        self.actions = None
 
     async def read_state(self, entity: str) -> None:
         """Bring `states` up to date for one entity. One that does not exist is unavailable."""

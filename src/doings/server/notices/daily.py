@@ -7,14 +7,14 @@ import polars as pl
 
 from doings.core.clock import DAY, to_datetime, to_instant
 from doings.core.language import _, day_name, ngettext, speaking
-from doings.insights.changes import NEWS
+from doings.insights.changes import NEWS, USUAL_DAYS
 from doings.insights.measures import sentence, shown
 from doings.pipeline import notice_kinds as kinds
 from doings.pipeline.messages import CARER, Message
 from doings.server.notices.recent import Recent, Weeks
 from doings.server.notices.verdict import verdict
 from doings.server.service import Service
-from doings.server.store.notices import Book
+from doings.server.store.notices import Book, Notice
 
 FIT_FOR_A_LOCKED_SCREEN = ("sleep_hours", "wake_time", "meals")
 
@@ -51,27 +51,31 @@ class Daily:
             topic = f"{change['measure']} {'up' if change['value'] > change['usual'] else 'down'}"
             if topic not in told:
                 discreet = _("A daily habit has changed. The page says how.")
-                yield Message(now, CARER, kinds.CHANGE, topic, sentence(change), discreet)
+                since = self._start_of(change["since"] - timedelta(USUAL_DAYS))
+                yield Message(now, CARER, kinds.CHANGE, topic, sentence(change), discreet, since=since)
 
     def _summary(self, weeks: Weeks | None, today: date, now: int) -> Message:
-        whole = self._lead(now, discreet=False)
-        discreet = self._lead(now, discreet=True)
+        """It dates from the earliest time that it tells of, so that forgetting any of that time deletes it."""
+        notices = self.book.recent(now)
+        whole = self._lead(notices, now, discreet=False)
+        discreet = self._lead(notices, now, discreet=True)
+        times = [self._start_of(today - timedelta(1)), *(m.since or m.time for m in _open_and_urgent(notices))]
         if weeks:
             unusual = weeks.notices.filter(pl.col("date") >= today - timedelta(1), kind="unusual")
             whole += [*_figures(weeks.days, today, weeks.days.columns), *map(sentence, unusual.iter_rows(named=True))]
             discreet += _figures(weeks.days, today, FIT_FOR_A_LOCKED_SCREEN)
             if len(unusual):
                 discreet.append(_("Something was unusual; the page says what."))
-        return Message(now, CARER, kinds.DAILY, kinds.DAILY, " ".join(whole), " ".join(discreet))
+                times.append(self._start_of(min(unusual["date"]) - timedelta(1)))  # a night begins the day before
+        return Message(now, CARER, kinds.DAILY, kinds.DAILY, " ".join(whole), " ".join(discreet), since=min(times))
 
-    def _lead(self, now: int, discreet: bool) -> list[str]:
+    def _lead(self, notices: list[Notice], now: int, discreet: bool) -> list[str]:
         """The verdict, every urgent notice that is still open, and how many were raised in the last day."""
-        notices = self.book.recent(now)
         judged = verdict(self.service, notices)
         sentences = [f"{judged.words}."]
         if judged.reason and not discreet:
             sentences.append(judged.reason)
-        for message in (notice.message for notice in notices if notice.is_urgent and notice.is_open):
+        for message in _open_and_urgent(notices):
             day = day_name(to_datetime(message.time, self.service.engine.home.timezone).date())
             words = message.discreet if discreet else message.text
             sentences.append(_("Not over since {day}: “{notice}”").format(day=day, notice=words))
@@ -85,6 +89,10 @@ class Daily:
 
     def _start_of(self, day: date) -> int:
         return to_instant(datetime.combine(day, time()), self.service.engine.home.timezone)
+
+
+def _open_and_urgent(notices: list[Notice]) -> list[Message]:
+    return [notice.message for notice in notices if notice.is_urgent and notice.is_open]
 
 
 def _figures(days: pl.DataFrame, today: date, wanted: Collection[str]) -> Iterator[str]:

@@ -4,6 +4,9 @@ import re
 from functools import partial
 from typing import Any
 
+from doings.core.errors import InputError
+from doings.core.language import _
+from doings.pipeline.followers import care_of
 from doings.server.connections import companion
 from doings.server.notices.daily import Daily
 from doings.server.notices.dispatch import NORMAL, SEEN, Dispatcher
@@ -37,7 +40,27 @@ class Desk:
 
     def mark_normal(self, message: int, name: str, normal: bool = True) -> None:
         """Teach care that what a notice told of is normal for the resident, or take that back."""
-        self.book.acknowledge(message, name, self.service.now())
+        engine = self.service.engine
+        notice = self.book.notice(message)
+        if not (care := care_of(engine.pipeline)):
+            return
+        wait = care.normal_wait(notice.message.topic, notice.message.time) if notice.can_be_normal else None
+        if normal and wait is None:
+            raise InputError(_("nothing can be learned from this notice; it may be too old"))
+        with engine.changing():
+            if normal:
+                self.book.acknowledge(message, name, self.service.now())
+            self.book.set_normal_wait(message, wait if normal else None)
+            care.set_normal(list(self.book.normal_waits().values()))
+
+    def close(self, message: int, name: str) -> None:
+        """End a notice on a carer's word, whatever the sensors show."""
+        engine = self.service.engine
+        notice = self.book.notice(message)
+        with engine.changing():
+            self.book.acknowledge(message, name, self.service.now())
+            if notice.is_ongoing and (care := care_of(engine.pipeline)):
+                care.close(notice.message.topic)
 
     def on_received(self, data: dict[str, Any]) -> None:
         """A phone says that it has a notification."""
@@ -46,7 +69,7 @@ class Desk:
 
     def on_button(self, data: dict[str, Any]) -> None:
         """Someone pressed a button of a notification."""
-        tag, _, button = str(data.get("action")).rpartition("_")
+        tag, _separator, button = str(data.get("action")).rpartition("_")
         if not (sent := self._sent_as(tag)):
             return
         notice, carer = sent

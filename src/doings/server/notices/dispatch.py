@@ -72,16 +72,21 @@ class Dispatcher:
 
     def _match_care(self, now: int) -> None:
         """Forgetting deletes notices, and has care start afresh and in silence. Withdraw a notice that care no
-        longer holds, and have it raise again one that has lost its record."""
+        longer holds, and have it raise again one that has lost its record. Give it back what carers
+        have called normal."""
         if not (care := care_of(self.engine.pipeline)):
             return
         raised = care.open_topics()
-        shown = {notice.message.topic for notice in self.book.recent(now) if notice.is_ongoing}
-        if raised != shown:
+        notices = self.book.recent(now)
+        baseless = {notice.message.topic for notice in notices if notice.is_ongoing} - raised
+        untold = raised - {notice.message.topic for notice in notices if not notice.message.outcome}
+        normal = list(self.book.normal_waits().values())
+        if baseless or untold or care.normal != normal:
             with self.engine.changing():
-                self.book.messages.add(Outcome(now, topic, _withdrawn()) for topic in shown - raised)
-                for topic in raised - shown:
+                self.book.messages.add(Outcome(now, topic, _withdrawn()) for topic in baseless)
+                for topic in untold:
                     care.raise_again(topic)
+                care.set_normal(normal)
 
     def _note_forgotten(self, notices: list[Notice], now: int) -> None:
         stored = {notice.message.id for notice in notices}

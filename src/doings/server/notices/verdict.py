@@ -4,9 +4,9 @@ that is explained."""
 from typing import Literal, NamedTuple
 
 from doings.core.clock import HOUR, MINUTE, NEVER
-from doings.core.events import WHOLE_HOME
 from doings.core.language import _, ngettext
 from doings.core.spans import UNKNOWN
+from doings.pipeline.followers import care_of
 from doings.server.engine import Engine
 from doings.server.service import Service
 from doings.server.store.notices import Notice
@@ -63,15 +63,13 @@ def _doubt_of_sensors(engine: Engine) -> str | None:
     """Why the sensors that would show life are not known to be alive, if they are not."""
     status = engine.status()
     catalogue = engine.home.catalogue
-    heard = {catalogue[name].name for name in engine.latest}
+    heard = engine.last_heard()
     ill = {catalogue[name].name for name in status.trouble}
     proving = [sensor for sensor in catalogue if sensor.proves_life]
     watching = {sensor.name for sensor in [s for s in proving if s.senses_movement] or proving}
-    if watching and 2 * len(watching & heard - ill) <= len(watching):
+    if watching and 2 * len(watching & heard.keys() - ill) <= len(watching):
         return _("Half or more of the sensors that would show movement are not reporting.")
-    times = (
-        time for name, (time, _value) in engine.latest.items() if name != WHOLE_HOME and catalogue[name].proves_life
-    )
+    times = [time for name, time in heard.items() if catalogue[name].proves_life]
     unheard = status.now - max(times, default=status.now)
     if unheard > (LONGEST_UNHEARD_AWAKE if status.state.label == "active" else LONGEST_UNHEARD):
         hours = unheard // HOUR
@@ -84,4 +82,8 @@ def _doubt_of_sensors(engine: Engine) -> str | None:
 
 def _doubt_of_resident(engine: Engine) -> str | None:
     """Why the time since the last sign of life is not explained, if it is not."""
-    return None if engine.status().last_sign else _("No sign of life has been seen yet.")
+    care = care_of(engine.pipeline)
+    if not care:
+        return _("No sign of life has been seen yet.")
+    silence = care.silence()
+    return None if engine.now < silence.explained_until else silence.reason

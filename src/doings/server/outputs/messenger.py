@@ -10,7 +10,9 @@ from doings.core.language import _, speaking, spoken_term, time_of_day
 from doings.core.spans import OTHER
 from doings.home.activity_names import title_of
 from doings.home.settings.live import Live
+from doings.pipeline.followers import care_of
 from doings.pipeline.messages import Message
+from doings.pipeline.notice_kinds import CHECK_IN
 from doings.server.clocks import Clock
 from doings.server.connections import companion
 from doings.server.connections.home_assistant import HomeAssistant, HomeAssistantError
@@ -18,10 +20,9 @@ from doings.server.learning.questions import Question
 from doings.server.outputs.reach import ResidentChannels, refresh_channels
 from doings.server.service import Service
 
-# The phone shows one notification of each sort at a time.
+# The phone shows one notification of each sort at a time: these two, and CHECK_IN.
 QUESTION = "question"
 PROMPT = "prompt"
-CHECK_IN = "check_in"
 LIFETIMES = {QUESTION: HOUR, PROMPT: 5 * MINUTE, CHECK_IN: 5 * MINUTE}
 """How long each waits for a phone that is offline. A cue that came later could bring on a second dose."""
 FINE = "fine"
@@ -76,6 +77,8 @@ class ResidentMessenger:
         """Keep up to date what the page says of reaching the resident."""
         if self.client.connected:
             await refresh_channels(self.settings, self.client)
+            if self.client.actions is None:
+                await self.client.read_actions()
 
     def showing(self, sort: str) -> int | None:
         """The id of what is on the phone, which may date from before a restart."""
@@ -155,4 +158,7 @@ class ResidentMessenger:
         return True
 
     def _tell_care(self, answer: str) -> None:
-        pass
+        engine = self.service.engine
+        if care := care_of(engine.pipeline):
+            with engine.changing():
+                care.answer(is_fine=answer == FINE)

@@ -34,14 +34,12 @@ def usable_channels(settings: Live, client: HomeAssistant) -> ResidentChannels:
     def is_available(*entities: str | None) -> bool:
         return all(client.states.get(entity or "", UNAVAILABLE) != UNAVAILABLE for entity in entities)
 
-    phone = settings.notify in client.actions
+    phone = bool(settings.notify) and (client.actions is None or settings.notify in client.actions)
     return ResidentChannels(phone, is_available(settings.satellite), is_available(settings.speaker, settings.tts))
 
 
 async def refresh_channels(settings: Live, client: HomeAssistant) -> ResidentChannels:
     """Ask Home Assistant which can be used."""
-    if settings.notify and settings.notify not in client.actions:
-        await client.read_actions()
     for entity in filter(None, (settings.satellite, settings.speaker, settings.tts)):
         await client.read_state(entity)
     return usable_channels(settings, client)

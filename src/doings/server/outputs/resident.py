@@ -5,10 +5,11 @@ import json
 from doings.core.clock import DAY, HOUR, MINUTE, NEVER, is_within, to_datetime
 from doings.core.spans import OTHER
 from doings.pipeline.messages import RESIDENT, Message
+from doings.pipeline.notice_kinds import CHECK_IN
 from doings.server.learning import worker
 from doings.server.learning.questions import Question, choose_a_question
 from doings.server.outputs.entities import FRESH_FOR
-from doings.server.outputs.messenger import CHECK_IN, PROMPT, QUESTION, ResidentMessenger
+from doings.server.outputs.messenger import PROMPT, QUESTION, ResidentMessenger
 from doings.server.outputs.reach import named_channels
 from doings.server.service import Service
 from doings.server.store.notices import EVENT_ONLY, FAILED, SENT, TOO_LATE, TRIAL

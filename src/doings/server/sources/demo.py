@@ -9,14 +9,15 @@ from doings.server.opening import open_engine
 from doings.server.service import Service
 from doings.simulation.household import simulate
 
-DAYS_BEHIND, DAYS_AHEAD = 14, 46
+DAYS_BEHIND = 14
+DAYS_AHEAD = 46
 CARE = {"care": True, "prompting": {"reminders": [{"at": at, "object": "pill_box"} for at in ("09:30", "22:30")]}}
 
 
 def demo_service(folder: str, speed: float) -> Service:
     clock = Clock(speed)
     start = to_datetime(clock.now(), None).date() - timedelta(DAYS_BEHIND)
-    home, events, *_ = simulate(DAYS_BEHIND + DAYS_AHEAD, start=start, task_errors=0.1)
+    home, events, *_ = simulate(DAYS_BEHIND + DAYS_AHEAD, start=start, task_errors=0.1, machines=True)
     service = Service(open_engine(folder, Home.from_data(home.to_data() | CARE)), clock)
 
     def catch_up() -> None:

@@ -1,49 +1,56 @@
-"""What each topic means."""
+"""MQTT messages as readings and commands: what each topic means."""
 
 from collections.abc import Callable
 from contextlib import suppress
 
 from doings.core.errors import InputError
-from doings.server.connections.broker import Broker, Letter
+from doings.io.drafting import draft
+from doings.server.connections.broker import Broker, MqttMessage
 from doings.server.outputs import entities
 from doings.server.service import Service
 from doings.server.sources import readings
-from doings.server.sources.discovery import welcome
-from doings.server.sources.zigbee import PREFIX, Zigbee, is_online
+from doings.server.sources.discovery import adopt_draft
+from doings.server.sources.zigbee import PREFIX, ZigbeeNetwork, is_online
 from doings.server.store.history import Reading
 
 _BIRTH = "homeassistant/status"
 
 
-class Source:
+class MqttSource:
     """Beside Home Assistant, which hears the same devices, only sensors that the home lists are taken."""
 
     def __init__(self, service: Service, broker: Broker, on_birth: Callable[[], None]) -> None:
-        self.service, self.engine, self.broker, self.on_birth = service, service.engine, broker, on_birth
+        self.service = service
+        self.engine = service.engine
+        self.broker = broker
+        self.on_birth = on_birth
         self.alone = service.home_assistant is None
-        self.zigbee = Zigbee(service.store.get("zigbee", {}))
+        self.zigbee = ZigbeeNetwork(service.store.get("zigbee", {}))
         self._topics: list[str] = []
         self._pending: list[Reading] = []
         self._latest: dict[str, str] = {}
         self._timed: set[tuple] = set()
-        broker.on_letters = self.take
+        broker.on_messages = self.take
         broker.on_link.append(self._linked)
         service.source_is("broker", up=not self.alone)
         service.every(1, self._subscribe)
 
-    def take(self, letters: list[Letter]) -> None:
-        self._pending, self._latest, self._timed = [], {}, set()
-        for letter in letters:
+    def take(self, messages: list[MqttMessage]) -> None:
+        self._pending = []
+        self._latest = {}
+        self._timed = set()
+        for message in messages:
             try:
-                self._read(letter)
+                self._read(message)
             except InputError as error:
-                self.service.complain(f"skipped a message on {letter.topic!r}: {error}")
+                self.service.complain(f"skipped a message on {message.topic!r}: {error}")
             except (TypeError, LookupError, AttributeError):
-                self.service.complain(f"skipped a message on {letter.topic!r}: not what that topic should hold")
+                self.service.complain(f"skipped a message on {message.topic!r}: not what that topic should hold")
         self._flush()
 
     def _flush(self) -> None:
-        pending, self._pending = self._pending, []
+        pending = self._pending
+        self._pending = []
         if pending:
             self.engine.record(pending)
 
@@ -51,72 +58,81 @@ class Source:
         self.service.source_is("broker", up or not self.alone)
         self._topics = []
         self._subscribe()
+        self.broker.publish(f"{self.broker.topic}/service", self.broker.client_id, retain=False)
 
     def _subscribe(self) -> None:
         """A sensor whose name or alias has a slash in it is a topic that carries its bare value."""
-        home, listed = self.engine.home, self.engine.models.listed
-        ours = [f"{self.broker.topic}/{part}" for part in ("events", "+/set")]
+        home = self.engine.home
+        listed = self.engine.models.listed
+        ours = [f"{self.broker.topic}/{part}" for part in ("events", "service", "+/set")]
         plain = sorted(name for name in listed if "/" in name and not {"#", "+"} & set(name))
         topics = [_BIRTH, *ours, f"{home.live.zigbee2mqtt_topic}/#", *plain]
         if self.broker.connected and (new := [topic for topic in topics if topic not in self._topics]):
             self.broker.subscribe(new)
             self._topics = topics
 
-    def _read(self, letter: Letter) -> None:
-        topic, ours, zigbee = letter.topic, f"{self.broker.topic}/", f"{self.engine.home.live.zigbee2mqtt_topic}/"
+    def _read(self, message: MqttMessage) -> None:
+        topic = message.topic
+        ours = f"{self.broker.topic}/"
+        zigbee = f"{self.engine.home.live.zigbee2mqtt_topic}/"
         if topic == f"{ours}events":
-            self._events(letter)
+            self._events(message)
+        elif topic == f"{ours}service":
+            if _text(message) != self.broker.client_id:
+                self.service.complain(f"another doings publishes under {ours}; give one of them another [live] topic")
         elif topic in self.engine.models.listed:
-            self._state(letter, topic, readings.as_value(_text(letter)), repeats=True)
-        elif topic.startswith(zigbee) and letter.payload:
-            self._zigbee(letter, topic.removeprefix(zigbee))
-        elif topic == _BIRTH and letter.payload == b"online":
+            self._state(message, topic, readings.as_value(_text(message)), repeats=True)
+        elif topic.startswith(zigbee):
+            self._zigbee(message, topic.removeprefix(zigbee))
+        elif topic == _BIRTH and message.payload == b"online":
             self.on_birth()
-        elif topic.startswith(ours) and not letter.stale:
+        elif topic.startswith(ours) and not message.stale:
             self._flush()
-            entities.control(self.service, topic.removeprefix(ours).removesuffix("/set"), _text(letter))
+            entities.control(self.service, topic.removeprefix(ours).removesuffix("/set"), _text(message))
 
-    def _events(self, letter: Letter) -> None:
-        parsed = readings.parse(readings.decode(letter.payload), self.service)
+    def _events(self, message: MqttMessage) -> None:
+        parsed = readings.parse(readings.decode(message.payload), self.service)
         for time, sensor, value in parsed.readings:
             if time is None:
-                self._state(letter, sensor, value, repeats=True)
+                self._state(message, sensor, value, repeats=True)
             elif (time, sensor, value) not in self._timed:  # a message and its resending may be in one batch
                 self._pending.append((time, sensor, value))
         self._timed.update(parsed.readings)
         if parsed.refused:
             raise InputError(parsed.refused[0])
 
-    def _zigbee(self, letter: Letter, topic: str) -> None:
-        if topic.startswith("bridge/") and topic not in ("bridge/devices", "bridge/state"):
+    def _zigbee(self, message: MqttMessage, topic: str) -> None:
+        if topic.startswith("bridge/") and not (topic in ("bridge/devices", "bridge/state") and message.payload):
             return
-        message: object = _text(letter)
+        content: object = _text(message)
         with suppress(InputError):  # older versions send a bare word
-            message = readings.decode(letter.payload)
+            content = readings.decode(message.payload)
         if topic == "bridge/devices":
-            self.zigbee = Zigbee.of(message)
+            self.zigbee.take_listing(content)
             self.service.store.set("zigbee", self.zigbee.devices)
             if self.alone:
-                welcome(self.engine, self.zigbee.drafted())
+                drafted = draft(self.zigbee.clues(), language=self.engine.home.language)
+                adopt_draft(self.engine, drafted, "zigbee2mqtt", self.zigbee.addresses())
         elif topic == "bridge/state":
             needed = self.alone and any(name.startswith(PREFIX) for name in self.engine.models.listed)
-            self.service.source_is("Zigbee2MQTT", is_online(message) or not needed)
+            self.service.source_is("Zigbee2MQTT", is_online(content) or not needed)
         else:
-            for sensor, value in self.zigbee.states(topic, message).items():
+            for sensor, value in self.zigbee.states(topic, content).items():
                 if sensor in self.engine.models.listed:
-                    self._state(letter, sensor, value, repeats=False)
+                    self._state(message, sensor, value, repeats=False)
 
-    def _state(self, letter: Letter, sensor: str, value: str, repeats: bool) -> None:
-        """A reading with no time of its own. `repeats` says whether the same value again is news."""
+    def _state(self, message: MqttMessage, sensor: str, value: str, repeats: bool) -> None:
+        """A reading with no time of its own. Unless its sender only `repeats` a value that is news, it comes from a
+        cache: a battery report carries the last motion too, so only a change from a known value is anyone's doing."""
         known = self._latest.get(sensor) or self.engine.latest.get(sensor, (0, None))[1]
-        if value == known and (letter.stale or not repeats):
+        if value == known and (message.stale or not repeats):
             return
         self._latest[sensor] = value
-        if letter.stale:
+        if message.stale or (known is None and not repeats):
             self._pending += self.service.found(sensor, value)
         else:
-            self._pending.append((self.service.stamp(letter.time), sensor, value))
+            self._pending.append((self.service.stamp(message.time), sensor, value))
 
 
-def _text(letter: Letter) -> str:
-    return letter.payload.decode(errors="replace").strip()
+def _text(message: MqttMessage) -> str:
+    return message.payload.decode(errors="replace").strip()

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Collection, Iterable
 
-from doings.core.clock import DAY, NEVER
+from doings.core.clock import NEVER
 from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
 from doings.server.store.database import Store
-
-SETTLES_WITHIN = 7 * DAY
 
 _COLUMNS = ", ".join(Message._fields)
 _INSERT = f"INSERT INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * len(Message._fields))})"

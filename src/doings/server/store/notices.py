@@ -129,7 +129,7 @@ class Notice(NamedTuple):
     @property
     def can_be_normal(self) -> bool:
         """Whether a carer may answer that it is normal for the resident."""
-        return self.is_urgent
+        return self.message.kind in kinds.CAN_BE_NORMAL
 
     @property
     def _is_held(self) -> bool:

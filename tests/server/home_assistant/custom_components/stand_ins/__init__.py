@@ -1,13 +1,14 @@
-"""A phone, a speaker, a voice satellite and a thermostat. Each lists the calls made to it in a state."""
+"""Phones, a speaker and a voice satellite. Each action lists the calls made to it in a state."""
 
 from homeassistant.core import SupportsResponse
 
 ACTIONS = (
     "notify.phone",
+    "notify.carer",
+    "notify.watchdog",
     "tts.speak",
     "assist_satellite.announce",
     "assist_satellite.ask_question",
-    "climate.set_temperature",
 )
 
 
@@ -20,4 +21,5 @@ async def async_setup(hass, _config):
 
     for action in ACTIONS:
         hass.services.async_register(*action.split("."), note, supports_response=SupportsResponse.OPTIONAL)
+    hass.states.async_set("assist_satellite.kitchen", "idle")
     return True
