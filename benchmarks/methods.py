@@ -7,6 +7,8 @@ from benchmarks.measure import DATA, DOINGS, Figure, process, seconds
 from doings.io.writing import write_home
 from doings.pipeline.registry import CLASSIC
 
+QUICK = [name for name in CLASSIC if name not in ("forest-context", "forest-slices", "lstm")]  # one model each
+
 HOMES = 20
 DAYS = 16
 EVENTS = 100_000
@@ -40,8 +42,8 @@ def _methods():
     home = doings.Home.load(folder / "home.toml")
     events = doings.read_events(folder / "events.csv", home)[:EVENTS]
     labels = doings.read_labels(folder / "activities.csv", home)
-    doings.evaluate(events[:5000], labels, home=home, methods=list(CLASSIC))
-    times = {name: seconds(partial(doings.evaluate, events, labels, home=home, methods=[name]), 1) for name in CLASSIC}
+    doings.evaluate(events[:5000], labels, home=home, methods=QUICK)
+    times = {name: seconds(partial(doings.evaluate, events, labels, home=home, methods=[name]), 1) for name in QUICK}
     forest = times.pop("forest")
     for name, time in times.items():
         yield Figure(

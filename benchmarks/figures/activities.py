@@ -28,7 +28,6 @@ INTERLEAVED = {
     "nectar(answers=6)": "6 answers from each other person",
     "hmm-change(seconds=5)": "all of the other people's",
     "forest(window=10)": "all of the other people's",
-    "lstm(seconds=5)": "all of the other people's",
 }
 
 

@@ -4,14 +4,11 @@ After changing a rival, the cleaner or the scoring, delete the folder `figures` 
 """
 
 import hashlib
-import os
-from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from doings.core.folders import cache_folder
 from doings.io import archive
 
-FOLDER = Path(os.environ.get("DOINGS_CACHE") or user_cache_path("doings")) / "figures"
+FOLDER = cache_folder() / "figures"
 
 
 def is_ours(method):

@@ -5,6 +5,7 @@ import doings
 from doings import tasks
 from doings.core.clock import SECOND
 from doings.io.writing import write_home
+from doings.pipeline.followers import Prompts
 from doings.pipeline.models import Models, packed, unpacked
 from doings.pipeline.tasks import new_attempt, recording_of
 from doings.published.gaussian_errors import _scores
@@ -80,7 +81,8 @@ def test_the_home_file_chooses_the_method_for_live_use():
     model = tasks.learn_from_log(events, labels.between(end=at("12:00")), home)
     assert "Did you want the tea?" in tasks.replay(events, model, labels)["message"].to_list()
     stored = Models.from_parts(unpacked(packed(Models(home, None, model.tasks).to_parts())))
-    assert isinstance(new_attempt(0, tasks.TaskModel(home, stored.tasks).limits()), PuckAttempt)
+    follower = Prompts(stored).prompter.follower
+    assert isinstance(follower.new_attempt(0, follower.limits["tea"]), PuckAttempt)
 
 
 def test_the_commands_take_the_method(cli, tmp_path):

@@ -44,9 +44,11 @@ class ScoreCache:
     def _path(self, trial: MethodTrial) -> Path | None:
         """None where a change could go unseen, as in a user's own code."""
         method = trial.method
-        visible = isinstance(method, str) and (method.startswith("sklearn.") or not registry.is_own(method))
-        if not (self.folder and visible) or self.versions["code"] == provenance.EDITED:
+        if not isinstance(method, str) or (registry.is_own(method) and not method.startswith("sklearn.")):
+            return None
+        if not self.folder or self.versions["code"] == provenance.EDITED:
             return None
         data = [recording.hashes for recording in (trial.recording, *trial.others)]
         causes = [self.versions, data, method, trial.key.split, trial.key.days, trial.online, trial.seed]
+        causes += [provenance.version_of("torch")] * method.startswith("lstm")
         return self.folder / f"{hashlib.sha256(json.dumps(causes).encode()).hexdigest()}.scores"

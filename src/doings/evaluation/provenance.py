@@ -15,7 +15,7 @@ STARTED = psutil.Process().create_time()
 if sys.platform == "linux":  # where psutil counts from a boot time that is cut to whole seconds
     STARTED += time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) - psutil.boot_time()
 EDITED = "edited while running"
-_LIBRARIES = ("doings", "highspy", "numba", "numpy", "polars", "scikit-learn", "scipy", "torch")
+_LIBRARIES = ("doings", "numba", "numpy", "polars", "scikit-learn", "scipy")
 
 
 def versions() -> dict[str, str]:

@@ -19,11 +19,13 @@ from doings.io.reading import Reading, ReadOptions, read_labels
 from doings.pipeline.ontology import with_ontology
 
 _RESIDENT_PREFIX = r"^(R\d+)_"  # how CASAS names whose activity it is
-_ASIDE = (".", "__", "readme", "licen")
+_NOT_HOMES = (".", "__", "readme", "licen")
 
 
 @dataclass(frozen=True)
 class Recording:
+    """A home with its log and its labels."""
+
     name: str
     home: Home
     events: Events
@@ -31,7 +33,7 @@ class Recording:
 
     @classmethod
     def of(cls, name: str, home: Home, events: Events, labels: Labels) -> "Recording":
-        """With everything in one zone, once the labels are seen to belong to the log."""
+        """The recording, with everything in one zone. Labels that miss the log are refused."""
         events = events.in_zone(home.timezone or events.zone or labels.zone)
         labels = labels.in_zone(events.zone)
         if not len(events):
@@ -64,7 +66,7 @@ class Recording:
         ] or [self]
 
 
-class Files(NamedTuple):
+class HomeFiles(NamedTuple):
     """Where one home's parts are. With no `labels` they are in the log."""
 
     name: str
@@ -87,11 +89,11 @@ class Files(NamedTuple):
         return Recording.of(self.name, home, events, labels)
 
 
-def locate(paths: Sequence[Path], labels: Path | None) -> list[Files]:
+def locate(paths: Sequence[Path], labels: Path | None) -> list[HomeFiles]:
     """The homes that `paths` name. A file of `labels` makes plain logs one home, and is sought in each home folder."""
     paths = [home for path in paths for home in _homes_in(path)]
     if labels and not all(_part(path, "events") for path in paths):
-        return [Files(_name(paths[0]), paths, labels, _files(paths[0]).home)]
+        return [HomeFiles(_name(paths[0]), paths, labels, _files(paths[0]).home)]
     found = [_files(path) for path in paths]
     if labels and len(found) == 1 and labels.exists():
         return [found[0]._replace(labels=labels)]
@@ -121,7 +123,7 @@ def _homes_in(path: Path) -> list[Path]:
     if not path.is_dir() or _part(path, "events"):
         return [path]
     with blaming(path):
-        inside = sorted(entry for entry in path.iterdir() if not entry.name.lower().startswith(_ASIDE))
+        inside = sorted(entry for entry in path.iterdir() if not entry.name.lower().startswith(_NOT_HOMES))
     folders = [entry for entry in inside if entry.is_dir()]
     logs = [each for each in inside if ".events." in each.name]
     if any(_part(folder, "events") for folder in folders) or folders == inside:
@@ -129,15 +131,15 @@ def _homes_in(path: Path) -> list[Path]:
     return logs or [path]
 
 
-def _files(path: Path) -> Files:
+def _files(path: Path) -> HomeFiles:
     if events := _part(path, "events"):
-        return Files(path.resolve().name, [events], _part(path, "activities"), _part(path, "home"))
+        return HomeFiles(path.resolve().name, [events], _part(path, "activities"), _part(path, "home"))
     if path.is_dir():
-        return Files(path.resolve().name, [path], None, _part(path, "home"))
+        return HomeFiles(path.resolve().name, [path], None, _part(path, "home"))
     prefix, found, _ = path.name.rpartition("events.")
     if not found:
-        return Files(_name(path), [path], None, None)
-    return Files(_name(path), [path], _part(path.parent, f"{prefix}activities"), _part(path.parent, "home"))
+        return HomeFiles(_name(path), [path], None, None)
+    return HomeFiles(_name(path), [path], _part(path.parent, f"{prefix}activities"), _part(path.parent, "home"))
 
 
 def _name(log: Path) -> str:

@@ -107,10 +107,11 @@ class EvaluationRun:
                 yield MethodTrial(key, recording, method, options.online, options.seed + key.repeat, others)
 
     def _versions(self) -> dict[str, str]:
-        """With those of the packages that a user's estimators come from."""
+        """With those of the packages that a user's estimators, or the LSTM, come from."""
         own = [each for each in self.methods.values() if registry.is_own(each)]
         modules = [method if isinstance(method, str) else type(method).__module__ for method in own]
         packages = sorted({module.replace(":", ".").partition(".")[0] for module in modules} - {"doings", "sklearn"})
+        packages += ["torch"] * any(each.startswith("lstm") for each in self.methods.values() if isinstance(each, str))
         return self.cache.versions | {package: provenance.version_of(package) for package in packages}
 
 

@@ -167,13 +167,14 @@ def _pieces(
 
 
 def _tally(into: np.ndarray, day: np.ndarray, truth: np.ndarray, predicted: np.ndarray, weight: np.ndarray) -> None:
+    """Add the hits, the true cases and the predicted cases to `into`, which is by day and activity."""
     np.add.at(into[..., 0], (day, truth), weight * (truth == predicted))
     np.add.at(into[..., 1], (day, truth), weight)
     np.add.at(into[..., 2], (day, predicted), weight)
 
 
 def _runs(codes: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The run that each piece is in; each run's first piece, and its length."""
+    """Runs of one activity: the run that each piece is in, each run's first piece, and its length in seconds."""
     opens = np.diff(codes, prepend=-1) != 0
     run = opens.cumsum() - 1
     return run, np.flatnonzero(opens), np.bincount(run, seconds)
@@ -211,7 +212,7 @@ def _criteria(pieces: Pieces, count: int) -> np.ndarray:
 
 
 def _curves(pieces: Pieces, names: tuple[str, ...], scores: Scores | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each activity against the rest. One that the method never learned has the same score throughout."""
+    """The AUC and ROC curve of each activity against the rest. One never learned has the same score throughout."""
     areas = np.full(len(names), np.nan)
     curves = np.full((len(names), len(FALSE_RATES)), np.nan)
     if scores and len(scores.time):

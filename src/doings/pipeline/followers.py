@@ -12,6 +12,7 @@ from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
 from doings.pipeline.models import Models
 from doings.pipeline.pipeline import Pipeline
 from doings.pipeline.scene import Follower, Scene
+from doings.pipeline.tasks import new_attempt
 from doings.prompting import policy
 from doings.prompting.prompter import Prompter
 
@@ -60,7 +61,7 @@ class Prompts(Follower):
     STATE = ("prompter",)
 
     def __init__(self, models: Models) -> None:
-        self.prompter = Prompter(models.home, models.tasks)
+        self.prompter = Prompter(models.home, models.tasks, new_attempt)
 
     def update(self, scene: Scene) -> list[Message | Outcome]:
         operations, changes, presence = scene

@@ -5,12 +5,12 @@ Run as a module, this writes the reasoned form of the built-in ontology beside i
 
 import hashlib
 import json
-import os
 from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
 
 from doings.core.errors import InputError, blaming
+from doings.core.folders import cache_folder
 from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.home.vocabulary import ONTOLOGY, REASONED, merged, shipped
@@ -58,11 +58,8 @@ def reasoned(extension: Path | None = None) -> Data:
 
 
 def _cached(path: Path) -> Data:
-    from platformdirs import user_cache_path
-
     digest = hashlib.sha256(REASONED.read_bytes() + path.read_bytes()).hexdigest()
-    folder = Path(os.environ.get("DOINGS_CACHE") or user_cache_path("doings"))
-    cache = folder / f"ontology-{CACHE_VERSION}-{digest[:32]}.json"
+    cache = cache_folder() / f"ontology-{CACHE_VERSION}-{digest[:32]}.json"
     with suppress(OSError, ValueError):
         return json.loads(cache.read_bytes())
     added = {

@@ -18,7 +18,7 @@ from doings.io.archive import Part
 from doings.prompting import attempt, habits, wording
 from doings.prompting.limits import Limits
 from doings.prompting.prompter import Prompter
-from doings.prompting.task import Recording, Task
+from doings.prompting.task import RecordedRun, Task
 from doings.published.gaussian_errors import GaussianAttempt
 from doings.published.puck.classifier import StepClassifier
 from doings.published.puck.marked import attributes
@@ -38,7 +38,7 @@ def new_attempt(start: int, limits: Limits) -> attempt.Attempt:
     return kind(start, limits)
 
 
-def recording_of(run: Events, home: Home) -> Recording:
+def recording_of(run: Events, home: Home) -> RecordedRun:
     if not len(run):
         raise InputError("holds no events", run.source)
     start, end = run.in_zone(home.timezone).time[[0, -1]].tolist()

@@ -7,7 +7,7 @@ from doings.core.clock import NEVER
 from doings.prompting import wording
 from doings.prompting.limits import Limits
 from doings.prompting.run import Run, Running
-from doings.prompting.task import Recording
+from doings.prompting.task import RecordedRun
 from doings.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
 from doings.stream.firings import Firing
 
@@ -121,7 +121,7 @@ NewAttempt = Callable[[int, Limits], Attempt]
 """Makes the judge of a run that starts at an instant."""
 
 
-def check(recording: Recording, limits: Limits, new_attempt: NewAttempt = Attempt) -> list[Slip]:
+def check(recording: RecordedRun, limits: Limits, new_attempt: NewAttempt = Attempt) -> list[Slip]:
     """The mistakes in a run whose beginning and end are known."""
     attempt = new_attempt(recording.start, limits)
     slips: list[Slip] = []

@@ -9,7 +9,7 @@ from doings.core.operations import Op, Operations
 from doings.core.spans import Spans
 from doings.home.home import Home
 from doings.home.settings import as_term
-from doings.prompting.task import Recording, Task
+from doings.prompting.task import RecordedRun, Task
 from doings.stream.firings import firings
 
 FEWEST_RUNS, MOST_RUNS = 10, 200
@@ -28,8 +28,8 @@ def episodes(operations: Operations, spans: Spans, activity: str) -> Iterator[tu
             yield first, last
 
 
-def recording(operations: Operations, home: Home, start: int, end: int) -> Recording:
-    return Recording(list(firings(operations.between(start, end + 1), home)), start, end)
+def recording(operations: Operations, home: Home, start: int, end: int) -> RecordedRun:
+    return RecordedRun(list(firings(operations.between(start, end + 1), home)), start, end)
 
 
 def learn_tasks(operations: Operations, timeline: Spans, home: Home, names: Sequence[str] = ()) -> list[Task]:

@@ -13,7 +13,7 @@ from doings.stream.firings import Firing
 _ROOM_SHARE = 0.25  # of the signs of life, in the average run
 
 
-class Recording(NamedTuple):
+class RecordedRun(NamedTuple):
     firings: Sequence[Firing]
     start: int
     end: int
@@ -43,7 +43,7 @@ class Task(NamedTuple):
     """What a published method has learned of the task, where one judges its runs in place of the default."""
 
     @classmethod
-    def learn(cls, name: str, recordings: Sequence[Recording]) -> Self:
+    def learn(cls, name: str, recordings: Sequence[RecordedRun]) -> Self:
         shares: Counter[str] = Counter()
         for recording in recordings:
             seen = Counter(firing.room for firing in recording.firings if firing.is_sign_of_life)
@@ -65,7 +65,7 @@ class Task(NamedTuple):
         return {thing: count / len(self.lessons) for thing, count in counts.most_common()}
 
 
-def _measure(recording: Recording, rooms: tuple[str, ...]) -> Lesson:
+def _measure(recording: RecordedRun, rooms: tuple[str, ...]) -> Lesson:
     run = Run(recording.start, rooms)
     for firing in recording.firings:
         run.see(firing)

@@ -14,7 +14,7 @@ from doings.core.operations import Op
 from doings.core.tracker import Data, Tracker
 from doings.prompting.attempt import Attempt
 from doings.prompting.limits import Limits
-from doings.prompting.task import Recording
+from doings.prompting.task import RecordedRun
 from doings.prompting.wording import FLAGGED
 from doings.stream.firings import Firing
 
@@ -67,7 +67,7 @@ class GaussianAttempt(Attempt):
         return iter(())
 
 
-def fit_gaussian(recordings: Sequence[Recording]) -> Data:
+def fit_gaussian(recordings: Sequence[RecordedRun]) -> Data:
     """The task's detector. `peaks` has the highest of each of the SCORES in each run, under the other runs' model."""
     runs = [_occurrences(recording) for recording in recordings]
     peaks = []
@@ -78,7 +78,7 @@ def fit_gaussian(recordings: Sequence[Recording]) -> Data:
     return {"method": "gaussian", "peaks": peaks} | _fit(runs)
 
 
-def _occurrences(recording: Recording) -> Occurrences:
+def _occurrences(recording: RecordedRun) -> Occurrences:
     counter = OccurrenceCounter(recording.start)
     found = defaultdict(list)
     for firing in recording.firings:

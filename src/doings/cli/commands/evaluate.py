@@ -71,11 +71,10 @@ def evaluate(
     fresh: Annotated[bool, _running("Work everything out again.", "--fresh")] = False,
 ) -> None:
     """Score methods against labels, on time that they did not learn from."""
-    import platformdirs
-
+    from doings.core.folders import cache_folder
     from doings.evaluation.cluster import default_workers
 
-    cache = cache or platformdirs.user_cache_path("doings")
+    cache = cache_folder(cache)
     workers = default_workers(log or [], labels) if workers is None else workers
     files = {"labels": labels, "home": load_home(home), "predictions": predictions, "models": model} | reading
     given: dict[str, Any] = {name: value for name, value in files.items() if value is not None}

@@ -54,7 +54,7 @@ SAVED: dict[str, Any] = {"Trees": trees.Trees, "LinearBayes": bayes.LinearBayes,
 """All that a model file can name."""
 
 
-class Candidate(NamedTuple):
+class MethodVariant(NamedTuple):
     """One choice of a method's settings."""
 
     windows: WindowSettings
@@ -82,10 +82,10 @@ class _BayesSettings(WindowSettings):
     beta: NonNegativeFloat = 0
 
 
-def candidates(method: Any, schema: Schema, seed: int) -> list[Candidate]:
+def candidates(method: Any, schema: Schema, seed: int) -> list[MethodVariant]:
     """The ways in which `method` might be fitted: one, unless it has settings to choose."""
     if not isinstance(method, str):
-        return [Candidate(WindowSettings(), partial(estimators.fit, method, schema=schema, seed=seed))]
+        return [MethodVariant(WindowSettings(), partial(estimators.fit, method, schema=schema, seed=seed))]
     name, given = parse_method(method)
     if name in BAYES:
         return list(_bayes(name, given, len(schema.activities)))
@@ -93,10 +93,10 @@ def candidates(method: Any, schema: Schema, seed: int) -> list[Candidate]:
         return [_trees(name, given, schema.activities, seed)]
     settings = checked_settings(_EstimatorSettings, name, given)
     estimator = estimators.build(name, settings.model_extra or {})
-    return [Candidate(settings, partial(estimators.fit, estimator, schema=schema, seed=seed))]
+    return [MethodVariant(settings, partial(estimators.fit, estimator, schema=schema, seed=seed))]
 
 
-def _trees(name: str, given: dict[str, Any], activities: tuple[str, ...], seed: int) -> Candidate:
+def _trees(name: str, given: dict[str, Any], activities: tuple[str, ...], seed: int) -> MethodVariant:
     grow, defaults = TREES[name]
     settings = checked_settings(_TreeSettings, name, defaults | given)
     rest = dict(settings.model_extra or {})
@@ -109,14 +109,14 @@ def _trees(name: str, given: dict[str, Any], activities: tuple[str, ...], seed: 
         with estimators.running(name):
             return grow(rows, classes, len(activities), seed, **rest)
 
-    return Candidate(settings, learn, settings.context)
+    return MethodVariant(settings, learn, settings.context)
 
 
-def _bayes(name: str, given: dict[str, Any], count: int) -> Iterator[Candidate]:
+def _bayes(name: str, given: dict[str, Any], count: int) -> Iterator[MethodVariant]:
     learn, own = BAYES[name]
     if unknown := given.keys() - {*own, *WindowSettings.model_fields}:
         raise InputError(f"{name}: {min(unknown)}: no such setting")
     choices: dict[str, tuple] = {"window": WINDOWS} | own | {key: (value,) for key, value in given.items()}
     for values in product(*choices.values()):
         settings = checked_settings(_BayesSettings, name, dict(zip(choices, values, strict=True)))
-        yield Candidate(settings, partial(learn, count=count, **{key: getattr(settings, key) for key in own}))
+        yield MethodVariant(settings, partial(learn, count=count, **{key: getattr(settings, key) for key in own}))

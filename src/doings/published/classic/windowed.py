@@ -15,7 +15,7 @@ from doings.published.classic import features, learners
 from doings.published.classic.base import ClassicRecognizer, Scorer, activities_in, in_blocks
 from doings.published.classic.context import ActivityContext, context_width
 from doings.published.classic.estimators import Schema
-from doings.published.classic.learners import Candidate, WindowClassifier
+from doings.published.classic.learners import MethodVariant, WindowClassifier
 from doings.published.classic.windowing import Windowing
 from doings.published.classic.windows import RecentEvents, SensorEvents
 from doings.stream.moments import Moments
@@ -112,7 +112,7 @@ class WindowScorer(Scorer):
         return Moments(operations.time[new], new + 1), in_blocks(score, len(new), len(model.activities))
 
 
-def _second_stage(chosen: Candidate, rows: np.ndarray, classes: np.ndarray) -> WindowClassifier:
+def _second_stage(chosen: MethodVariant, rows: np.ndarray, classes: np.ndarray) -> WindowClassifier:
     """It learns from what first stages say of stretches that they never saw, which is as often wrong as in use."""
     if len(rows) < CONTEXT_FOLDS:
         raise InputError(f"past activities need at least {CONTEXT_FOLDS} labelled events to learn from")
@@ -137,7 +137,7 @@ class _TrainingWindows:
         windows = windowing.windows(self.events, self.newest[which])
         return features.describe(self.events, windows, windowing.weights, self.zone)
 
-    def best(self, candidates: list[Candidate]) -> Candidate:
+    def best(self, candidates: list[MethodVariant]) -> MethodVariant:
         """The one whose F1 is best on the last third of the windows, after learning from the rest."""
         sample = slice(None, None, -(-len(self.newest) // TUNING_ROWS))
         classes = self.classes[sample]

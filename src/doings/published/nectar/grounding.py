@@ -68,7 +68,7 @@ def ground(time: np.ndarray, types: np.ndarray, model: SemanticModel, settings: 
     possible = (correlation > 0) | (~handled & (around > LEAST_REINFORCEMENT))
     members = [
         (activity, events)
-        for activity in np.flatnonzero(correlation.any(0))
+        for activity in np.flatnonzero(correlation.any(0)).tolist()
         for events in _candidates(time, np.flatnonzero(possible[:, activity]), model, activity)
     ]
     activity = np.array([activity for activity, _ in members], np.int64)
@@ -76,7 +76,7 @@ def ground(time: np.ndarray, types: np.ndarray, model: SemanticModel, settings: 
     candidate = np.repeat(np.arange(len(members)), [len(events) for _, events in members])
     successive = (np.diff(candidate, prepend=-1) == 0) & (np.diff(event, prepend=-2) == 1)
     together = settings.together * successive * nearness[event, event - 1]
-    anchors = model.required[types[event], activity[candidate]] | ~model.required.any(0)[activity[candidate]]
+    anchors = model.required[types[event], activity[candidate]] | ~model.required[:, activity[candidate]].any(0)
     weights = weight[event, activity[candidate]]
     return GroundNetwork(event, candidate, weights, together, anchors, activity, settings.instance)
 

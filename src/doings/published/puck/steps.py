@@ -15,7 +15,7 @@ from doings.core.operations import Op
 from doings.core.tracker import Data, Tracker
 from doings.prompting.attempt import Attempt
 from doings.prompting.limits import Limits
-from doings.prompting.task import Recording, Task
+from doings.prompting.task import RecordedRun, Task
 from doings.prompting.wording import FLAGGED, OMITTED
 from doings.published.puck.classifier import Balance, StepClassifier
 from doings.stream.firings import Firing
@@ -28,7 +28,7 @@ END = "end"
 class Example(NamedTuple):
     """A run to learn from. With a `mistake`, the step under way at that instant needs a prompt."""
 
-    recording: Recording
+    recording: RecordedRun
     mistake: int | None = None
 
 
