@@ -5,12 +5,14 @@ import json
 import re
 import shutil
 import threading
+from contextlib import contextmanager
 from html import unescape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from fastapi.testclient import TestClient
 
 from doings.core.clock import MINUTE, SECOND
+from doings.http.app import listen, server
 from doings.server.learning.fitting import learn
 from doings.server.opening import open_engine
 from doings.server.service import Service
@@ -89,17 +91,51 @@ class Flat:
     def notices(self):
         return self.desk.book.between(0)
 
-    def post(self, path, **values):
-        reply = self.client.post(path, json=values)
+    def post(self, path, /, **values):
+        """Send a form, and answer each question with its first option. `asked` then has their words."""
+        reply = self.send(path, values)
         assert reply.status_code == 200, reply.text
         return reply.json()
+
+    def send(self, path, values, option=0):
+        self.asked = ""
+        answers = {}
+        while (reply := self.client.post(path, json=values, params=answers)).status_code == 409:
+            detail = reply.json()["detail"]
+            self.asked += " ".join([detail["question"], *detail["details"], *detail["options"], ""])
+            answers[detail["key"]] = min(option, len(detail["options"]) - 1)
+        return reply
+
+    def refusal(self, path, /, **values):
+        reply = self.send(path, values)
+        assert reply.status_code in (400, 422), reply.text
+        return reply.json()["detail"]
+
+    def undo(self, reply):
+        self.post("undo", key=reply["undo"])
 
     def text(self, tab=""):
         """The words on a tab."""
         reply = self.client.get(f"/{tab}")
         assert reply.status_code == 200, reply.text
         body = reply.text.partition("<body>")[2]
-        return unescape(" ".join(re.sub(r"<style>.*?</style>|<[^>]*>", " ", body, flags=re.S).split()))
+        return unescape(
+            " ".join(re.sub(r"<style>.*?</style>|<datalist.*?</datalist>|<[^>]*>", " ", body, flags=re.S).split())
+        )
+
+
+@contextmanager
+def served(app):
+    """The address of `app` on a real server."""
+    with listen("127.0.0.1", 0) as socket:
+        running = server(app)
+        thread = threading.Thread(target=running.run, args=([socket],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{socket.getsockname()[1]}/"
+        finally:
+            running.should_exit = True
+            thread.join()
 
 
 class Webhook(ThreadingHTTPServer):

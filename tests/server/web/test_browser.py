@@ -1,22 +1,22 @@
 """The page in Chromium."""
 
 import shutil
-import threading
 from contextlib import contextmanager
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from fastapi import Response
 from playwright.sync_api import expect
 
 from doings.core.clock import HOUR, MINUTE
-from doings.http.app import listen, server
 from doings.pipeline.messages import CARER, Message
 from doings.server.web.access import INGRESS, Access
 from tests import browser
 from tests.server.servers import Doings, eventually
-from tests.server.web.flats import TABS, Flat, at, getting_up, uses
+from tests.server.web.flats import OWN, TABS, Flat, at, getting_up, served, uses
 
 PASSWORD, TOKEN = "correct horse", "a-token-for-the-tests"
+OWNER = {"X-Remote-User-Display-Name": "Owner", "X-Remote-User-Id": "1"}
 MARKUP = "\"><img/src=x/onerror=alert(1)>'{{7*7}}"
 expect.set_options(timeout=60_000)
 
@@ -38,15 +38,15 @@ def behind_ingress(flat):
         inner = {"path": scope.get("path", "").removeprefix(prefix), "client": (INGRESS, 50000)}
         return await flat.app(scope | inner, receive, send)
 
-    with listen("127.0.0.1", 0) as socket:
-        running = server(proxy)
-        url = f"http://127.0.0.1:{socket.getsockname()[1]}{prefix}/"
-        (thread := threading.Thread(target=running.run, args=([socket],))).start()
-        try:
-            yield url
-        finally:
-            running.should_exit = True
-            thread.join()
+    with served(proxy) as url:
+        yield f"{url.removesuffix('/')}{prefix}/"
+
+
+def tap(page, name):
+    """Press a button, though not so soon after the last change that it counts as a double tap."""
+    page.wait_for_function("() => !hasJustShifted()")
+    dialog = page.locator("#asking[open]")
+    (dialog if dialog.count() else page).get_by_role("button", name=name, exact=True).click()
 
 
 def log_in(page, name, password=PASSWORD):
@@ -96,7 +96,7 @@ def test_a_night_with_doings_serve(chromium, week, webhook, tmp_path):
             doings.post("events", [{"time": time / 1e6, "sensor": name, "value": v} for time, name, v in readings])
             expect(page.get_by_role("heading", name="Please check now")).to_be_in_viewport()
             eventually(lambda: webhook.told == ["daughter"])
-            page.get_by_role("button", name="I have seen this").click()
+            tap(page, "I have seen this")
             expect(page.locator(".verdict")).to_contain_text("Seen by neighbour")
             assert page.faults == []
 
@@ -109,9 +109,8 @@ def test_a_night_with_doings_serve(chromium, week, webhook, tmp_path):
 
 
 def test_by_keyboard_and_forms_behind_ingress(chromium, open_flat, week, webhook):
-    flat = open_flat(week, Access(ingress=True))
-    named = {"X-Remote-User-Display-Name": "Owner"}
-    with behind_ingress(flat) as url, browser.visiting(chromium, url + "days", extra_http_headers=named) as page:
+    flat = open_flat(week, Access(ingress=True, administrators={"1"}))
+    with behind_ingress(flat) as url, browser.visiting(chromium, url + "days", extra_http_headers=OWNER) as page:
         while not page.evaluate("document.activeElement.matches('.track')"):
             page.keyboard.press("Tab")
         for key in ("ArrowDown", "ArrowRight", "ArrowRight"):
@@ -120,43 +119,49 @@ def test_by_keyboard_and_forms_behind_ingress(chromium, open_flat, week, webhook
         start, end = map(int, page.locator(".chosen").get_attribute("data-span").split()[:2])
         for key in ("Enter", "Tab", "Tab", "Enter"):
             page.keyboard.press(key)
-        expect(page.get_by_role("status")).to_contain_text("Corrected")
+        expect(page.locator("#toast")).to_contain_text("is now “Away”")
 
         page.get_by_role("link", name="Schedule").click()
         page.get_by_text("Add a reminder").click()
-        page.get_by_label("At", exact=True).fill("08:30")
+        page.get_by_label("Time", exact=True).fill("08:30")
         page.get_by_label("Done when").select_option("pill_box")
         page.get_by_label("Sun").uncheck()
         page.evaluate("refresh()")
-        page.get_by_role("button", name="Add reminder").click()
-        expect(page.locator("#reminders li")).to_contain_text("Mon, Tue, Wed, Thu, Fri, Sat.")
+        tap(page, "Add reminder")
+        expect(page.get_by_role("alertdialog")).to_contain_text("Nothing can reach the resident")
+        tap(page, "Add reminder")
+        expect(page.locator("#reminders li")).to_contain_text("Mon, Tue, Wed, Thu, Fri, Sat")
 
         page.get_by_role("link", name="Set-up").click()
-        page.get_by_label("Room of tv").fill("Bedroom")
-        page.keyboard.press("Tab")
-        expect(page.get_by_role("status")).to_have_text("Saved tv.")
-        expect(page.get_by_label("Object of tv")).to_be_focused()
-        page.get_by_label("Minutes in the bathroom").fill("45")
-        page.get_by_role("button", name="Save care").click()
-        expect(page.get_by_role("status")).to_have_text("Saved.")
         page.get_by_label("Carer's name").fill("son")
         page.get_by_label("Reached by").fill(webhook.address("son"))
-        page.get_by_role("button", name="Add carer").click()
+        tap(page, "Add carer")
         expect(page.locator("#carers li")).to_have_count(1)
-        page.get_by_role("button", name="Send a test notice").click()
-        expect(page.get_by_role("status")).to_have_text("A test went to son.")
+        tap(page, "Send a test notice")
+        expect(page.locator("#toast")).to_contain_text("A test was sent to son.")
+        page.locator("#sensor-fridge summary").click()
+        page.locator("#sensor-fridge").get_by_role("combobox", name="Room").fill("Pantry")
+        expect(page.locator("#sensor-fridge")).to_contain_text("Not saved yet.", use_inner_text=True)
+        page.keyboard.press("Enter")
+        expect(page.locator("#toast")).to_contain_text("Saved. fridge proves")
+        page.get_by_text("Your own limits").click()
+        page.get_by_label("minutes in the bathroom").fill("45")
+        page.keyboard.press("Enter")
+        expect(page.locator("#toast")).to_contain_text("bathroom: 45")
         with page.expect_download() as download:
             page.get_by_role("link", name="Export everything").click()
         assert download.value.path().read_bytes().startswith(b"PK")
+        assert all("409" in fault for fault in page.faults)
+        page.faults.clear()
     home = flat.engine.home
     assert flat.service.history.answers().to_timeline().frame.rows() == [(start, end, "away")]
-    assert (home.sensors["tv"].room, home.carers.bathroom_minutes, home.care) == ("bedroom", 45, True)
+    assert (home.sensors["fridge"].room, home.carers.bathroom_minutes, home.care) == ("pantry", 45, True)
     assert webhook.told == ["son"]
 
 
-def test_typed_names_stay_text_and_every_tab_fits_a_phone(chromium, open_flat, week):
-    flat, now = open_flat(week, Access(ingress=True)), at("00:00")
-    flat.client = flat.visitor(INGRESS)
+def test_typed_names_stay_text_and_every_tab_fits_a_small_phone_and_is_accessible(chromium, open_flat, week):
+    flat, now = open_flat(week, Access(ingress=True, administrators={"1"})), at("00:00")
+    flat.client = flat.visitor(INGRESS, headers=OWN | OWNER)
     flat.engine.record([(now + MINUTE, MARKUP, "ON")])
     flat.post("sensors", sensor=MARKUP, kind="contact", room=MARKUP, object=MARKUP)
     flat.post("setup", name=MARKUP)
@@ -165,9 +170,24 @@ def test_typed_names_stay_text_and_every_tab_fits_a_phone(chromium, open_flat, w
     flat.service.questions.correct(now - 5 * HOUR, now - 4 * HOUR, MARKUP)
     flat.service.questions.ask(now - 2 * HOUR, now - HOUR, MARKUP, [MARKUP])
     flat.service.messages.add([Message(now, CARER, "dose", MARKUP, MARKUP)])
-    with behind_ingress(flat) as url, browser.visiting(chromium, url, {"width": 360, "height": 700}) as page:
+    with (
+        behind_ingress(flat) as url,
+        browser.visiting(chromium, url, {"width": 320, "height": 700}, extra_http_headers=OWNER) as page,
+    ):
         for tab in TABS:
             page.goto(url + tab)
             page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true)); refresh()")
             assert MARKUP in page.locator("main").inner_text()
             assert (page.title(), page.locator("img").count(), browser.fits(page)) == (f"(1) {MARKUP}", 0, True), tab
+            for scheme in ("light", "dark"):
+                page.emulate_media(color_scheme=scheme)
+                assert serious_faults(page) == [], (tab, scheme)
+        page.goto(url + "days")
+        page.locator("i[title^=Sleeping]").first.click()
+        assert serious_faults(page) == []
+
+
+def serious_faults(page):
+    faults = Axe().run(page).response["violations"]
+    serious = (fault for fault in faults if fault["impact"] in ("serious", "critical"))
+    return [(fault["id"], node["target"]) for fault in serious for node in fault["nodes"]]

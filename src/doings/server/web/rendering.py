@@ -7,9 +7,8 @@ from typing import Any
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from doings.core.clock import MINUTE
-from doings.insights.measures import duration
 from doings.reporting import rendering
+from doings.server.notices.delivery import delivery_lines
 
 ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
 _HEADERS = {
@@ -26,16 +25,14 @@ def templates() -> Environment:
     shared = rendering.templates()
     own = shared.overlay(loader=ChoiceLoader([PackageLoader("doings.server.web"), PackageLoader("doings.reporting")]))
     own.auto_reload = False
-    own.filters = shared.filters | {
-        "ago": lambda length: "just now" if length < MINUTE else f"{duration(length / MINUTE)} ago",
-        "spoken": lambda term: (term or "").replace("_", " "),
-        "sentence": lambda text: text[:1].upper() + text[1:],
-    }
+    own.filters = shared.filters | {"sentence": lambda text: text[:1].upper() + text[1:]}
+    own.globals = shared.globals | {"delivery_lines": delivery_lines}
     return own
 
 
 @cache
 def asset(name: str) -> str:
+    """The style or the script. It is the same in every language, since its words come from the page."""
     return templates().get_template(name).render()
 
 

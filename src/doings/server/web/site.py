@@ -1,25 +1,30 @@
-"""What every handler needs: the service, the person who asks, and a way to answer."""
+"""What every handler needs: the service, the person who asks, and ways to ask back and to answer."""
 
-import re
-from dataclasses import dataclass
-from datetime import date, datetime, time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import sha256
 from typing import Annotated, Any
 
 from fastapi import Body, Depends, HTTPException, Request
 from fastapi import Path as InPath
 from fastapi.responses import HTMLResponse
 
-from doings.core.clock import NEVER, to_datetime, to_instant
+from doings.core.clock import NEVER
 from doings.core.errors import InputError
+from doings.core.language import _, time_of_day
 from doings.home.home import Home
-from doings.insights.measures import day_name
 from doings.server.notices.desk import Desk
 from doings.server.notices.verdict import blindness
 from doings.server.service import Service
 from doings.server.web.gate import Gate, Person
+from doings.server.web.preview import CarePreview
 from doings.server.web.rendering import render
+from doings.server.web.times import HomeTime
+from doings.server.web.undo import Undo, UndoLog
 
-_YEARS = range(1990, 2200)
+Reply = dict[str, str]
+"""What a form gets back: `said`, perhaps with a key for `undo`; or an address to `go` to."""
 
 
 @dataclass(frozen=True)
@@ -27,63 +32,77 @@ class Site:
     service: Service
     desk: Desk
     gate: Gate
+    preview: CarePreview
+    undo_log: UndoLog = field(default_factory=UndoLog)
 
 
 class Call:
-    """One request by someone who has been let in."""
+    """One request by someone who has been let in. `answers` are theirs to the questions of `choose`."""
 
-    def __init__(self, site: Site, person: Person) -> None:
-        self.service, self.engine, self.desk, self.person = site.service, site.service.engine, site.desk, person
-        self.logins, self.now = site.gate.logins, site.service.now()
+    def __init__(self, site: Site, person: Person, answers: Mapping[str, str]) -> None:
+        self.site = site
+        self.service = site.service
+        self.engine = site.service.engine
+        self.desk = site.desk
+        self.person = person
+        self.now = site.service.now()
+        self.times = HomeTime(self.home.timezone, self.now)
+        self._answers = answers
 
     @property
     def home(self) -> Home:
         return self.engine.home
 
-    @property
-    def today(self) -> date:
-        return self.local(self.now).date()
+    def choose(self, question: str, options: Sequence[str], details: Sequence[str] = ()) -> int:
+        """The place of the option that the person chose. Call it before changing anything.
 
-    def local(self, instant: int) -> datetime:
-        return to_datetime(instant, self.home.timezone)
+        Until they have chosen, the request ends here, and the page asks and sends it again. An answer holds only
+        for the very words that were shown, so a question that has changed meanwhile is asked anew.
+        """
+        key = sha256(repr((question, options, details)).encode()).hexdigest()[:12]
+        if self._answers.get(key) not in map(str, range(len(options))):
+            raise HTTPException(409, {"question": question, "details": details, "options": options, "key": key})
+        return int(self._answers[key])
 
-    def instant(self, moment: datetime | date) -> int:
-        """Of a time on the home's clocks, or of a date's midnight."""
-        if moment.year not in _YEARS:
-            raise InputError(f"the year {moment.year} looks like a slip")
-        moment = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
-        return to_instant(moment, self.home.timezone)
+    def confirm(self, question: str, go_on: str, details: Sequence[str] = ()) -> None:
+        self.choose(question, [go_on], details)
 
-    def when(self, instant: int) -> str:
-        """'14:05' today, and otherwise with its day."""
-        local = self.local(instant)
-        days_ago = (self.today - local.date()).days
-        day = "yesterday" if days_ago == 1 else day_name(local.date())
-        return f"{local:%H:%M}" if not days_ago else f"{day}, {local:%H:%M}"
+    def instant(self, typed: datetime) -> int:
+        """Of a time on the home's clocks. If they showed it twice, the person is asked which they mean."""
+        instants = self.times.instants(typed)
+        if len(instants) == 1:
+            return instants[0]
+        question = _("The clocks go back on {day}, so {time} comes twice. Which do you mean?")
+        options = [_("The first, {time}"), _("The second, {time}")]
+        chosen = self.choose(
+            question.format(day=self.times.day(typed.date()), time=time_of_day(typed)),
+            [option.format(time=self.times.hour(instant)) for option, instant in zip(options, instants, strict=True)],
+        )
+        return instants[chosen]
 
-    def at(self, instant: int) -> str:
-        """As `when`, within a sentence."""
-        when = self.when(instant)
-        return f"at {when}" if when[0].isdigit() else when.replace(",", " at")
+    def check_order(self, start: int, end: int) -> None:
+        if end <= start:
+            refusal = _("The end ({end}) must come after the start ({start}).")
+            raise InputError(refusal.format(start=self.times.dated(start), end=self.times.dated(end)))
 
-    def change_home(self, data: dict[str, Any]) -> None:
-        try:
-            home = Home.from_data(data)
-        except InputError as error:  # the path of a setting in a home file means nothing beside a form
-            raise InputError(
-                re.sub(r"^prompting\.reminders\.\d+: |^(carers|live|prompting)\.", "", str(error))
-            ) from error
-        self.engine.set_home(home)
+    def span(self, start: datetime, end: datetime) -> tuple[int, int]:
+        edges = self.instant(start), self.instant(end)
+        self.check_order(*edges)
+        return edges
+
+    def done(self, said: str, undo: Undo | None = None) -> Reply:
+        """`said` tells what changed."""
+        return {"said": said} | ({"undo": self.site.undo_log.keep(undo)} if undo else {})
 
     def page(self, name: str, **context: Any) -> HTMLResponse:
-        notices = self.desk.book.recent(self.now)
         return render(
             name,
             call=self,
+            times=self.times,
             home=self.home,
             status=self.engine.status(),
             blindness=blindness(self.service),
-            waiting=[notice for notice in notices if notice.is_waiting],
+            waiting=[notice for notice in self.desk.book.recent(self.now) if notice.is_waiting],
             **context,
         )
 
@@ -95,15 +114,16 @@ async def _site(request: Request) -> Site:
 async def _viewer(request: Request) -> Call:
     site: Site = request.app.state.site
     if person := site.gate.who(request):
-        return Call(site, person)
+        return Call(site, person, request.query_params)
     if request.method == "GET":
-        raise HTTPException(303, "log in first", {"Location": "login"})  # relative, to stay under any prefix
-    raise HTTPException(401, "log in first")
+        raise HTTPException(303, headers={"Location": "login"})  # relative, to stay under any prefix
+    raise HTTPException(401, _("You are no longer logged in, so this was not saved. Log in, and try again."))
 
 
 async def _manager(request: Request) -> Call:
-    if not (call := await _viewer(request)).person.manages:
-        raise HTTPException(403, "your login can view, but not change this")
+    call = await _viewer(request)
+    if not call.person.manages:
+        raise HTTPException(403, _("You can view this home, but only someone who manages it can do this."))
     return call
 
 

@@ -5,39 +5,92 @@ from typing import NamedTuple
 
 import polars as pl
 
+from doings.core.clock import HOUR
+from doings.core.language import _
 from doings.core.spans import UNKNOWN, Timeline
-from doings.core.tracks import ACTIVITY, STATE, VISIT
+from doings.core.tracks import ACTIVITY, STATE, VISIT, subjects
 from doings.reporting import rows
 from doings.server.web.site import Call
+
+_MARGIN = 12 * HOUR  # holds the rest of nearly every span that crosses midnight
+
+
+class Lane(NamedTuple):
+    """The rows of the household, or of one resident."""
+
+    resident: str
+    rows: list[rows.Row]
+    edges: list[str] | None
+    """For each span that can be corrected: its start and end as instants, then on the home's clocks, and its name."""
 
 
 class Strip(NamedTuple):
     legend: dict[str, rows.Key]
-    rows: list[rows.Row]
-    edges: list[str] | None
-    """For each span that can be corrected: its start and end as instants, then on the home's clocks."""
+    lanes: list[Lane]
 
 
 def strip(call: Call, last: date, days: int) -> Strip | None:
-    """A home whose activities cannot be told yet shows its states."""
-    history, has_activities = call.service.history, call.engine.models.activity is not None
-    start, end = call.instant(last - timedelta(days - 1)), min(call.instant(last + timedelta(1)), call.now + 1)
-    timeline = history.timeline(ACTIVITY if has_activities else STATE, start, end)
-    if not len(timeline):
+    """The `days` up to `last`. A home whose activities cannot be told yet shows its states."""
+    first = last - timedelta(days - 1)
+    start = call.times.midnight(first)
+    end = min(call.times.midnight(last + timedelta(1)), call.now + 1)
+    timelines = {name: _whole_spans(call, track, start, end) for name, track in _tracks(call).items()}
+    timelines = {name: timeline for name, timeline in timelines.items() if len(timeline)}
+    if not timelines:
         return None
-    if len(visits := history.visits(start, end)):
-        marks = visits.frame.select("start", "end", pl.col(ACTIVITY).alias(timeline.label.name))
-        timeline = Timeline.stack(
-            [timeline, Timeline(pl.concat([timeline.frame[:0], marks], how="diagonal"), visits.zone)]
-        )
-    keys = rows.legend(timeline.label.unique())
-    return Strip(
-        keys, rows.day_rows(timeline, keys), _edges(timeline) if has_activities and call.person.manages else None
-    )
+    keys = rows.legend({label for timeline in timelines.values() for label in timeline.label.unique()})
+    lanes = [
+        Lane(name, rows.day_rows(timeline, keys, first, last), _edges(timeline) if call.person.manages else None)
+        for name, timeline in timelines.items()
+    ]
+    return Strip(keys, lanes)
 
 
-def _edges(timeline: Timeline) -> list[str]:
+def _tracks(call: Call) -> dict[str, str]:
+    """The household's track, under no name, and the most telling one of each resident who has any."""
+    household = {"": ACTIVITY if call.engine.models.activity else STATE}
+    if call.home.residents == 1:
+        return household
+    stored = call.service.history.tracks()
+    return household | subjects(STATE, stored) | subjects(ACTIVITY, stored)
+
+
+def _whole_spans(call: Call, track: str, start: int, end: int) -> Timeline:
+    """The spans that touch `start` to `end`, visits laid over them. None is cut, so that its words are true."""
+    history = call.service.history
+    oldest = history.first_time() or start
+    margin = _MARGIN
+    while True:
+        low = max(start - margin, oldest)
+        timeline = _with_visits(history.timeline(track, low, end + margin), history.visits(low, end + margin))
+        frame = timeline.frame.filter(pl.col("end") > start, pl.col("start") < end)
+        if not len(frame.filter(pl.col("start").is_between(oldest + 1, low) | (pl.col("end") >= end + margin))):
+            return Timeline(frame.with_columns(_evidence_in_words(frame)), timeline.zone)
+        margin *= 4
+
+
+def _with_visits(timeline: Timeline, visits: Timeline) -> Timeline:
+    if not (len(visits) and len(timeline)):
+        return timeline
+    past = visits.between(end=int(timeline.end[-1]))
+    marks = past.frame.select("start", "end", pl.col(ACTIVITY).alias(timeline.label.name))
+    return Timeline.stack([timeline, Timeline(pl.concat([timeline.frame[:0], marks], how="diagonal"), visits.zone)])
+
+
+def _evidence_in_words(frame: pl.DataFrame) -> pl.Series:
+    words = {
+        "paused": _("recording was paused"),
+        "forgotten": _("forgotten on request"),
+        "answered": _("someone said so"),
+        "disowned": _("someone shortened the span that was here"),
+    }
+    return frame["evidence"].replace(words)
+
+
+def _edges(timeline: Timeline) -> list[str] | None:
+    if timeline.label.name != ACTIVITY:
+        return None
     local = timeline.to_polars().select(pl.col("start", "end").dt.to_string("%Y-%m-%dT%H:%M")).get_columns()
-    edges = pl.concat_str("start", "end", *map(pl.lit, local), separator=" ")
+    edges = pl.concat_str("start", "end", *map(pl.lit, local), ACTIVITY, separator=" ")
     told = pl.when(~pl.col(ACTIVITY).is_in([UNKNOWN, VISIT])).then(edges).otherwise(pl.lit(""))
     return timeline.frame.select(told).to_series().to_list()

@@ -2,62 +2,63 @@
 
 import numpy as np
 
-from doings.core.clock import DAY, MINUTE
-from doings.core.events import Events
-from doings.core.operations import Op
-from doings.home.settings.prompting import names_medicine
-from doings.insights.days import counted
+from doings.core.clock import MINUTE
+from doings.core.language import _
+from doings.insights.days import CLOCK_CHANGE, counted
 from doings.insights.diary import Stretches
 from doings.insights.measures import MEASURES, duration
 from doings.reporting import trends
 from doings.reporting.trends import Tile
 from doings.server.notices.recent import Weeks, diary_of
 from doings.server.web.site import Call
-from doings.stream.cleaning import clean
 
 TIMES_SHOWN = 4
-_UNSEEN = "part of today was not seen"
+ONE_OPENING = 10 * MINUTE  # lids that are lifted within this are one visit to the box
+UNSEEN_WORTH_SAYING = 15 * MINUTE
 
 
 def tiles(call: Call, weeks: Weeks | None) -> list[Tile]:
-    midnight, found = call.instant(call.today), []
-    if weeks:
-        nightly = [name for name in weeks.days.columns if name in MEASURES and MEASURES[name].period == "night"]
-        found += trends.tiles(weeks.days.select("date", *nightly), weeks.notices)
+    found = _last_night(call, weeks) if weeks else []
+    midnight = call.times.midnight(call.times.today)
     if not (diary := diary_of(call.service.history, midnight, call.now + 1)):
         return found
-    seen = int((diary.seen.end - diary.seen.start).sum())
-    doubt = _UNSEEN if call.now - midnight - seen > 15 * MINUTE else None
+    unseen = call.now - midnight - int((diary.seen.end - diary.seen.start).sum())
+    doubt = _("part of today was not seen") if unseen > UNSEEN_WORTH_SAYING else None
     if weeks and "meals" in weeks.days.columns:
-        found.append(_times(call, "Meals today", counted(diary)["meals"].start, doubt))
-    if boxes := [
-        n for n, s in call.home.sensors.items() if s.kind in ("contact", "item") and names_medicine(s.object or "")
-    ]:
-        offline = "its sensor may be out of order" if call.engine.status().trouble.keys() & boxes else None
-        found.append(_times(call, "Pill box opened today", _openings(call, boxes, midnight), offline or doubt))
+        found.append(_count(call, _("Meals today"), counted(diary)["meals"].start, doubt))
+    boxes = [sensor.name for sensor in call.home.catalogue if sensor.is_medicine and not sensor.senses_movement]
+    if boxes:
+        found.append(_pill_box(call, boxes, midnight, doubt))
     if weeks and "hours_out" in weeks.days.columns:
         out = diary.meaning("away").joined(0)
         minutes = float((out.end - out.start).sum()) / MINUTE
-        found.append(
-            Tile("Out today", duration(minutes) if minutes else "Not yet", _at(call, out.start, "from"), doubt, False)
-        )
+        left = _("left at {times}").format(times=_hours(call, out.start)) if minutes else ""
+        found.append(Tile(_("Out today"), duration(minutes) if minutes else _("Not yet"), left, doubt, False))
     return found
 
 
-def _times(call: Call, title: str, times: np.ndarray, doubt: str | None) -> Tile:
-    return Tile(title, str(len(times)) if len(times) else "None seen", _at(call, times, "at"), doubt, False)
+def _last_night(call: Call, weeks: Weeks) -> list[Tile]:
+    nightly = [name for name, measure in MEASURES.items() if measure.period == "night"]
+    days = weeks.days.select(name for name in weeks.days.columns if name in ("date", CLOCK_CHANGE, *nightly))
+    dated = MEASURES[nightly[0]].when(call.times.today)
+    return [tile._replace(when=tile.when.replace(dated, _("last night"))) for tile in trends.tiles(days, weeks.notices)]
 
 
-def _at(call: Call, times: np.ndarray, word: str) -> str:
-    shown = ", ".join(map(call.when, times[-TIMES_SHOWN:].tolist()))
-    return f"{'last ' * (len(times) > TIMES_SHOWN)}{word} {shown}" if shown else ""
-
-
-def _openings(call: Call, boxes: list[str], midnight: int) -> np.ndarray:
+def _pill_box(call: Call, boxes: list[str], midnight: int, doubt: str | None) -> Tile:
     """From the sensors themselves: an opening that the recogniser missed could lead to a second dose."""
-    names = [name for box in boxes for name in (box, *call.home.sensors[box].aliases)]
-    sql = f"SELECT time, sensor, value FROM events WHERE time >= ? AND sensor IN ({', '.join('?' * len(names))})"
-    readings = call.service.store.rows(f"{sql} ORDER BY time, id", midnight - DAY, *names)
-    operations = clean(Events.from_rows(readings, call.home.timezone), call.home).between(midnight)
-    times = operations.time[(operations.op == Op.ON) | (operations.op == Op.PULSE)]
-    return Stretches(times, times).joined(10 * MINUTE).start
+    uses = np.asarray(call.engine.uses(boxes, midnight, call.now + 1), np.int64)
+    if call.engine.status().trouble.keys() & boxes:
+        doubt = _("its sensor may be out of order")
+    return _count(call, _("Pill box opened today"), Stretches(uses, uses).joined(ONE_OPENING).start, doubt)
+
+
+def _count(call: Call, title: str, instants: np.ndarray, doubt: str | None) -> Tile:
+    if not len(instants):
+        return Tile(title, _("None seen"), "", doubt, False)
+    return Tile(title, str(len(instants)), _("at {time}").format(time=_hours(call, instants)), doubt, False)
+
+
+def _hours(call: Call, instants: np.ndarray) -> str:
+    """The last few times of day."""
+    hours = [call.times.hour(instant) for instant in instants[-TIMES_SHOWN:].tolist()]
+    return ", ".join(["…", *hours] if len(instants) > TIMES_SHOWN else hours)

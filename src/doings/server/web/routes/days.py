@@ -1,50 +1,37 @@
-"""A week of days at a time, and corrections to them."""
+"""The Days tab: a week of rows, what has changed, the trends, and what people have corrected."""
 
-from datetime import date, datetime
-from typing import Annotated
+from datetime import date
 
 import polars as pl
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Response
 
-from doings.core.clock import NEVER
-from doings.core.spans import OTHER, UNKNOWN
-from doings.home.activity_names import title_of
+from doings.insights.changes import standing
 from doings.reporting.trends import trends
-from doings.server.web.site import Call, Manager, Moment, Text, Viewer
+from doings.server.web.handling import PageRoute
+from doings.server.web.routes.corrections import activity_names
+from doings.server.web.site import Viewer
 from doings.server.web.strip import strip
 from doings.server.web.weeks import DAYS, week_of
 
-Instant = Annotated[int | None, Body(ge=0, lt=NEVER // 16)]
-router = APIRouter()
+router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/days")
-async def days(call: Viewer, until: date | None = None) -> Response:
-    week, weeks = week_of(call, until), await call.desk.recent.weeks()
-    past = weeks.days.filter(pl.col("date") < call.today) if weeks else pl.DataFrame()
+async def days(call: Viewer, until: date | None = None, answers: str = "") -> Response:
+    """With `answers=all` every answer is listed, since one given with a wrong date may lie in any week."""
+    week = week_of(call, until)
+    weeks = await call.desk.recent.weeks()
+    past = weeks.days.filter(pl.col("date") < call.times.today) if weeks else pl.DataFrame()
+    questions = call.service.questions
     return call.page(
         "days",
         week=week,
         strip=strip(call, week.last, DAYS),
+        changes=standing(weeks.days, weeks.notices).to_dicts() if weeks else [],
         trends=trends(past, weeks.notices) if weeks and len(past) > 1 else [],
         dates=past.get_column("date", default=None),
         activities=activity_names(call),
+        lists_all=answers == "all",
+        answers=questions.given() if answers == "all" else questions.given(week.start, week.end),
+        typed=questions.typed(),
     )
-
-
-@router.post("/corrections")
-async def correct(
-    call: Manager, activity: Text, start: Moment, end: Moment, span_start: Instant = None, span_end: Instant = None
-) -> str:
-    call.service.questions.correct(_edge(call, start, span_start), _edge(call, end, span_end), activity)
-    return "Corrected." if call.service.store.get("given_model") else "Corrected. doings will learn from it."
-
-
-def activity_names(call: Call) -> list[str]:
-    return [*sorted(set(call.engine.models.activities) - {OTHER, UNKNOWN}, key=title_of), OTHER]
-
-
-def _edge(call: Call, typed: datetime, exact: int | None) -> int:
-    """A time that was left as it was shown stands for the span's own edge, to the microsecond."""
-    shown = exact and call.local(exact).replace(second=0, microsecond=0, tzinfo=None)
-    return exact if exact and shown == typed else call.instant(typed)

@@ -1,16 +1,18 @@
-"""What needs no login: logging in and out, and the style and script."""
+"""What belongs to no tab: logging in and out, undo, the style and script, and an address that leads nowhere."""
 
 from typing import Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
+from doings.core.language import _
 from doings.server.web.gate import COOKIE
+from doings.server.web.handling import PageRoute
 from doings.server.web.logins import SESSION_SECONDS
 from doings.server.web.rendering import ASSETS, asset, render
-from doings.server.web.site import Anyone, Text
+from doings.server.web.site import Anyone, Reply, Text, Viewer
 
-router = APIRouter()
+router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/page.{kind}")
@@ -37,7 +39,19 @@ async def log_in(site: Anyone, request: Request, name: Text, password: Text) -> 
 
 
 @router.post("/logout")
-async def log_out() -> Response:
+async def log_out(site: Anyone, request: Request) -> Response:
+    site.gate.log_out(request)
     reply = JSONResponse({"go": "login"})
     reply.set_cookie(COOKIE, "", 0, path=None, httponly=True)
     return reply
+
+
+@router.post("/undo")
+async def undo(call: Viewer, key: Text) -> Reply:
+    call.site.undo_log.run(key)
+    return call.done(_("Undone."))
+
+
+@router.get("/{name}")
+async def no_such_page(call: Viewer, name: str) -> Response:
+    raise HTTPException(404, _("There is no page at this address."))

@@ -1,57 +1,86 @@
-"""Whether all is well, and the open questions."""
+"""The Now tab: whether all is well, who is where, and the open questions."""
 
 import polars as pl
 from fastapi import APIRouter, Response
 
-from doings.care.signs import VISIT_MARGIN
 from doings.core.clock import DAY
-from doings.insights.changes import NEWS
-from doings.server.notices.verdict import verdict
+from doings.core.language import spoken_term
+from doings.core.tracks import OCCUPIED, ROOM, STATE
+from doings.insights.changes import NEWS, standing
+from doings.insights.measures import sentence
+from doings.pipeline.followers import care_of
+from doings.server.notices.delivery import carer_warnings
+from doings.server.notices.recent import Weeks
+from doings.server.notices.verdict import Verdict, verdict
 from doings.server.store.notices import Notice
-from doings.server.web.routes.days import activity_names
-from doings.server.web.site import Call, Manager, Number, Text, Viewer
+from doings.server.web import guide
+from doings.server.web.handling import PageRoute
+from doings.server.web.routes.corrections import activity_names
+from doings.server.web.site import Call, Viewer
 from doings.server.web.strip import strip
 from doings.server.web.tiles import tiles
 
-router = APIRouter()
+router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/")
 async def now(call: Viewer) -> Response:
-    weeks, book = await call.desk.recent.weeks(), call.desk.book
-    notices, carers = book.recent(call.now), book.carers()
-    open_now = [notice for notice in notices if notice.is_waiting or notice.is_ongoing]
-    news = weeks.notices.filter(pl.col("date") > call.today - NEWS)["sentence"].to_list()[::-1] if weeks else []
+    weeks = await call.desk.recent.weeks()
+    status = call.engine.status()
+    notices = call.desk.book.recent(call.now)
+    carers = call.desk.book.carers()
+    care = care_of(call.engine.pipeline)
+    open_now = [notice for notice in notices if notice.is_open]
+    ended = [notice for notice in notices if notice.is_urgent and (notice.message.outcome_time or 0) > call.now - DAY]
+    marked = call.service.history.marked_visits(call.engine.now, call.engine.now + 1)
+    judged = verdict(call.service, notices)
     return call.page(
         "now",
-        verdict=verdict(call.service, notices),
+        verdict=judged,
+        # A guess such as "relaxing" must not soothe anyone while there is cause for doubt.
+        shows_guesses=judged.tone in ("good", "plain") or _is_minor(call, judged, open_now),
+        last_place=status.last_sign and _place(call, status.last_sign[1]),
+        troubled=[_place(call, sensor) for sensor in status.trouble],
         open_now=sorted(open_now, key=lambda notice: (not notice.is_urgent, -notice.message.time)),
-        ended=[n for n in reversed(notices) if n.is_urgent and (n.message.outcome_time or 0) > call.now - DAY],
-        news=[sentence for sentence in news if all(notice.message.text != sentence for notice in open_now)],
+        ended=ended[::-1],
+        news=[text for text in _news(call, weeks) if all(notice.message.text != text for notice in open_now)],
+        got_up=care and care.got_up(),
+        rooms=[room for room, change in status.of_kind(ROOM).items() if change.label == OCCUPIED],
+        residents=status.of_kind(STATE),
         carers=carers,
-        unreached=[carer.name for carer in carers if _last_error(carer.name, notices)],
-        visit=_visit_since_last_sign(call),
-        marked=call.service.history.marked_visits(call.engine.now, call.engine.now + 1),
+        warnings=carer_warnings(carers, notices, call.now),
+        visitor_left=_visitor_left_last(call),
+        visit_ends=max((visit.end for visit in marked), default=None),
+        step=guide.next_step(call),
         tiles=tiles(call, weeks),
-        strip=strip(call, call.today, 2),
+        strip=strip(call, call.times.today, 2),
         questions=call.service.questions.open(),
         activities=activity_names(call),
     )
 
 
-@router.post("/questions/{question}")
-async def answer(call: Manager, question: Number, activity: Text) -> str:
-    call.service.questions.answer(question, activity)
-    return "Thank you." if activity.strip() else "Skipped."
+def _is_minor(call: Call, judged: Verdict, open_now: list[Notice]) -> bool:
+    """Whether all would look well but for notices that are not urgent."""
+    is_calm = judged.tone == "heed" and not any(notice.is_urgent for notice in open_now)
+    return is_calm and verdict(call.service, []).tone in ("good", "plain")
 
 
-def _last_error(carer: str, notices: list[Notice]) -> str | None:
-    return next((notice.sendings[carer].error for notice in reversed(notices) if carer in notice.sendings), None)
+def _place(call: Call, name: str) -> str:
+    """A sensor's object or room, or failing those its name."""
+    sensor = call.home.catalogue[name]
+    return spoken_term(sensor.object.name or sensor.room.name) if sensor.object or sensor.room else sensor.name
 
 
-def _visit_since_last_sign(call: Call) -> int | None:
-    """The start of a visit since which the resident has shown no sign of life. The last sign may then be the
-    visitor's own, made as they came or left, or before the visit was marked."""
+def _news(call: Call, weeks: Weeks | None) -> list[str]:
+    """Changes that still hold, and the last week's unusual days, newest first."""
+    if not weeks:
+        return []
+    recent = weeks.notices.filter(pl.col("date") > call.times.today - NEWS)
+    rows = pl.concat([standing(weeks.days, weeks.notices), recent]).unique().sort("date", "measure", descending=True)
+    return [sentence(row) for row in rows.to_dicts()]
+
+
+def _visitor_left_last(call: Call) -> bool:
+    """Whether there has been a visit since the resident's last sign of life."""
     sign = call.engine.status().last_sign
-    visits = sign and call.service.history.visits(sign[0] - VISIT_MARGIN, call.now + 1)
-    return int(visits.start[0]) - VISIT_MARGIN if visits else None
+    return bool(sign and len(call.service.history.visits(sign[0], call.now + 1)))

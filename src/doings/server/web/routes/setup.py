@@ -1,105 +1,119 @@
-"""The home, its sensors and carers, and the resident's say over the record."""
+"""The Set-up tab, the home's settings, and turning care on."""
 
-from typing import Any, get_args
+from datetime import timedelta
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from babel import Locale
+from fastapi import APIRouter, Body, Response
 
-from doings.core.errors import InputError
-from doings.core.events import WHOLE_HOME
-from doings.home.settings.sensors import Kind
-from doings.home.vocabulary import Vocabulary
-from doings.presence import blind_spots
-from doings.server.web.api import exported
-from doings.server.web.site import Manager, Moment, Number, Switch, Text
+from doings.care import CHOICES, coverage
+from doings.core.language import LANGUAGES, N_, _
+from doings.pipeline.followers import care_of
+from doings.presence import resident_names
+from doings.server.outputs.reach import resident_reach
+from doings.server.web import guide
+from doings.server.web.editing import edited, in_words, read_edits, save, with_values
+from doings.server.web.handling import PageRoute
+from doings.server.web.routes.sensors import sensor_lists
+from doings.server.web.site import Manager, Reply, Switch
 
 SETTINGS = {
-    "name", "timezone", "residents", "pets", "unsensed_exits", "care",
-    "carers.up_by", "carers.bathroom_minutes", "carers.still_hours", "carers.night", "carers.repeat_minutes",
-    "carers.daily_message", "prompting.quiet_hours",
-    "live.notify", "live.satellite", "live.speaker", "live.tts", "live.questions_per_day", "live.keep_days",
-}  # fmt: skip
-router = APIRouter()
+    "name": N_("Name"),
+    "timezone": N_("Time zone"),
+    "language": N_("Language of prompts and notices"),
+    "residents": N_("Residents"),
+    "pets": N_("There are pets"),
+    "unsensed_exits": N_("There is a way out with no sensor, such as a garden door"),
+    "carers.tell": N_("How soon to tell"),
+    "carers.watched": N_("Whom care watches"),
+    "carers.up_by": N_("Not up by"),
+    "carers.bathroom_minutes": N_("Most minutes in the bathroom"),
+    "carers.still_hours": N_("Most hours of little movement"),
+    "carers.night": N_("Night"),
+    "carers.repeat_minutes": N_("Minutes until a notice is repeated"),
+    "carers.daily_message": N_("Daily message at"),
+    "prompting.quiet_hours": N_("Quiet hours"),
+    "live.notify": N_("Phone"),
+    "live.satellite": N_("Voice satellite"),
+    "live.speaker": N_("Speaker"),
+    "live.tts": N_("The speaker's voice"),
+    "live.questions_per_day": N_("Questions a day"),
+    "live.keep_days": N_("Days to keep"),
+}
+"""Those that the page may change, by their place in the home file, with their labels."""
+
+router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/setup")
-async def setup(call: Manager) -> Response:
-    home, latest = call.home, call.engine.latest
-    aliases = {alias for sensor in home.sensors.values() for alias in sensor.aliases}
-    heard = {
-        name: max((latest[known][0] for known in (name, *home.sensor(name).aliases) if known in latest), default=None)
-        for name in sorted((home.sensors.keys() | latest.keys()) - aliases - {WHOLE_HOME} | home.sensors.keys())
-    }
-    vocabulary = Vocabulary(home)
-    rooms = {term for term in vocabulary.things if "room" in vocabulary.kinds(term)}
+async def setup(call: Manager, find: str = "") -> Response:
+    """`find` narrows the list of entities that were passed over."""
+    care = care_of(call.engine.pipeline)
+    home_assistant = call.service.home_assistant
+    has_history = call.service.history.first_time() is not None
     return call.page(
         "setup",
-        heard=heard,
-        kinds=get_args(Kind),
-        rooms=sorted(rooms - {"room"} | {sensor.room for sensor in home.sensors.values() if sensor.room}),
-        objects=sorted(vocabulary.things.keys() - rooms - {"object"} | {"visitor"}),
-        blind_spots=blind_spots(home),
+        labels={name: _(label) for name, label in SETTINGS.items()},
+        languages={code: Locale(code).language_name.title() for code in LANGUAGES},
+        step=guide.next_step(call),
+        sensors=sensor_lists(call, find),
+        find=find,
+        tell_choices={choice: _(label) for choice, label in CHOICES.items()},
+        has_history=has_history,
+        previews=call.site.preview.get() if has_history else None,
+        coverage=coverage(call.home),
+        limits=care.limits_in_words() if care else [],
+        watched_choices={"": _("Everyone who lives here")} | {name: name for name in resident_names(call.home)},
+        reach=resident_reach(call.service),
+        entities=lambda domain: home_assistant.choices(domain) if home_assistant else [],
         book=call.desk.book,
-        logins=call.logins.all(),
+        logins=call.site.gate.logins.all(),
     )
 
 
 @router.post("/setup")
-async def set_up(call: Manager, settings: dict[str, Any]) -> str:
-    """A blank setting goes back to its default."""
-    if unknown := sorted(settings.keys() - SETTINGS):
-        raise InputError(f"{unknown[0]} cannot be set here")
-    data = call.home.to_data()
-    for path, value in settings.items():
-        section, _, key = path.rpartition(".")
-        table = data.setdefault(section, {}) if section else data
-        table.pop(key, None)
-        if str(value).strip():
-            table[key] = value
-    call.change_home(data)
-    return "Saved."
+async def change_settings(call: Manager, form: dict[str, Any]) -> Reply:
+    """The form holds only the fields that were changed, and under `was` what they showed before."""
+    edits = read_edits(form, SETTINGS)
+    home = edited(call, edits)
+    if home.live.keep_days < call.home.live.keep_days:
+        oldest = call.times.day(call.times.today - timedelta(home.live.keep_days))
+        question = _("Delete everything from before {day} tonight, for good?").format(day=oldest)
+        call.confirm(question, _("Keep less"))
+    changes = "; ".join(f"{edit.label}: {in_words(edit.value)}" for edit in edits)
+    return call.done(_("Saved. {changes}.").format(changes=changes), save(call.engine, home))
 
 
-@router.post("/sensors")
-async def describe_sensor(call: Manager, sensor: Text, kind: Text, room: Text, object: Text) -> str:
-    if sensor == WHOLE_HOME or not (sensor in call.home.sensors or sensor in call.engine.latest):
-        raise InputError(f"there is no sensor '{sensor}'")
-    data = call.home.to_data()
-    told = {"kind": kind, "room": room, "object": object}
-    data.setdefault("sensors", {}).setdefault(sensor, {}).update({k: text.strip() or None for k, text in told.items()})
-    call.change_home(data)
-    return f"Saved {sensor}."
+@router.post("/care")
+async def switch_care(call: Manager, on: Switch) -> Reply:
+    home = with_values(call.home, {("care",): on})
+    if not on:
+        effect = _("Nobody will be told of a long stillness, a late morning or a night exit.")
+        call.confirm(_("Turn care off?"), _("Turn care off"), [effect])
+        return call.done(_("Care is off."), save(call.engine, home))
+    covered = coverage(home)
+    details = [*covered.missing, *covered.residents]
+    if covered.trusted:
+        trusted = ", ".join(sensor.name for sensor in covered.trusted)
+        details.insert(0, _("These sensors will count as signs of life: {sensors}.").format(sensors=trusted))
+    if not call.desk.book.carers():
+        details.append(_("No carer is set up yet, so notices show on this page only."))
+    call.confirm(_("Turn care on?"), _("Turn care on"), details)
+    guide.finish(call, "care")
+    return call.done(_("Care is on."), save(call.engine, home))
 
 
-@router.post("/carers")
-async def add_carer(call: Manager, name: Text, address: Text) -> str:
-    call.desk.book.add_carer(name, address)
-    return "Carer added. Send a test, to be sure that it reaches them."
+@router.post("/guide")
+async def finish_step(call: Manager, step: Annotated[guide.Step, Body(embed=True)]) -> Reply:
+    guide.finish(call, step)
+    following = guide.next_step(call)
+    return {"go": f"setup#{following}" if following else "./"}
 
 
-@router.post("/carers/{carer}/remove")
-async def remove_carer(call: Manager, carer: Number) -> str:
-    call.desk.book.remove_carer(carer)
-    return "Carer removed."
-
-
-@router.post("/carers/link")
-async def link(call: Manager, address: Text) -> str:
-    call.desk.book.page_address = address
-    return "Saved."
-
-
-@router.post("/pause")
-async def pause(call: Manager, on: Switch) -> str:
-    (call.service.pause if on else call.service.resume)()
-    return "Recording is paused." if on else "Recording again."
-
-
-@router.post("/forget")
-async def forget(call: Manager, start: Moment, end: Moment) -> str:
-    call.service.forget(call.instant(start), call.instant(end))
-    return "Forgotten, with all that was learned from it."
-
-
-@router.get("/export")
-async def export(call: Manager) -> Response:
-    return await exported(call.service)
+@router.post("/guide/show")
+async def show_guide(call: Manager, on: Switch) -> Reply:
+    if on:
+        guide.restart(call)
+        return {"go": "setup#sensors"}
+    guide.finish(call, *guide.STEPS)
+    return call.done(_("The guide is put away. It can be started again at the foot of Set-up."))

@@ -4,14 +4,30 @@ let correcting;
 
 function correct(mark) {
   if (!correction || !mark?.dataset.span) return;
-  const fields = correction.querySelector("form").elements;
-  const names = ["span_start", "span_end", "start", "end"];
-  mark.dataset.span.split(" ").forEach((value, place) => (fields[names[place]].value = value));
-  correction.querySelector(".typed input").value = "";
-  correction.querySelector(".said").textContent = mark.title;
-  choose((correcting = mark));
+  const form = correction.querySelector("form");
+  const [spanStart, spanEnd, start, end, ...activity] = mark.dataset.span.split(" ");
+  const resident = mark.closest("[data-resident]").dataset.resident;
+  const values = { span_start: spanStart, span_end: spanEnd, start, end, span_activity: activity.join(" "), resident };
+  form.reset();
+  for (const [name, value] of Object.entries(values)) if (form.elements[name]) form.elements[name].value = value;
+  correction.querySelector(".day-name").textContent = mark.closest(".day").firstElementChild.textContent;
+  correction.querySelector(".said span").textContent = mark.title;
+  correcting = mark;
+  choose(mark);
   document.querySelector(".readout").replaceChildren();
-  if (!correction.open) correction.showModal();
+  if (!correction.open) {
+    hush();
+    correction.querySelector("details").open = false;
+    correction.showModal();
+    noteShift();
+  }
+  keepInView(mark.closest(".day"));
+}
+
+// The dialog sits at the foot of the window, and the row goes above it.
+function keepInView(row) {
+  const hidden = row.getBoundingClientRect().bottom + 12 - correction.getBoundingClientRect().top;
+  if (hidden > 0) scrollBy(0, hidden);
 }
 
 // On a phone a span may be a pixel wide, so its neighbours are a tap away.
@@ -23,10 +39,15 @@ function step(by) {
 document.addEventListener("click", ({ target }) => {
   if (target === correction || target.matches("[data-close]")) correction.close();
   else if (target.dataset.step) step(Number(target.dataset.step));
+  else if (correction?.open) correcting.classList.add("chosen");
   else correct(target.closest("i[data-span]"));
 });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.matches(".track")) return;
   event.preventDefault();
   correct(event.target.querySelector(".chosen"));
+});
+correction?.addEventListener("close", () => {
+  correcting.classList.add("chosen");
+  correcting.closest(".track")?.focus({ preventScroll: true });
 });

@@ -1,66 +1,57 @@
 // Forms go as JSON, with a header that no other site can send.
-let fading;
+const SLOW = 500; // milliseconds after which work must show
 
-function say(words) {
-  const readout = document.querySelector(".readout");
-  readout.textContent = words;
-  clearTimeout(fading);
-  fading = setTimeout(() => readout.textContent === words && readout.replaceChildren(), 5000);
-}
-
-// A name that ends in [] is a list, and any other checkbox is true or false.
-function valuesOf(form, button) {
-  const values = {};
-  for (const [name, value] of new FormData(form)) {
-    if (name.endsWith("[]")) (values[name.slice(0, -2)] ??= []).push(value);
-    else values[name] = value;
-  }
-  for (const box of form.querySelectorAll("[type=checkbox]:not([name$='[]'])")) values[box.name] = box.checked;
-  if (button?.name) values[button.name] = button.value;
-  return values;
-}
-
-async function post(form, button) {
+async function post(address, content) {
   const headers = { "Content-Type": "application/json", "X-Doings": "page" };
-  const body = JSON.stringify(valuesOf(form, button));
-  let reply;
+  const slow = setTimeout(() => say({ said: words.working }), SLOW);
   try {
-    reply = await fetch(form.getAttribute("action"), { method: "POST", headers, body });
+    const reply = await fetch(address, { method: "POST", headers, body: JSON.stringify(content) });
+    const result = await reply.json().catch(() => ({}));
+    return reply.ok ? result : { detail: result.detail ?? words.refused };
   } catch {
-    throw new Error("no answer came, so this may not have been saved");
+    return { detail: words.unanswered };
+  } finally {
+    clearTimeout(slow);
+    hush();
   }
-  const result = await reply.json().catch(() => ({}));
-  if (!reply.ok) throw new Error(result.detail ?? `it was refused (${reply.status})`);
-  return result;
 }
 
-// A refusal stays until it is dismissed, above any dialog.
-function refuse(words) {
-  const refusal = document.getElementById("refusal");
-  refusal.querySelector("p").textContent = `${words[0].toUpperCase()}${words.slice(1)}.`;
-  refusal.showModal();
+// Sends again with each answer, until the service has no more questions. Null if it was refused or called off.
+async function send(address, content) {
+  const answers = new URLSearchParams();
+  for (;;) {
+    const { detail, ...result } = await post(answers.size ? `${address}?${answers}` : address, content);
+    if (!detail) return result;
+    const answer = await ask(detail.question ? detail : { question: detail[0].toUpperCase() + detail.slice(1) });
+    if (!answer) return null;
+    answers.set(detail.key, answer);
+  }
 }
 
-const sending = new WeakSet();
+async function submit(form, button) {
+  const sent = [...form.querySelectorAll(FIELDS)].map((field) => [field, valueOf(field)]);
+  const content = contentOf(form);
+  if (button?.name) content[button.name] = button.value;
+  const result = await send(form.getAttribute("action"), content);
+  if (!result) return;
+  if (result.go && new URL(result.go, location).pathname !== location.pathname) return location.assign(result.go);
+  for (const [field, value] of sent) if (valueOf(field) === value) before.delete(field);
+  form.closest("dialog")?.close();
+  await refresh();
+  noteShift();
+  if (result.go) location.assign(result.go);
+  else say(result);
+}
+
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (form.method === "dialog") return;
+  if (form.method !== "post") return;
   event.preventDefault();
-  const { confirm: question, reset, atOnce } = form.dataset;
-  if ((sending.has(form) && atOnce === undefined) || (question && !confirm(question))) return;
-  sending.add(form);
+  if (form.matches("[aria-busy]")) return;
+  form.setAttribute("aria-busy", "true");
   try {
-    const result = await post(form, event.submitter);
-    if (result.go) return location.assign(result.go);
-    form.closest("dialog")?.close();
-    if (reset !== undefined) form.reset();
-    await refresh();
-    say(result);
-  } catch (error) {
-    refuse(error.message);
+    await submit(form, event.submitter);
   } finally {
-    sending.delete(form);
+    form.removeAttribute("aria-busy");
   }
 });
-
-document.addEventListener("change", ({ target }) => target.closest("[data-at-once]")?.requestSubmit());

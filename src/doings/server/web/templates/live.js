@@ -9,6 +9,7 @@ function morph(old, fresh) {
   if (old.nodeName !== fresh.nodeName || old.id !== fresh.id) return old.replaceWith(fresh);
   if (old.matches(".chosen")) fresh.classList.add("chosen");
   if (old.matches("details")) fresh.open = old.open;
+  if (old.matches("[aria-busy]")) fresh.setAttribute("aria-busy", "true");
   if (old.isEqualNode(fresh)) return;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
@@ -17,11 +18,12 @@ function morph(old, fresh) {
 
 // Elements are matched by id, and otherwise in order. Text is simply replaced.
 function morphChildren(old, fresh) {
-  const [before, after] = [old, fresh].map((parent) => new Set([...parent.children].map((child) => child.id)));
-  for (const node of [...old.childNodes]) if (!node.tagName || (node.id && !after.has(node.id))) node.remove();
+  const oldIds = new Set([...old.children].map((child) => child.id));
+  const freshIds = new Set([...fresh.children].map((child) => child.id));
+  for (const node of [...old.childNodes]) if (!node.tagName || (node.id && !freshIds.has(node.id))) node.remove();
   const kept = [...old.children];
   for (const node of [...fresh.childNodes]) {
-    if (kept.length && node.tagName && (!node.id || before.has(node.id))) morph(kept.shift(), node);
+    if (kept.length && node.tagName && (!node.id || oldIds.has(node.id))) morph(kept.shift(), node);
     else old.insertBefore(node, kept[0] ?? null);
   }
   for (const node of kept) node.remove();
@@ -29,7 +31,7 @@ function morphChildren(old, fresh) {
 
 function showLost(isLost) {
   const banner = document.getElementById("lost");
-  banner.querySelector("span").textContent = live.dataset.at;
+  if (isLost && banner.hidden) banner.querySelector("b").textContent = live.dataset.lost;
   banner.hidden = !isLost;
 }
 
@@ -49,6 +51,9 @@ async function refresh() {
   if (fresh) {
     document.title = page.title;
     morph(live, fresh);
+    showServedValues();
+    const choices = document.querySelector("dialog:not([open]) #choices");
+    choices?.replaceWith(page.getElementById("choices") ?? choices);
   }
   showLost(!fresh);
   timer = setTimeout(refresh, document.hidden ? 60000 : live.dataset.every * 1000);
