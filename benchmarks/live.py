@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,10 @@ import psutil
 
 import doings
 from benchmarks.measure import Figure, process, seconds
-from doings.core.clock import DAY, to_datetime
+from doings.core.clock import DAY, SECOND, to_datetime
 from doings.io.writing import write_home
+from doings.server.learning.fitting import LEARNS_FROM
+from doings.server.opening import open_engine
 from doings.server.store.database import Store
 from doings.simulation.household import Simulation
 from tests.server.servers import MOSQUITTO, Doings, Mosquitto, Server, eventually, free_port
@@ -40,9 +43,9 @@ ready = socket.create_server(("127.0.0.1", int(sys.argv[3])))
 client.loop_forever()"""
 
 _REFIT = """import sys
-from doings.server.learning import fitting as learning
-from doings.server.store import database as store
-learning.refit(store.Store(sys.argv[1], write=False))"""
+from doings.server.learning import fitting
+from doings.server.store.database import Store
+fitting.refit(Store(sys.argv[1], write=False))"""
 
 
 def run(scratch: Path) -> Iterator[Figure]:
@@ -63,6 +66,41 @@ def run(scratch: Path) -> Iterator[Figure]:
             yield from _burst(service, broker, world.events[:BURST])
     with serve("year") as service:
         yield from _year(service, world.events)
+        yield _forgetting(service, world.events)
+    yield from chatty_meter(scratch / "chatty", world)
+
+
+def chatty_meter(folder: Path, world: Simulation) -> Iterator[Figure]:
+    """The television's plug reports a noisy level each second, for as many days as a refit reads."""
+    random = np.random.default_rng(0)
+    plug = [(at, float(value)) for at, sensor, value in world.events.rows() if sensor == "tv" and value[0].isdigit()]
+    changes, watts = np.array(plug).T
+    first = int(world.events.time[0])
+    engine = open_engine(folder / "store", world.home)
+    with engine.store:
+        for start in range(first, first + LEARNS_FROM, DAY):
+            times = np.arange(start, start + DAY, SECOND)
+            levels = watts[np.searchsorted(changes, times, "right") - 1] * random.normal(1, 0.05, len(times))
+            chatter = zip(times.tolist(), repeat("tv"), (f"{level:.1f}" for level in levels.tolist()))
+            others = (reading for reading in world.events.between(start, start + DAY).rows() if reading[1] != "tv")
+            engine.record([*others, *chatter])
+        kept = len(engine.history.events(sensors=["tv"]))
+    size = (folder / "store" / "doings.db").stat().st_size / 2**20
+    detail = f"{kept:,} of {LEARNS_FROM // SECOND:,} readings; the store takes {size:.0f} MB"
+    yield Figure("share stored of a plug that reports each second", kept / (LEARNS_FROM // SECOND), detail=detail)
+    with Doings(folder, "--recorded") as service:
+        service.post("refit")
+        own = _megabytes(service, "VmHWM")
+    refit = process(sys.executable, "-c", _REFIT, service.data).megabytes
+    detail = f"the sum of their peaks, {own:.0f} and {refit:.0f} MB, which counts shared libraries twice"
+    yield Figure("memory of the service and its refit with that plug, MB", own + refit, None, 450, detail)
+
+
+def _forgetting(service: Doings, events: doings.Events) -> Figure:
+    end = int(events.time[-1]) - 5 * DAY
+    span = {"start": to_datetime(end - 7 * DAY, "UTC").isoformat(), "end": to_datetime(end, "UTC").isoformat()}
+    taken = seconds(lambda: service.post("forget", span), 1)
+    return Figure("seconds for which forgetting a week of a year holds the service", taken, None, 1)
 
 
 def _latency(service: Doings, broker: Mosquitto, world: Simulation, scratch: Path) -> Figure:
@@ -71,13 +109,17 @@ def _latency(service: Doings, broker: Mosquitto, world: Simulation, scratch: Pat
     changes = doings.recognize(events, home=world.home, online=True).start
     _, firsts, counts = np.unique(events.time, return_index=True, return_counts=True)
     rows = firsts[(counts == 1) & np.isin(events.time[firsts], changes)]
-    heard, times, sent, port = queue.SimpleQueue(), {"doings": [], "bare": []}, 0, free_port()
+    heard = queue.SimpleQueue()
+    times = {"doings": [], "bare": []}
+    sent = 0
+    port = free_port()
     bare = Server([sys.executable, "-c", _BARE, scratch / "bare.db", broker.port, port], port, scratch / "bare.log")
     with bare, broker.client("doings/activity", "bare/state") as client:
         client.on_message = lambda *_: heard.put(time.perf_counter())
         for row in rows.tolist():
             service.post("events", _as_json(events[sent:row]))
-            sent, event = row + 1, json.dumps(_as_json(events[row : row + 1])[0])
+            sent = row + 1
+            event = json.dumps(_as_json(events[row : row + 1])[0])
             for name, taken in times.items():
                 time.sleep(0.005)
                 while not heard.empty():
@@ -112,7 +154,8 @@ def _burst(service: Doings, broker: Mosquitto, events: doings.Events) -> Iterato
 
 
 def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
-    first, marks = int(events.time[0]), {}
+    first = int(events.time[0])
+    marks = {}
     for day in range(365):
         today = _as_json(events.between(first + day * DAY, first + (day + 1) * DAY))
         if day in (0, 30, 364):
@@ -128,8 +171,11 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
         else:
             service.post("events", today)
         if day in (6, 364):
-            peak, marks[f"restart {day}"] = _peak(service, "over the year"), min(_restart(service) for _ in range(3))
-    (early, _), (_, month), (late, year) = marks[0], marks[30], marks[364]
+            peak = _peak(service, "over the year")
+            marks[f"restart {day}"] = min(_restart(service) for _ in range(3))
+    early, _ = marks[0]
+    _, month = marks[30]
+    late, year = marks[364]
     for what, taken in (("day 365", late), ("day 365, while refitting,", during)):
         detail = f"{taken * 1000:.2f} ms against {early * 1000:.2f} ms, through HTTP"
         yield Figure(f"time per event on {what} over day 1", taken / early, None, 1.5, detail)
@@ -137,7 +183,8 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
     yield peak
     cost = process(sys.executable, "-c", _REFIT, service.data)
     yield Figure("peak memory of the process that refits, MB", cost.megabytes, detail=f"for {cost.seconds:.1f} s")
-    week, whole = marks["restart 6"], marks["restart 364"]
+    week = marks["restart 6"]
+    whole = marks["restart 364"]
     detail = f"{whole:.2f} s against {week:.2f} s of CPU"
     yield Figure("restart with a year over a week", whole / week, None, 1.2, detail)
 

@@ -28,7 +28,8 @@ class RateLimit:
     """Middleware that gives each client address an allowance."""
 
     def __init__(self, app: ASGIApp, rate: str) -> None:
-        self.app, self.allowance = app, Allowance(rate)
+        self.app = app
+        self.allowance = Allowance(rate)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self.app
