@@ -52,7 +52,7 @@ def test_the_truth_by_span_or_by_event_scores_one(tmp_path_factory, spans, stamp
     table = scored(events, labels, **forms, half_open=timeline.to_polars(), changes=changes)
     assert table.select("time_f1", "event_f1", "episode_f1").unique().rows() == [(1, 1, 1)]
     by_event = truth_at(events.time, labels)
-    table = scored(events, labels, named=by_event, probable=as_probabilities(by_event).drop("activity"))
+    table = scored(events, labels, named=by_event, probable=as_probabilities(by_event).drop("activity", "p_other"))
     assert table["event_f1"].to_list() == [1, 1]
 
 

@@ -55,6 +55,7 @@ def test_the_slides_correlations():
         (["13:00 freezer", "13:01 stove"], ["hot_meal"]),
         (["13:00:00 freezer", "13:00:10 drawer", "13:00:20 freezer"], ["cold_meal"]),
         (["13:00 freezer", "13:01 phone", "13:02 phone", "13:03 stove"], ["hot_meal", "call", "hot_meal"]),
+        (["13:00 phone", "15:00 phone"], ["call", "other", "call"]),
     ],
 )
 def test_events_are_explained_together(rows, expected):

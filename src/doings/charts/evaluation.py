@@ -93,7 +93,9 @@ def comparison(intervals: pl.DataFrame) -> OfflinePanels:
     dots = base.mark_circle(size=60, opacity=1).encode(x=alt.X("f1:Q", scale=scale, title=None))
     layers = alt.layer(bars, dots).properties(width=220, height=alt.Step(24))
     note = alt.Title("95% intervals over the tested days", orient="bottom", fontSize=11, fontWeight="normal")
-    facet = alt.Facet("measure:N", title=None, sort=None, header=alt.Header(labelFontSize=12))
+    facet = alt.Facet(
+        "measure:N", title=None, sort=alt.SortField("measure", "descending"), header=alt.Header(labelFontSize=12)
+    )
     return OfflinePanels(data=_data(intervals.with_columns(titles)), spec=layers, facet=facet, columns=3, title=note)
 
 

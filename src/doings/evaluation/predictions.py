@@ -10,6 +10,7 @@ from doings.core.clock import NEVER
 from doings.core.errors import InputError, warn
 from doings.core.spans import OTHER, UNKNOWN, Labels, Spans, Timeline
 from doings.evaluation.recordings import Recording
+from doings.io.cells import plain_numbers
 from doings.io.tables import read_table
 from doings.stream.moments import Scores
 
@@ -59,6 +60,11 @@ class Predictions:
         times = ["time"] if is_by_instant else ["start", "end"]
         frame, zone = table.with_roles(times, ["activity"]).frame(times)
         frame = frame.select(name for name in frame.columns if not name.startswith("#"))
+        frame = frame.with_columns(
+            plain_numbers(column, table.semicolons)
+            for column in frame.select(pl.selectors.string())
+            if column.name.startswith(PROBABILITY_PREFIX) or column.name in recording.labels.label
+        )
         if "activity" not in frame.columns:
             frame = frame.with_columns(activity=None)
         start = pl.col(times[0]).alias("start")
@@ -79,8 +85,8 @@ class _PredictedRows(NamedTuple):
         frame = self.spans.frame
         activity = self.spans.label
         if columns:
-            likeliest = pl.Series(list(columns)).gather(_probabilities(self.spans, columns).argmax(1))
-            activity = activity.fill_null(likeliest)
+            names, probability = _probabilities(self.spans, columns)
+            activity = activity.fill_null(pl.Series(names).gather(probability.argmax(1)))
         elif len(frame) and activity.is_null().all():
             cause = f"needs an activity column, or probabilities in columns such as {PROBABILITY_PREFIX}cooking"
             raise InputError(cause, self.spans.source)
@@ -102,20 +108,19 @@ def _probability_columns(rows: _PredictedRows, activities: set[str]) -> dict[str
     return prefixed or {name: name for name in extra if name in activities}
 
 
-def _probabilities(spans: Spans, columns: dict[str, str]) -> np.ndarray:
+def _probabilities(spans: Spans, columns: dict[str, str]) -> tuple[tuple[str, ...], np.ndarray]:
+    """The activities, and a row of their probabilities for each span. With no column, `other` has what is left."""
     values = spans.frame.select(pl.col(name).cast(pl.Float64, strict=False) for name in columns.values()).to_numpy()
     if not (finite := np.isfinite(values).all(0)).all():
         raise InputError(f"the column {list(columns.values())[finite.argmin()]} is not all numbers", spans.source)
-    return values
+    if OTHER in columns:
+        return tuple(columns), values
+    return (*columns, OTHER), np.column_stack([values, 1 - values.sum(1)])
 
 
 def _scores(timeline: Timeline, columns: dict[str, str]) -> Scores:
     """Between spans the prediction is certainly `other`."""
-    activities = tuple(dict.fromkeys([*columns, OTHER]))
-    table = np.zeros((len(timeline) + 1, len(activities)))
-    table[:-1, : len(columns)] = _probabilities(timeline, columns)
-    if OTHER not in columns:
-        table[:-1, -1] = 1 - table[:-1].sum(1)
-    table[-1, activities.index(OTHER)] = 1
+    activities, probability = _probabilities(timeline, columns)
+    table = np.vstack([probability, np.array(activities) == OTHER])
     time = np.unique(np.concatenate([[-NEVER], timeline.start, timeline.end]))
     return Scores(time, activities, table[timeline.rows_at(time)])

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from doings.core.clock import MINUTE, SECOND
+from doings.home.settings.knowledge import Activity
 from doings.published.nectar.correlations import SemanticModel
 
 LEAST_REINFORCEMENT = 0.05  # movement this close to an activity's events may belong to it, in any room
@@ -81,12 +82,16 @@ def ground(time: np.ndarray, types: np.ndarray, model: SemanticModel, settings: 
     return GroundNetwork(event, candidate, weights, together, anchors, activity, settings.instance)
 
 
+def longest_gap(activity: Activity) -> int:
+    """The longest silence within one instance, in microseconds."""
+    return max(int((activity.still_minutes or 0) * MINUTE), DEFAULT_GAP)
+
+
 def _candidates(time: np.ndarray, events: np.ndarray, model: SemanticModel, activity: int) -> list[np.ndarray]:
     """`events` split at long gaps. A run that lasts too long for the activity is split again at its longest gap."""
     entry = model.activities[activity]
-    longest_gap = max((entry.still_minutes or 0) * MINUTE, DEFAULT_GAP)
     longest = LONGEST_USUAL * entry.minutes[1] * MINUTE if entry.minutes else np.inf
-    waiting = np.split(events, np.flatnonzero(np.diff(time[events]) > longest_gap) + 1)
+    waiting = np.split(events, np.flatnonzero(np.diff(time[events]) > longest_gap(entry)) + 1)
     found = []
     while waiting:
         run = waiting.pop()

@@ -9,7 +9,7 @@ import polars as pl
 from doings.activities.knowledge.correlations import Rows
 from doings.activities.knowledge.names import in_known_names
 from doings.core import clock
-from doings.core.clock import DAY
+from doings.core.clock import DAY, SECOND
 from doings.core.operations import Operations
 from doings.core.progress import track
 from doings.core.spans import OTHER, Labels, Spans, Timeline
@@ -18,7 +18,7 @@ from doings.home.home import Home
 from doings.published.classic.base import ClassicRecognizer, Scorer
 from doings.published.classic.settings import checked_settings, parse_method
 from doings.published.nectar.correlations import SemanticModel, TypedEvents, feedback_support
-from doings.published.nectar.grounding import NectarSettings, ground
+from doings.published.nectar.grounding import NectarSettings, ground, longest_gap
 from doings.published.nectar.inference import most_probable
 from doings.published.nectar.segments import Segment, Segmenter, segments
 from doings.stream.evidence import Wording
@@ -67,7 +67,11 @@ class NectarRecognizer(ClassicRecognizer):
             path[part.start + network.event[holds]] = network.activity[network.candidate[holds]]
         chosen = np.eye(len(self.activities))[path]
         probability = 1.001 * chosen + self.model.correlations.share[types]  # the MAP wins a tie
-        return Scores(time, self.activities, probability / probability.sum(1, keepdims=True))
+        ends = self._instance_ends(events, path)
+        idle = np.eye(len(self.activities))[np.full(len(ends), self.activities.index(OTHER))]
+        rows = np.vstack([probability / probability.sum(1, keepdims=True), idle])
+        order = np.argsort(np.append(time, ends), kind="stable")
+        return Scores(np.append(time, ends)[order], self.activities, rows[order])
 
     def questions(self, operations: Operations, per_day: int, asked: Spans | None = None) -> Labels:
         """The segments whose entropy is over the threshold, in the columns of `doings.ask`.
@@ -94,6 +98,17 @@ class NectarRecognizer(ClassicRecognizer):
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
         return cls(home, NectarSettings(**data["settings"]), data["support"])
+
+    def _instance_ends(self, events: TypedEvents, path: np.ndarray) -> np.ndarray:
+        """The instants after which nothing is going on: an event's sensor has gone off, or holds no state, and the
+        next event is further away than its activity allows."""
+        fired = np.flatnonzero(events.fired)
+        owner = np.cumsum(events.fired) - 1
+        released = np.flatnonzero((owner >= 0) & (events.type == events.type[fired][owner])) if len(fired) else fired
+        until = events.time[fired]
+        np.maximum.at(until, owner[released], events.time[released])
+        allowed = np.array([longest_gap(activity) for activity in self.model.activities])[path]
+        return until[:-1][events.time[fired][1:] - until[:-1] > allowed[:-1]] + SECOND
 
     def _question(self, segment: Segment, operations: Operations) -> tuple:
         inside = operations.between(segment.start, segment.end + 1)
