@@ -16,6 +16,7 @@ SENSORS = {room: {"kind": "motion", "room": room} for room in ROOMS} | {
 }
 LOST_AND_BACK = (("12:00", "unavailable"), ("12:20", "on"))
 PHONE = {"phone": {"kind": "person"}}
+BED = {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}
 NEXT = "2025-01-07T"
 both_ways = pytest.mark.parametrize("online", [False, True], ids=["hindsight", "online"])
 
@@ -141,7 +142,7 @@ def test_one_resident_in_bed_is_not_everyone(online):
     text = walk("22:00", "bathroom", "bedroom") + "22:01 bed ON\n"
     text += "".join(walk(f"{h}:{m}", "living_room", "kitchen") for h in (22, 23) for m in (10, 25, 40, 55))
     text += walk("23:58", "bathroom", "bedroom") + walk(f"{NEXT}07:00", "bedroom", "bathroom")
-    states = day(text, online, {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}, residents=2)
+    states = day(text, online, BED, residents=2)
     assert during(states, "22:25" if online else "22:10", "23:58") == ["active"]  # once may have been a trip from bed
     assert during(states, f"{NEXT}00:20", f"{NEXT}07:00") == ["asleep"]
 
@@ -150,7 +151,7 @@ def test_one_resident_in_bed_is_not_everyone(online):
 def test_one_resident_going_out_leaves_the_other_asleep(online):
     text = walk("23:00", "bathroom", "bedroom") + "23:01 bed ON\n" + walk(f"{NEXT}05:30", "bedroom", "hall", "door")
     text += f"{NEXT}08:00 bed OFF\n" + walk(f"{NEXT}08:01", "bedroom", "bathroom")
-    states = day(text, online, {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}, residents=2)
+    states = day(text, online, BED, residents=2)
     assert during(states, f"{NEXT}06:00", f"{NEXT}08:00") == ["asleep"]
 
 
@@ -188,3 +189,60 @@ def test_reasons_name_what_decided():
     assert away.endswith("min after the outside door")
     assert day(LEAVING + RETURNING, online=False).frame["evidence"][1] == "quiet for 8 h after the outside door"
     assert states.frame["confidence"].is_between(0.5, 1).all()
+
+
+@both_ways
+def test_a_silence_with_no_door_is_not_an_outing(online):
+    assert "away" not in during(day(walk("12:55", "hall", "kitchen") + walk("21:00", "hall"), online), "12:55", "21:00")
+
+
+@both_ways
+def test_a_radar_at_a_desk_keeps_the_home_active(online):
+    text = "08:00 phone home\n" + walk("08:55", "kitchen", "fridge", "hall") + "08:56 radar ON\n13:00 radar OFF\n"
+    radar = {"radar": {"kind": "presence", "room": "office"}}
+    assert during(day(text + walk("13:01", "hall"), online, PHONE | radar), "08:55", "13:00") == ["active"]
+
+
+@both_ways
+@pytest.mark.parametrize("every", [2, 4, 6])
+def test_moving_every_few_minutes_in_bed_by_day_is_not_sleep(online, every):
+    text = walk("12:58", "kitchen", "fridge", "hall") + blips(*range(780, 960, every), sensor="bedroom")
+    assert during(day(text + walk("16:00", "hall", "kitchen"), online), "13:00", "16:00") == ["active"]
+
+
+@both_ways
+def test_a_cat_on_the_bed_is_not_a_resident_whose_phone_is_out(online):
+    text = "08:00 phone home\n" + LEAVING + "09:03 phone not_home\n09:30 bed ON\n16:00 bed OFF\n16:58 phone home\n"
+    assert during(day(text + RETURNING, online, PHONE | BED, pets=True), "09:15", "16:58") == ["away"]
+
+
+@both_ways
+@pytest.mark.parametrize("unsensed_exits", [False, True])
+def test_a_phone_that_drifts_at_night_has_not_gone_out(online, unsensed_exits):
+    text = "22:00 phone home\n" + walk("22:38", "living_room", "hall", "bathroom") + walk("22:40", "bedroom")
+    text += f"{NEXT}01:00 phone Garage\n{NEXT}05:30 phone home\n" + walk(f"{NEXT}07:00", "bedroom", "hall", "kitchen")
+    states = day(text, online, PHONE, unsensed_exits=unsensed_exits)
+    assert during(states, "23:30", f"{NEXT}07:00") == ["asleep"]
+
+
+@both_ways
+@pytest.mark.parametrize("care", [False, True])
+def test_a_pause_is_no_exit(online, care):
+    text = walk("10:00", "kitchen", "hall", "bathroom") + "10:02 * unavailable\n10:03 * available\n"
+    assert "away" not in during(day(text + walk("18:00", "hall"), online, care=care), "10:00", "18:00")
+
+
+@both_ways
+def test_a_brief_outage_does_not_end_a_night_and_a_long_one_leaves_the_state_unknown(online):
+    night = walk("22:38", "living_room", "hall", "bathroom") + walk("22:40", "bedroom")
+    night += f"{NEXT}01:00 * unavailable\n{NEXT}01:05 * available\n{NEXT}03:00 * unavailable\n{NEXT}09:00 * available\n"
+    states = day(night + walk(f"{NEXT}12:00", "kitchen", "fridge"), online)
+    assert during(states, "23:30", f"{NEXT}12:01") == ["asleep", "unknown", "asleep", "unknown", "active"]
+    assert during(states, f"{NEXT}03:00", f"{NEXT}12:00") == ["unknown"]
+
+
+@both_ways
+def test_a_visitors_leaving_is_not_the_residents(online):
+    text = walk("08:00", "kitchen", "living_room") + "08:30 guest home\n" + LEAVING + "09:02 guest not_home\n"
+    states = day(text + RETURNING, online, {"guest": {"kind": "person", "object": "visitor"}})
+    assert "away" not in during(states, "08:00", "17:00")

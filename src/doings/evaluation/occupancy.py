@@ -46,7 +46,7 @@ def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancySco
     if len(days) < 2:
         raise InputError("needs a log of two days or more, to learn from some and score the rest")
     cut = int(clock.instants_of(days[len(days) * 2 // 3 :][:1] * DAY, operations.zone)[0])
-    truth = _truth(labels, operations)
+    truth = true_states(labels, operations)
     past, future = truth.between(end=cut), truth.between(cut)
     if not future.label.is_in(STATES[1:]).any():
         raise InputError("has no span 'asleep' or 'away' in the last third of the log's days", labels.source)
@@ -86,7 +86,7 @@ def penalties(minutes: np.ndarray) -> dict[str, float]:
     }
 
 
-def _truth(labels: Labels, operations: Operations) -> Timeline:
+def true_states(labels: Labels, operations: Operations) -> Timeline:
     """Time with no label is active, but for outages and silences longer than any night, which are not scored.
 
     Nor is a state of another name. An activity is active.

@@ -1,78 +1,53 @@
-"""The hidden chain of the household's phases, and inference along it.
+"""Inference along a hidden Markov chain whose transition weights differ at each step.
 
-Being active has two extra phases. Whoever has just come in is unlikely to be leaving, and whoever has just got up
-may go back to bed unseen. An idle state has a phase for each number of sensors that have fired since it began, its
-depth. Those sensors are warm: the curtain, fault or restless sleeper that set one off will do so again.
+`transitions[step, i, j]` weighs going from state i to state j and observing what that step showed: in a plain HMM it is
+the transition probability times the emission probability. Zero rules the move out.
 """
 
 import numpy as np
 
 from doings.core.jit import kernel
-from doings.presence.steps import MOST_WARM
-from doings.presence.zones import ACTIVE, ASLEEP, AWAY
 
-ARRIVED, ROUSED = 1, 2
-DEPTHS = MOST_WARM + 1
-STATE_OF = np.repeat([ACTIVE, ASLEEP, AWAY], [3, DEPTHS, DEPTHS])
-PHASES = len(STATE_OF)
-FIRST = np.searchsorted(STATE_OF, [ACTIVE, ASLEEP, AWAY])
-"""The first phase of each state."""
-AT_FIRST = np.bincount(FIRST, [0.7, 0.15, 0.15], PHASES)
-
-WAYS = 4
-STAY, STRAY, END = 0, 1, 3
-"""The ways on from a phase. An idle one goes deeper on a STRAY sign; from an active one, ASLEEP and AWAY are ways."""
-TARGET = np.array(
-    [[phase, FIRST[ASLEEP], FIRST[AWAY], ACTIVE] for phase in (ACTIVE, ARRIVED, ROUSED)]
-    + [
-        [FIRST[state] + depth, FIRST[state] + min(depth + 1, MOST_WARM), after, after]
-        for state, after in ((ASLEEP, ROUSED), (AWAY, ARRIVED))
-        for depth in range(DEPTHS)
-    ]
-)
-"""[phase, way]: where it leads."""
-_TRACE = 1e-150  # keeps chances from underflowing, yet is too small for any silence to make a ruled-out phase likely
+_FLOOR = 1e-30  # keeps the backward message of the only possible state from underflowing to zero
 
 
 @kernel
-def filtered(passages: np.ndarray, belief: np.ndarray) -> np.ndarray:
-    """The chance of each phase after each step, given the past. `belief` carries on between calls."""
-    beliefs = np.zeros((len(passages), PHASES))
-    for i in range(len(passages)):
+def forward(transitions: np.ndarray, belief: np.ndarray) -> np.ndarray:
+    """The forward algorithm: [step, state] probabilities given the past. `belief` is updated, for the next call."""
+    steps, states, _ = transitions.shape
+    filtered = np.zeros((steps, states))
+    for step in range(steps):
         total = 0.0
-        for phase in range(PHASES):
-            for way in range(WAYS):
-                chance = belief[phase] * passages[i, phase, way]
-                beliefs[i, TARGET[phase, way]] += chance
-                total += chance
-        for phase in range(PHASES):
-            belief[phase] = beliefs[i, phase] = beliefs[i, phase] / total + _TRACE
-    return beliefs
-
-
-def smooth(passages: np.ndarray) -> np.ndarray:
-    """The chance of each state after each step, given the past and the future.
-
-    Each passage is overwritten with the chance that it was taken.
-    """
-    return _backward(passages, filtered(passages, AT_FIRST.copy()), AT_FIRST.copy())
+        for to in range(states):
+            for source in range(states):
+                filtered[step, to] += belief[source] * transitions[step, source, to]
+            total += filtered[step, to]
+        for to in range(states):
+            filtered[step, to] /= total
+            belief[to] = filtered[step, to]
+    return filtered
 
 
 @kernel
-def _backward(passages: np.ndarray, beliefs: np.ndarray, at_first: np.ndarray) -> np.ndarray:
-    states, ahead, behind = np.zeros((len(passages), 3)), np.ones(PHASES), np.empty(PHASES)
-    for i in range(len(passages) - 1, -1, -1):
-        before, total = beliefs[i - 1] if i else at_first, 0.0
-        for phase in range(PHASES):
-            behind[phase] = 0
-            for way in range(WAYS):
-                behind[phase] += passages[i, phase, way] * ahead[TARGET[phase, way]]
-            total += before[phase] * behind[phase]
-            states[i, STATE_OF[phase]] += beliefs[i, phase] * ahead[phase]
-        for phase in range(PHASES):
-            share = before[phase] / total
-            for way in range(WAYS):
-                passages[i, phase, way] *= share * ahead[TARGET[phase, way]]
-        for phase in range(PHASES):
-            ahead[phase] = behind[phase] / total + _TRACE
-    return states
+def backward(transitions: np.ndarray) -> np.ndarray:
+    """[step, state]: the likelihood of all later steps, scaled to sum to 1."""
+    steps, states, _ = transitions.shape
+    later = np.zeros((steps, states))
+    for step in range(steps - 1, -1, -1):
+        total = 0.0
+        for source in range(states):
+            if step == steps - 1:
+                later[step, source] = 1
+            else:
+                for to in range(states):
+                    later[step, source] += transitions[step + 1, source, to] * (later[step + 1, to] + _FLOOR)
+            total += later[step, source]
+        for source in range(states):
+            later[step, source] /= total
+    return later
+
+
+def forward_backward(transitions: np.ndarray, initial: np.ndarray) -> np.ndarray:
+    """[step, state] probabilities given the past and the future."""
+    joint = forward(transitions, initial.copy()) * backward(transitions)
+    return joint / joint.sum(1, keepdims=True)

@@ -14,7 +14,6 @@ from doings.home.home import Home
 from doings.presence.model import OccupancyModel
 from doings.presence.offline import REMEMBERED, fit
 from doings.presence.override import Override
-from doings.presence.signs import SignTracker
 from doings.presence.tracker import OccupancyTracker
 from doings.presence.visits import Visits
 from doings.stream.outages import OutageMask
@@ -39,7 +38,7 @@ class Presence(NamedTuple):
 class PresenceEstimator(Tracker):
     """Its model is refitted at fixed stream times, so a replay and the live service learn exactly the same."""
 
-    STATE = ("occupancy", "mask", "override", "visits", "signs", "began", "fitted")
+    STATE = ("occupancy", "mask", "override", "visits", "began", "fitted")
 
     def __init__(self, home: Home, past: Past, marked_visits: Sequence[Sequence[int]] = ()) -> None:
         self.home = home
@@ -48,7 +47,6 @@ class PresenceEstimator(Tracker):
         self.mask = OutageMask()
         self.override = Override()
         self.visits = Visits(home, marked_visits)
-        self.signs = SignTracker(home)
         self.began = NEVER
         self.fitted = -NEVER
         """The stream time at which the model in use took effect."""
@@ -69,10 +67,12 @@ class PresenceEstimator(Tracker):
         self.fitted = time
 
     def update(self, operations: Operations) -> Presence:
-        states = self.mask.update(operations, self.occupancy.update(operations))
-        changes = {STATE: self.override.update(operations.now, states), VISIT: self.visits.update(operations)}
-        origin, changes[WHEREABOUTS] = self.signs.update(operations, self.visits.spans)
-        return Presence(changes, self.visits.spans, self.occupancy.model, origin)
+        changes = {VISIT: self.visits.update(operations)}
+        steps = self.occupancy.steps.update(operations, self.visits.spans)
+        sensed = self.mask.update(operations, self.occupancy.decide(steps, operations.sensors))
+        changes[STATE] = self.override.update(operations.now, sensed)
+        changes[WHEREABOUTS] = steps.whereabouts
+        return Presence(changes, self.visits.spans, self.occupancy.model, steps.origin)
 
     def snapshot(self) -> Data:
         model = self.occupancy.model

@@ -1,6 +1,7 @@
-"""A home's occupancy model: fitted to its recent past, with no labels."""
+"""What occupancy learns of one home, with no labels: its hours of sleep, its sensors' faults, and its habits."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -9,33 +10,44 @@ import numpy as np
 from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.numeric.routines import Habit
-from doings.presence.parameters import Parameters
-from doings.presence.steps import Steps
 
-_LEARNED = ("hazard", "source", "stray", "ending", "held", "sleepy", "weights")
+EVIDENCE = np.dtype([("misfiring", "f4", 2), ("holding", "f4", (2, 2))])
+"""One sensor's rows of `OccupancyModel.misfiring` and `holding`."""
+
+USUAL_SLEEP_HOURS = 0.04 + 0.9 / (1 + np.exp(-6 * (np.cos((np.arange(24) - 3) * np.pi / 12) - 0.35)))
+"""`sleep_hours` before a home has been seen: a smooth night from about 23:00 to 08:00."""
 
 
 @dataclass(frozen=True, repr=False)
 class OccupancyModel:
     PART: ClassVar[str] = "occupancy"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
 
     layout: str
     """A digest of the home as it was described. What was learned holds only for that description."""
     sensors: tuple[str, ...]
-    learned: dict[str, np.ndarray]
+    sleep_hours: np.ndarray
+    """[hour of the day]: the probability that the household is asleep, if it is at home."""
+    misfiring: np.ndarray
+    """[sensor, asleep or away]: how often it gives signs of life in that state, from 0 (never) towards 1."""
+    holding: np.ndarray
+    """[sensor, off or on, asleep or away]: the log-likelihood ratio of that state against active."""
     zone: str | None
     habits: dict[str, Habit]
-
-    @classmethod
-    def of(
-        cls, home: Home, sensors: tuple[str, ...], found: Parameters, zone: str | None, habits: dict[str, Habit]
-    ) -> Self:
-        return cls(_layout(home), sensors, {name: getattr(found, name) for name in _LEARNED}, zone, habits)
+    """Past nights and outings, by state."""
 
     def suits(self, home: Home) -> bool:
         """False once the home's sensors or residents are described differently: fit again."""
-        return self.layout == _layout(home)
+        return self.layout == layout_of(home)
+
+    def evidence(self, names: Sequence[str]) -> np.ndarray:
+        """An EVIDENCE record for each of these sensors; zeros for one that is new."""
+        index = {name: row for row, name in enumerate(self.sensors)}
+        found = np.zeros(len(names), EVIDENCE)
+        for slot, name in enumerate(names):
+            if name in index:
+                found[slot] = self.misfiring[index[name]], self.holding[index[name]]
+        return found
 
     def expected_end(self, state: str, since: int, now: int, share: float = 0.5) -> int | None:
         """When a household that has been asleep or away from the instant `since` is likely to wake or return.
@@ -51,20 +63,14 @@ class OccupancyModel:
     @classmethod
     def from_data(cls, data: Data) -> Self:
         habits = {state: Habit(**habit) for state, habit in data["habits"].items()}
-        return cls(data["layout"], tuple(data["sensors"]), data["learned"], data["zone"], habits)
+        if "learned" in data:  # version 1, of which the hours and the habits still apply
+            nothing = np.zeros(0, EVIDENCE)
+            hours = data["learned"]["sleepy"]
+            return cls(data["layout"], (), hours, nothing["misfiring"], nothing["holding"], data["zone"], habits)
+        return cls(**data | {"sensors": tuple(data["sensors"]), "habits": habits})
 
 
-def _layout(home: Home) -> str:
+def layout_of(home: Home) -> str:
     parts = {"residents", "pets", "care", "unsensed_exits", "sensors", "occupancy"}
     described = home.model_dump_json(include=parts, exclude={"occupancy": {"comfort"}}, exclude_defaults=True)
     return hashlib.sha256(described.encode()).hexdigest()[:16]
-
-
-def renumbered(steps: Steps, names: tuple[str, ...], sensors: tuple[str, ...]) -> Steps:
-    """Steps whose codes index `names`, made to index a model's `sensors`; -1 is any other."""
-    if names == sensors:
-        return steps
-    index = {name: code for code, name in enumerate(sensors)}
-    codes, rows = np.array([*(index.get(name, -1) for name in names), -1]), steps.rows.copy()
-    rows["sensor"], rows["last"] = codes[rows["sensor"]], codes[rows["last"]]
-    return steps._replace(rows=rows)

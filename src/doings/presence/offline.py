@@ -1,6 +1,8 @@
 """Occupancy with hindsight, which is also what the online method learns from."""
 
-from itertools import pairwise, starmap
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -8,21 +10,23 @@ import polars as pl
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE
 from doings.core.operations import Operations
-from doings.core.spans import Change, Timeline
+from doings.core.spans import UNKNOWN, Change, Timeline
 from doings.home.home import Home
 from doings.numeric.routines import Habit
-from doings.presence import chain, wording
-from doings.presence.learning import learn, wary
-from doings.presence.model import OccupancyModel, renumbered
-from doings.presence.parameters import Parameters, prior
-from doings.presence.steps import TICK, Stepper, Steps
-from doings.presence.weighing import weigh
+from doings.presence import chain, network, wording
+from doings.presence.learning import Labelled, learn
+from doings.presence.model import OccupancyModel
+from doings.presence.steps import TICK, StepTracker
+from doings.presence.visits import Visits
 from doings.presence.zones import ACTIVE, ASLEEP, AWAY, STATES
 from doings.stream.evidence import narrate, openings
 
 REMEMBERED = 28 * DAY
-SHORTEST = np.array([0, 10, 3]) * MINUTE  # WalkSense's K, by state: less inactivity than this is only a pause
+LABELS = (*STATES, UNKNOWN)
+SHORTEST = np.array([0, 10, 3, 0]) * MINUTE  # WalkSense's K, by label: less inactivity than this is only a pause
+BACKDATED = np.array([0, 1, 7, 0]) * MINUTE  # a state that begins this soon after the last sign began with that sign
 BRIDGES = {"asleep": HOUR // 2, "away": 0}  # a night goes on after a break this short
+PIECE = 20_000  # operations whose features are held at once
 
 
 def needed_belief(home: Home) -> float:
@@ -31,74 +35,98 @@ def needed_belief(home: Home) -> float:
 
 
 def hindsight(operations: Operations, home: Home) -> list[Change]:
-    steps, sensors, own = _steps(operations, home)
-    if not len(steps.rows):
+    """The household's states over a whole clean log. Each month or so is learned by itself, as faults come and go."""
+    if not len(operations):
         return []
-    belief = _relabelled(own, prior(home, sensors))
-    rows, start, state = _spans(steps.rows, belief, needed_belief(home), operations.now)
-    lasts = np.diff(steps.rows["time"], append=operations.now) + 1
-    certainty = belief[np.arange(len(belief)), np.repeat(state, np.diff(rows, append=len(belief)))]
-    confidence = np.add.reduceat(certainty * lasts, rows) / np.add.reduceat(lasts, rows)
-    changes = narrate(operations, start, [STATES[z] for z in state], confidence, home)
-    return wording.with_reasons(changes, steps.rows, rows, operations, home)
+    months = _months(operations)
+    first = smooth([(operations, None)], home)
+    rows, belief = smooth([(month, learn(month, _during(first, month), home, {})) for month in months], home)
+    if not len(rows):
+        return []
+    opening, start, label = _spans(rows, belief, needed_belief(home), operations.now)
+    lengths = np.diff(rows["time"], append=operations.now) + 1
+    path = np.repeat(label, np.diff(opening, append=len(rows)))
+    certainty = np.column_stack([belief, np.ones(len(rows))])[np.arange(len(rows)), path]
+    confidence = np.add.reduceat(certainty * lengths, opening) / np.add.reduceat(lengths, opening)
+    changes = narrate(operations, start, [LABELS[code] for code in label], confidence, home)
+    return wording.with_reasons(changes, rows, opening, operations, home)
 
 
 def fit(operations: Operations, home: Home) -> OccupancyModel:
     """Learn from the four weeks up to `operations.now`."""
     recent = operations.between(operations.now - REMEMBERED)
-    _, sensors, steps = _steps(recent, home)
-    general = prior(home, sensors)
-    passages = weigh(steps, general)
-    belief = chain.smooth(passages)
-    habits = _habits(steps, belief, recent) if len(belief) else {}
-    found = wary(learn(steps, passages, general), general)
-    return OccupancyModel.of(home, sensors, found, operations.zone, habits)
+    labelled = smooth([(recent, None)], home)
+    return learn(recent, labelled, home, _habits(labelled, recent) if len(labelled.rows) else {})
 
 
-def _relabelled(steps: Steps, general: Parameters) -> np.ndarray:
-    """The chance of each state, by what each month or so of the log teaches: habits and faults come and go."""
-    passages, time = weigh(steps, general), steps.rows["time"]
-    chain.smooth(passages)
-    months = (time[-1] - time[0]) // REMEMBERED or 1
-    edges = np.unique([0, *np.searchsorted(time, np.linspace(time[0], time[-1], months + 1)[1:-1]), len(time)])
-    for rows in starmap(slice, pairwise(edges)):
-        passages[rows] = weigh(steps.part(rows), learn(steps.part(rows), passages[rows], general))
-    return chain.smooth(passages)
+def smooth(parts: list[tuple[Operations, OccupancyModel | None]], home: Home) -> Labelled:
+    """Forward-backward over the consecutive parts of one log, each with its own model."""
+    tracker = StepTracker(home)
+    visits = Visits(home)
+    rows = []
+    transitions = []
+    for operations, model in parts:
+        tracker.adopt(model)
+        for piece in _pieces(operations):
+            visits.update(piece)
+            steps = tracker.update(piece, visits.spans)
+            rows.append(steps.rows)
+            transitions.append(network.transitions(steps))
+    return Labelled(np.concatenate(rows), chain.forward_backward(np.concatenate(transitions), network.INITIAL))
 
 
-def _steps(operations: Operations, home: Home) -> tuple[Steps, tuple[str, ...], Steps]:
-    """The steps, the sensors to learn about, and the steps in terms of those."""
-    steps, listed = Stepper(home).update(operations), len(home.sensors)
-    codes = steps.rows["sensor"]
-    sensors = (*home.sensors, *sorted(operations.sensors[code] for code in np.unique(codes[codes >= listed])))
-    return steps, sensors, renumbered(steps, operations.sensors, sensors)
+def _pieces(operations: Operations) -> Iterator[Operations]:
+    while len(operations) > PIECE:
+        yield replace(operations[:PIECE], now=int(operations.time[PIECE]))
+        operations = operations[PIECE:]
+    yield operations
 
 
-def _spans(steps: np.ndarray, belief: np.ndarray, needed: float, now: int) -> tuple[np.ndarray, ...]:
-    """The first step, the start and the state of each span."""
+def _months(operations: Operations) -> list[Operations]:
+    length = operations.now - int(operations.time[0])
+    count = length // REMEMBERED or 1
+    cuts = [int(operations.time[0]) + length * nth // count for nth in range(1, count)]
+    return [operations.between(start, end) for start, end in pairwise([-clock.NEVER, *cuts, clock.NEVER])]
+
+
+def _during(labelled: Labelled, operations: Operations) -> Labelled:
+    start = operations.time[0] if len(operations) else operations.now
+    rows = slice(*np.searchsorted(labelled.rows["time"], (start, operations.now)))
+    return Labelled(labelled.rows[rows], labelled.belief[rows])
+
+
+def _spans(rows: np.ndarray, belief: np.ndarray, needed: float, now: int) -> tuple[np.ndarray, ...]:
+    """The first step, the start and the index in LABELS of each span."""
     path = np.where(1 - belief[:, ACTIVE] > needed, ASLEEP + (belief[:, AWAY] > belief[:, ASLEEP]), ACTIVE)
-    rows = openings(path)
-    first = steps[rows]
-    start = np.where((first["kind"] == TICK) & (first["tick"] == 0), first["since"], first["time"])
+    path[~rows["known"]] = LABELS.index(UNKNOWN)
+    opening = openings(path)
+    first = rows[opening]
+    backdated = (first["kind"] == TICK) & (first["time"] - first["last_sign"] <= BACKDATED[path[opening]])
+    start = np.maximum.accumulate(np.where(backdated, first["last_sign"], first["time"]))
     length = np.diff(start, append=now + SHORTEST.max())
-    state = np.where(length < SHORTEST[path[rows]], ACTIVE, path[rows])
-    kept = openings(state)
-    return rows[kept], start[kept], state[kept]
+    label = np.where(length < SHORTEST[path[opening]], ACTIVE, path[opening])
+    kept = openings(label)
+    return opening[kept], start[kept], label[kept]
 
 
-def _habits(steps: Steps, belief: np.ndarray, operations: Operations) -> dict[str, Habit]:
+def _habits(labelled: Labelled, operations: Operations) -> dict[str, Habit]:
     """The nights and outings that were seen from beginning to end."""
-    _, start, state = _spans(steps.rows, belief, 0.5, operations.now)
-    start, end, state = start[1:-1], start[2:], state[1:-1]
-    lost = operations.time[operations.sensor < 0]
-    whole = np.searchsorted(lost, start) == np.searchsorted(lost, end, "right")
-    rows = {name: whole & (state == STATES.index(name)) for name in BRIDGES}
-    return {name: Habit.of(start[rows[name]], end[rows[name]], operations.zone, BRIDGES[name]) for name in BRIDGES}
+    _, edges, labels = _spans(*labelled, 0.5, operations.now)
+    start = edges[1:-1]
+    end = edges[2:]
+    outages = operations.time[operations.sensor < 0]
+    whole = np.searchsorted(outages, start) == np.searchsorted(outages, end, "right")
+    habits = {}
+    for state, bridge in BRIDGES.items():
+        rows = whole & (labels[1:-1] == STATES.index(state))
+        habits[state] = Habit.of(start[rows], end[rows], operations.zone, bridge)
+    return habits
 
 
 def with_expected_ends(timeline: Timeline) -> Timeline:
     """Add when each night or outing was likely to end, as it began; for the last span, as the timeline ends."""
-    start, end = timeline.start, timeline.end
+    start = timeline.start
+    end = timeline.end
     expected: list[int | None] = [None] * len(timeline)
     for state, bridge in BRIDGES.items():
         rows = np.flatnonzero(timeline.label == state)

@@ -1,193 +1,319 @@
-"""The stream as occupancy sees it: signs of life, and ticks that measure the silence after each."""
+"""The steps of the occupancy chain: one at each sign of life, and ticks at growing intervals in the silence after it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from doings.core import clock
 from doings.core.clock import HOUR, MINUTE, NEVER
-from doings.core.jit import kernel
+from doings.core.jit import in_place_kernel
 from doings.core.operations import Op, Operations
+from doings.core.spans import Change
 from doings.core.tracker import Tracker
+from doings.core.tracks import OUT
 from doings.home.home import Home
-from doings.presence.zones import roles
+from doings.presence import features as f
+from doings.presence.model import EVIDENCE, USUAL_SLEEP_HOURS, OccupancyModel
+from doings.presence.signs import CONFIRMATION, PHONE_LAG, Origin, SignTracker
+from doings.presence.zones import ASLEEP, AWAY, ROLE, SOFA_BED, WASHROOM, roles
 
-TICKS = np.array([1, 2, 3, 5, 8, 12, 20, 30, 45, 60, 80]) * MINUTE  # and on at the last spacing
-LOOK_EVERY = 3  # ticks between looks at what is on; the first waits for motion sensors and plugs to clear
-FIRST_LOOKS = 3  # at how many looks one state of a sensor is news
-LONG_MOTION = 2 * MINUTE  # longer than a motion sensor holds by itself
-WARM_FOR = 2 * HOUR
-MOST_WARM = 3
-SIGN, TICK, RESTART = range(3)
-NOT_KNOWN, OFF, ON = range(3)
+SHORTEST_TICK = MINUTE
+LONGEST_TICK = 10 * MINUTE
+EXIT_WINDOW = 20 * MINUTE  # an outing begins this soon after its exit, or not at all
+LONG_OUTAGE = HOUR  # after this, what held before says nothing
+TOGETHER = 2 * MINUTE  # longer than a motion sensor holds by itself, or a walk from one room to the next takes
+SURELY_SOMEONE = 3  # this many sensors do not misfire together, so the last exit is over
+
+SIGN, TICK, CHANGE, RESTART = range(4)
+"""Kinds of step. A CHANGE is of a phone, a radar or the like. A RESTART follows a long outage or begins the stream."""
 
 STEP = np.dtype(
-    [(name, "i8") for name in ("time", "length", "since", "door", "lull")]
-    + [("walkway", "i8", 3)]
-    + [(name, "i4") for name in ("sensor", "last", "tick", "look", "variety")]
-    + [("kind", "i1"), ("rank", "i1"), ("last_on", "?"), ("moving", "?"), ("phones_out", "?")]
+    [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1"), ("known", "?")]
+    + [("may_enter", "i1", 3), ("may_stay", "i1", 3)],
+    align=True,
 )
-"""A step ends `length` of silence, `tick` ticks after the sign from the sensor `last` at the instant `since`.
+"""`sensor` is the code of the last one to give a sign, or of a phone that has left since; -1 if there is none. `known`
+is false from a RESTART until there is one. `may_enter` and `may_stay` say by state what is physically possible."""
 
-That sign closed a burst of `variety` sensors, which came after a `lull`. `door` and `walkway` are when those last
-fired. `moving`: `last` is a motion sensor, and is still on. `phones_out`: everyone has a phone, and all are away.
-`rank` is how many other sensors have fired since a sign's `sensor` last did; MOST_WARM if that was long ago.
-"""
-_PACE = np.dtype([("previous", "i8"), ("burst", "i8"), ("paused", "?")])
-_STATUS = np.dtype([("state", "i1"), ("looks", "i1")])
+_SENSOR = np.dtype(
+    [(name, "i8") for name in ("code", "holder", "fired", "stepped", "changed")]
+    + [("role", ROLE), ("on", "?"), ("known", "?"), ("lost", "?")],
+    align=True,
+)
+_STREAM = np.dtype(
+    [(name, "i8") for name in ("previous", "outage", "exit", "last", "cause", "before_door", "phones", "residents")]
+    + [("clocks", "i8", len(f.CLOCKS)), ("busy", "f8", (2, len(f.SCALES))), ("repeat", "f8", 2), ("home", "f8", 7)]
+    + [(name, "?") for name in ("paused", "released", "care", "pets", "unsensed_exits")],
+    align=True,
+)
+"""`previous`, `outage` and `exit` are the instants of the last step, outage and use of a way out. `last` is the slot of
+the last sensor to give a sign, and `cause` is a STEP's `sensor`."""
 
 
 class Steps(NamedTuple):
     rows: np.ndarray
-    wall: np.ndarray
-    held: np.ndarray
-    """[look, listed sensor]: ON or OFF at a tick's `look`; negated once that is no longer news."""
-
-    def part(self, rows: slice) -> "Steps":
-        return Steps(self.rows[rows], self.wall[rows], self.held)
-
-
-class Stepper(Tracker):
-    STATE = ("silence", "pace", "status", "fired")
-
-    def __init__(self, home: Home) -> None:
-        self.roles = roles(home, [*home.sensors, ""])  # the last stands for every sensor that is not listed
-        self.silence, self.pace = np.zeros(1, STEP), np.zeros(1, _PACE)
-        self.silence["door"] = self.silence["walkway"] = self.pace["previous"] = -NEVER
-        self.pace["paused"], self.silence["look"] = True, -1
-        self.status, self.fired = np.zeros(len(home.sensors), _STATUS), np.zeros(0, np.int64)
-
-    def update(self, operations: Operations) -> Steps:
-        if new := len(operations.sensors) - len(self.fired):
-            self.fired = np.append(self.fired, np.full(new, -NEVER))
-        columns = operations.time, operations.sensor, operations.op, operations.level
-        rows, held = _step(*columns, operations.now, self.roles, self.silence, self.pace, self.status, self.fired)
-        return Steps(rows, clock.wall_times(rows["time"].copy(), operations.zone), held)
+    features: np.ndarray
+    """[step, feature]"""
+    origin: np.ndarray
+    whereabouts: list[Change]
+    """With `origin`, what `SignTracker` gave."""
 
 
-@kernel
+class StepTracker(Tracker):
+    """Sensors that can matter have a slot in `sensors`: the listed ones that `watched` names, then unlisted ones."""
+
+    STATE = ("signs", "stream", "sensors", "slots", "out")
+
+    def __init__(self, home: Home, model: OccupancyModel | None = None) -> None:
+        self.home = home
+        self.signs = SignTracker(home)
+        listed = roles(home, list(home.sensors))
+        watched = listed["lasting"] | listed["phone"] | np.array([s.proves_life for s in home.catalogue], bool)
+        self.slots = np.where(watched, np.cumsum(watched) - 1, -1)
+        self.sensors = _new_sensors(np.flatnonzero(watched), listed[watched])
+        self.stream = _new_stream(home, self.sensors)
+        self.out = False
+        self.adopt(model)
+
+    def adopt(self, model: OccupancyModel | None) -> None:
+        """Use what `model` has learned from the next step on."""
+        self._model = model
+        self._sleep_hours = model.sleep_hours if model else USUAL_SLEEP_HOURS
+        self._evidence = np.zeros(0, EVIDENCE)
+
+    def update(self, operations: Operations, visits: Sequence[Sequence[int]] = ()) -> Steps:
+        self._add_sensors(operations.sensors)
+        origin, whereabouts = self.signs.update(operations, visits)
+        began = max(self.stream["previous"][0], operations.time[0] if len(operations) else operations.now)
+        if not self.stream["paused"][0]:
+            began = self.stream["previous"][0]
+        elapsed = int(operations.now - began)
+        most = 2 * len(operations) + min(elapsed // SHORTEST_TICK, 8 * len(operations) + 8 + elapsed // LONGEST_TICK)
+        rows = np.zeros(most + 1, STEP)
+        features = np.zeros(most + 1, f.FEATURES)
+        columns = (operations.time, operations.sensor, operations.op, operations.level, origin)
+        count = _step(*columns, operations.now, self.slots, self.stream, self.sensors, self._evidence, rows, features)
+        rows = rows[:count]
+        features = features[:count]
+        if count:
+            f.describe_hours(clock.wall_times(rows["time"].copy(), operations.zone), self._sleep_hours, features)
+        if self.home.care:
+            self._allow_proved_outings(rows, whereabouts)
+        return Steps(rows, f.as_matrix(features), origin, whereabouts)
+
+    def _add_sensors(self, names: tuple[str, ...]) -> None:
+        if codes := range(len(self.slots), len(names)):
+            self.slots = np.append(self.slots, len(self.sensors) + np.arange(len(codes)))
+            self.sensors = np.append(self.sensors, _new_sensors(codes, roles(self.home, [""])))
+        if self._model and len(self._evidence) != len(self.sensors):
+            self._evidence = self._model.evidence([names[code] for code in self.sensors["code"]])
+
+    def _allow_proved_outings(self, rows: np.ndarray, whereabouts: list[Change]) -> None:
+        """Under care an outing goes on past its first minutes only while it is proved."""
+        out = np.array([self.out, *(change.label == OUT for change in whereabouts)])
+        proved = out[np.searchsorted([change.time for change in whereabouts], rows["time"], "right")]
+        rows["may_stay"][proved, AWAY] = True
+        self.out = bool(out[-1])
+
+
+def _new_sensors(codes: Sequence[int] | np.ndarray, role: np.ndarray) -> np.ndarray:
+    sensors = np.zeros(len(codes), _SENSOR)
+    sensors["code"] = codes
+    sensors["role"] = role
+    sensors["holder"] = [f.holder(each) for each in role]
+    sensors["fired"] = sensors["stepped"] = sensors["changed"] = -NEVER
+    return sensors
+
+
+def _new_stream(home: Home, sensors: np.ndarray) -> np.ndarray:
+    role = sensors["role"]
+    stream = np.zeros(1, _STREAM)
+    stream["previous"] = stream["outage"] = stream["exit"] = stream["clocks"] = -NEVER
+    stream["last"] = stream["cause"] = -1
+    stream["paused"] = True
+    stream["phones"] = role["phone"].sum()
+    stream["residents"] = home.residents
+    stream["care"] = home.care
+    stream["pets"] = home.pets
+    stream["unsensed_exits"] = home.unsensed_exits or not role["door"].any()
+    watchers = np.sum((role["motion"] | role["presence"]) & (role["zone"] != ASLEEP))
+    stream["home"] = (
+        home.residents > 1,
+        home.pets,
+        stream["unsensed_exits"][0],
+        (role["zone"] == ASLEEP).any(),
+        (sensors["holder"] == f.ON_BED).any(),
+        (sensors["holder"] == f.ON_SEAT).any(),
+        watchers / (watchers + 3),
+    )
+    return stream
+
+
+@in_place_kernel
 def _step(
     time: np.ndarray,
-    sensor: np.ndarray,
+    code: np.ndarray,
     op: np.ndarray,
     level: np.ndarray,
+    origin: np.ndarray,
     now: int,
-    roles: np.ndarray,
-    silences: np.ndarray,
-    paces: np.ndarray,
-    status: np.ndarray,
-    fired: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    silence, pace, listed = silences[0], paces[0], len(status)
-    rows, held, count = np.empty(8 + len(time) // 4, STEP), [np.int8(0)][:0], 0
+    slots: np.ndarray,
+    streams: np.ndarray,
+    sensors: np.ndarray,
+    evidence: np.ndarray,
+    rows: np.ndarray,
+    features: np.ndarray,
+) -> int:
+    """Write the steps into `rows` and `features`, and give their number."""
+    stream = streams[0]
+    count = 0
     for i in range(len(time) + 1):
         t = time[i] if i < len(time) else now
-        while not pace.paused and silence.since + _due(silence.tick) < t:
-            if count + 2 >= len(rows):
-                rows = _grown(rows)
-            last = silence.last
-            silence.moving = 0 <= last < listed and roles[last].motion and status[last].state == ON
-            if (silence.tick + 1) % LOOK_EVERY == 0:
-                silence.look = len(held) // max(listed, 1)
-                _look(status, roles, held)
-            silence.kind, silence.sensor = TICK, last
-            count = _write(rows, count, silence.since + _due(silence.tick), silence, pace)
-            silence.tick += 1
+        while not stream.paused and _next_tick(stream) < t:
+            _write(_next_tick(stream), TICK, 0, stream, sensors, evidence, rows[count], features[count])
+            count += 1
         if i == len(time):
             break
-        if count + 2 >= len(rows):
-            rows = _grown(rows)
-        code, role = sensor[i], roles[min(sensor[i], listed)]
-        if 0 <= code < listed:
-            _hold(op[i], level[i], role, status[code])
-            if role.everyone:
-                silence.phones_out = _all_out(status, roles)
         if op[i] == Op.OUTAGE.value:
-            pace.paused = True
-        elif op[i] == Op.RECOVERED.value or pace.previous == -NEVER:
-            silence.kind, silence.sensor = RESTART, code if op[i] <= Op.PULSE.value else -1
-            count = _write(rows, count, t, silence, pace)
-            silence.since, silence.tick, silence.last, pace.paused = t, 0, -1, False
-        if code < 0 or not _is_sign(t, code, op[i], role, silence):
+            stream.paused = True
+            stream.outage = t - int(level[i] * 1e6)
+        elif op[i] == Op.RECOVERED.value or (stream.previous == -NEVER == stream.outage):
+            stream.paused = False
+            kind = TICK
+            if t - stream.outage > LONG_OUTAGE or stream.previous == -NEVER:
+                kind = RESTART
+                _restart(t, stream)
+            _write(t, kind, 0, stream, sensors, evidence, rows[count], features[count])
+            count += 1
+        if code[i] < 0 or slots[code[i]] < 0:
             continue
-        if silence.tick:
-            pace.burst, silence.lull, silence.variety = t, t - silence.since, 0
-        silence.sensor = code
-        if role.phone and op[i] == Op.OFF.value:  # nobody did anything indoors, but someone may have left
-            silence.kind, pace.previous = RESTART, t
-            count = _write(rows, count, t, silence, pace)
-        elif fired[code] < pace.burst or fired[code] == -NEVER:  # once a burst: flapping proves no more
-            silence.kind, silence.rank = SIGN, MOST_WARM if role.door or role.phone else _rank(fired, code, t)
-            count = _write(rows, count, t, silence, pace)
-            silence.variety += 1
-        silence.last_on = op[i] != Op.OFF.value
-        if silence.tick or code != silence.last or role.phone:  # so one sensor cannot hold off the ticks
-            silence.since, silence.tick, silence.last = t, 0, code
-        fired[code] = silence.walkway[role.zone] = t
-        if role.door:
-            silence.door = t
-    return rows[:count], np.array(held, np.int8).reshape(len(held) // max(listed, 1), listed)
+        sensor = sensors[slots[code[i]]]
+        matters = _note_state(t, op[i], level[i], sensor, stream)
+        if origin[i]:
+            _note_sign(t, op[i], origin[i], slots[code[i]], sensors, stream)
+        # One step a minute for each sensor, so that flapping proves no more than firing.
+        due = t - sensor.stepped >= MINUTE or sensor.role.door or sensor.role.phone
+        if (origin[i] or matters) and due and not stream.paused:
+            sensor.stepped = t
+            _write(t, SIGN if origin[i] else CHANGE, origin[i], stream, sensors, evidence, rows[count], features[count])
+            count += 1
+    return count
 
 
-@kernel
-def _rank(fired: np.ndarray, code: int, t: int) -> int:
-    later = 0
-    for when in fired:
-        later += when > fired[code]
-    return min(later, MOST_WARM) if t - fired[code] < WARM_FOR else MOST_WARM
+@in_place_kernel
+def _next_tick(stream: Any) -> int:
+    silence = stream.previous - max(stream.clocks[f.SIGN], stream.clocks[f.PHONE])
+    return stream.previous + min(max(silence // 2, SHORTEST_TICK), LONGEST_TICK)
 
 
-@kernel
-def _look(status: np.ndarray, roles: np.ndarray, held: list[np.int8]) -> None:
-    for code, sensor in enumerate(status):
-        news = sensor.looks < FIRST_LOOKS and not roles[code].motion  # one that misfires also hangs, time and again
-        held.append(np.int8(sensor.state if news else -sensor.state))
-        sensor.looks += news
+@in_place_kernel
+def _restart(t: int, stream: Any) -> None:
+    stream.previous = t
+    stream.last = stream.cause = -1
+    stream.exit = -NEVER
 
 
-@kernel
-def _all_out(status: np.ndarray, roles: np.ndarray) -> bool:
-    out = True
-    for code, sensor in enumerate(status):
-        out &= sensor.state == OFF or not roles[code].phone
-    return out
-
-
-@kernel
-def _due(tick: int) -> int:
-    last = len(TICKS) - 1
-    return TICKS[min(tick, last)] + max(tick - last, 0) * (TICKS[last] - TICKS[last - 1])
-
-
-@kernel
-def _is_sign(t: int, code: int, op: int, role: Any, silence: Any) -> bool:
-    if op == Op.OFF.value:  # most sensors go off by themselves, some time after whoever set them off has gone
-        kept_on = (role.motion or role.presence) and code == silence.last and t - silence.since > LONG_MOTION
-        return role.handled or role.pressure or role.phone or kept_on
-    return op == Op.ON.value or op == Op.PULSE.value
-
-
-@kernel
-def _hold(op: int, level: float, role: Any, status: Any) -> None:
+@in_place_kernel
+def _note_state(t: int, op: int, level: float, sensor: Any, stream: Any) -> bool:
+    """Keep whether a sensor is on. Give whether the change is worth a step though it be no sign of life."""
     if op == Op.LEVEL.value or op == Op.AMBIENT.value:
-        return
-    state = ON if op == Op.ON.value else OFF if op == Op.OFF.value else NOT_KNOWN
-    if op == Op.STATE.value:  # a sensor that comes back on may only have been reset
-        state = OFF if level == 0 else ON if role.phone else NOT_KNOWN
-    if state != status.state:
-        status.state, status.looks = state, 0
+        return False
+    role = sensor.role
+    was_on = sensor.on
+    held_long = op == Op.OFF.value and was_on and t - sensor.changed > TOGETHER
+    # A motion sensor that is found on may only have been reset.
+    sensor.on = op == Op.ON.value or (op == Op.STATE.value and level == 1 and not role.motion)
+    sensor.known = op == Op.ON.value or op == Op.OFF.value or op == Op.STATE.value
+    sensor.lost = op == Op.LOST.value
+    if sensor.on != was_on:
+        sensor.changed = t
+    if role.phone and sensor.known:
+        if op != Op.STATE.value:
+            stream.clocks[f.PHONE] = t
+        # A phone that leaves a home in which nobody has stirred has only drifted.
+        if not sensor.on and (stream.cause < 0 or (was_on and t - stream.clocks[f.SIGN] <= PHONE_LAG)):
+            stream.exit = t
+            stream.cause = sensor.code
+        return op != Op.STATE.value or stream.exit == t
+    if held_long and (role.motion or role.presence or role.pressure):
+        stream.clocks[f.IN_BED if role.zone == ASLEEP or role.place == SOFA_BED else f.BODY] = t
+        return True
+    return role.pastime and sensor.on != was_on
 
 
-@kernel
-def _write(rows: np.ndarray, count: int, t: int, silence: Any, pace: Any) -> int:
-    silence.time, silence.length = t, t - pace.previous
-    rows[count], pace.previous, silence.look = silence, t, -1
-    return count + 1
+@in_place_kernel
+def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, stream: Any) -> None:
+    sensor = sensors[slot]
+    role = sensor.role
+    clocks = stream.clocks
+    latest_other = latest_other_up = -NEVER
+    lately = 0
+    together = 1
+    for other_slot, other in enumerate(sensors):
+        if other_slot != slot:
+            latest_other = max(latest_other, other.fired)
+            lately += t - other.fired < 5 * TOGETHER and not other.role.door
+            together += other.fired > max(t - TOGETHER, stream.exit + MINUTE)
+            if other.role.zone != ASLEEP:
+                latest_other_up = max(latest_other_up, other.fired)
+    stream.repeat[0] = f.recency(t - sensor.fired, f.SCALES[1])
+    stream.repeat[1] = f.recency(t - latest_other, f.SCALES[0])
+    if role.door:
+        if t - clocks[f.DOOR_USED] > MINUTE:
+            stream.before_door = lately
+        clocks[f.DOOR_USED] = t
+        anothers = origin == Origin.VISITOR.value or (origin == Origin.ARRIVAL.value and stream.care)
+        stream.exit = -NEVER if anothers else t
+    if role.place == WASHROOM:
+        clocks[f.IN_WASHROOM] = t
+    clocks[f.IN_BEDROOM if role.zone == ASLEEP else f.OUTSIDE_BEDROOM] = t
+    if not (role.motion or role.presence or role.pressure):
+        clocks[f.HANDLED] = t
+    if role.zone != ASLEEP and t - latest_other_up <= TOGETHER:
+        clocks[f.TWO_SENSORS] = t
+    if together >= SURELY_SOMEONE and not role.door and (not stream.pets or t - clocks[f.HANDLED] <= TOGETHER):
+        stream.exit = -NEVER
+    clocks[f.SIGN] = sensor.fired = t
+    stream.last = slot
+    stream.cause = sensor.code
+    stream.released = op == Op.OFF.value
 
 
-@kernel
-def _grown(rows: np.ndarray) -> np.ndarray:
-    more = np.empty(2 * len(rows), STEP)
-    for i in range(len(rows)):
-        more[i] = rows[i]
-    return more
+@in_place_kernel
+def _write(
+    t: int, kind: int, origin: int, stream: Any, sensors: np.ndarray, evidence: np.ndarray, row: Any, features: Any
+) -> None:
+    for scale in range(len(f.SCALES)):
+        decay = np.exp((stream.previous - t) / f.SCALES[scale])
+        stream.busy[0, scale] *= decay
+        stream.busy[1, scale] *= decay
+        if kind == SIGN:
+            stream.busy[int(sensors[stream.last].role.zone != ASLEEP), scale] += 1
+    features.is_sign = kind == SIGN
+    f.describe(t, stream, sensors, evidence, features)
+    row.time = stream.previous = t
+    row.kind = kind
+    row.sensor = stream.cause
+    row.last_sign = max(stream.clocks[f.SIGN], stream.exit)
+    row.known = stream.cause >= 0
+    _constrain(t, kind == SIGN and origin != Origin.PET.value, stream, sensors, row)
+
+
+@in_place_kernel
+def _constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, row: Any) -> None:
+    """Nobody leaves without passing a way out. Under care, nobody is asleep who was last seen far from a bed."""
+    unseen_exit = stream.unsensed_exits or stream.cause < 0
+    bed_is_held = False
+    for sensor in sensors:
+        unseen_exit |= sensor.role.door and sensor.lost
+        bed_is_held |= sensor.on and sensor.holder == f.ON_BED
+    for state in range(3):
+        row.may_enter[state] = row.may_stay[state] = True
+    row.may_enter[AWAY] = unseen_exit or t - stream.exit <= EXIT_WINDOW
+    row.may_stay[AWAY] = t - stream.exit <= CONFIRMATION if stream.care else unseen_exit or stream.exit > -NEVER
+    if stream.care and stream.last >= 0:
+        last = sensors[stream.last].role
+        by_the_bed = stream.clocks[f.SIGN] - stream.clocks[f.IN_BEDROOM] <= TOGETHER and last.place != WASHROOM
+        row.may_enter[ASLEEP] = (by_the_bed and not (is_persons_sign and last.zone != ASLEEP)) or bed_is_held
+        row.may_stay[ASLEEP] = not is_persons_sign or last.zone == ASLEEP
