@@ -43,8 +43,8 @@ def test_evaluation_tables(table, folder, name, column):
 def test_with_no_home_file_the_user_is_told_what_would_help(cli, folder):
     done = cli("occupancy", folder / "events.csv", "--online")
     assert done.status == 0
-    assert "no outside walkway" in done.err
-    assert "no sleep walkway" in done.err
+    assert "leaving cannot be detected" in done.err
+    assert "going to bed cannot be detected" in done.err
 
 
 @pytest.mark.parametrize("options", [(), ("--online",), ("--expected",), ("--weekly",)])

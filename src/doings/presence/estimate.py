@@ -14,6 +14,8 @@ from doings.home.home import Home
 from doings.presence.model import OccupancyModel
 from doings.presence.offline import REMEMBERED, fit
 from doings.presence.override import Override
+from doings.presence.residents import ResidentTracker
+from doings.presence.rooms import RoomTracker
 from doings.presence.tracker import OccupancyTracker
 from doings.presence.visits import Visits
 from doings.stream.outages import OutageMask
@@ -38,7 +40,7 @@ class Presence(NamedTuple):
 class PresenceEstimator(Tracker):
     """Its model is refitted at fixed stream times, so a replay and the live service learn exactly the same."""
 
-    STATE = ("occupancy", "mask", "override", "visits", "began", "fitted")
+    STATE = ("occupancy", "mask", "override", "visits", "rooms", "residents", "began", "fitted")
 
     def __init__(self, home: Home, past: Past, marked_visits: Sequence[Sequence[int]] = ()) -> None:
         self.home = home
@@ -47,6 +49,8 @@ class PresenceEstimator(Tracker):
         self.mask = OutageMask()
         self.override = Override()
         self.visits = Visits(home, marked_visits)
+        self.rooms = RoomTracker(home)
+        self.residents = ResidentTracker(home)
         self.began = NEVER
         self.fitted = -NEVER
         """The stream time at which the model in use took effect."""
@@ -63,14 +67,21 @@ class PresenceEstimator(Tracker):
 
     def refit(self, time: int) -> None:
         """Learn from the weeks up to the instant `time`."""
-        self.occupancy.adopt(fit(self.past(time - REMEMBERED, time), self.home))
+        self._adopt(fit(self.past(time - REMEMBERED, time), self.home))
         self.fitted = time
 
     def update(self, operations: Operations) -> Presence:
+        presence = self.sense(operations)
+        sensed = presence.changes[STATE]
+        presence.changes.update(self.rooms.update(operations, sensed) | self.residents.update(operations, sensed))
+        presence.changes[STATE] = self.override.update(operations.now, sensed)
+        return presence
+
+    def sense(self, operations: Operations) -> Presence:
+        """The household's part of `update`: no rooms, no named residents, and no state set by hand."""
         changes = {VISIT: self.visits.update(operations)}
         steps = self.occupancy.steps.update(operations, self.visits.spans)
-        sensed = self.mask.update(operations, self.occupancy.decide(steps, operations.sensors))
-        changes[STATE] = self.override.update(operations.now, sensed)
+        changes[STATE] = self.mask.update(operations, self.occupancy.decide(steps, operations.sensors))
         changes[WHEREABOUTS] = steps.whereabouts
         return Presence(changes, self.visits.spans, self.occupancy.model, steps.origin)
 
@@ -80,7 +91,11 @@ class PresenceEstimator(Tracker):
 
     def restore(self, snapshot: Data) -> None:
         super().restore(snapshot)
-        self.occupancy.adopt(snapshot["model"] and OccupancyModel.from_data(snapshot["model"]))
+        self._adopt(snapshot["model"] and OccupancyModel.from_data(snapshot["model"]))
+
+    def _adopt(self, model: OccupancyModel | None) -> None:
+        self.occupancy.adopt(model)
+        self.rooms.adopt(self.occupancy.model)
 
 
 def next_refit(first: int, after: int) -> int:
@@ -96,4 +111,4 @@ def next_refit(first: int, after: int) -> int:
 def online(operations: Operations, home: Home) -> list[Change]:
     """The household's states over a whole clean log, each from the past alone."""
     estimator = PresenceEstimator(home, operations.between)
-    return [change for piece in estimator.pieces(operations) for change in estimator.update(piece).changes[STATE]]
+    return [change for piece in estimator.pieces(operations) for change in estimator.sense(piece).changes[STATE]]

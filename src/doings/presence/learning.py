@@ -5,19 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from doings.core import clock
-from doings.core.clock import DAY, HOUR
+from doings.core.clock import DAY, HOUR, SECOND
 from doings.core.jit import kernel
 from doings.core.operations import Op, Operations
 from doings.home.home import Home
 from doings.numeric.routines import Habit
 from doings.presence.model import USUAL_SLEEP_HOURS, OccupancyModel, layout_of
 from doings.presence.steps import LONGEST_TICK, SIGN
+from doings.presence.subjects import room_codes, room_names
 from doings.presence.zones import ACTIVE, ASLEEP, AWAY, roles
 
 PRIOR_DAYS = 2  # the usual hours of sleep count as this many days seen
 PRIOR_HOURS = 10  # a sensor is presumed to have behaved for this long in each state
 RARE = 0.02  # a sensor may always be found in the wrong state this often
 FREQUENT = 0.3  # signs an hour at which `misfiring` is a half
+USUAL_ADJACENCY = 0.3  # of any two rooms, until the log has shown which adjoin
+PRIOR_WALKS = 5
+LONGEST_WALK = 30 * SECOND  # from one room into the next
 
 
 class Labelled(NamedTuple):
@@ -52,6 +56,7 @@ def learn(operations: Operations, labelled: Labelled, home: Home, habits: dict[s
         _sleep_hours(hour, hours),
         rate / (rate + FREQUENT),
         _likelihood_ratios(held),
+        _adjacency(operations, home),
         operations.zone,
         habits,
     )
@@ -61,6 +66,18 @@ def _sleep_hours(hour: np.ndarray, hours: np.ndarray) -> np.ndarray:
     asleep = np.bincount(hour, hours[:, ASLEEP], 24)
     active = np.bincount(hour, hours[:, ACTIVE], 24)
     return (asleep + PRIOR_DAYS * USUAL_SLEEP_HOURS) / (asleep + active + PRIOR_DAYS)
+
+
+def _adjacency(operations: Operations, home: Home) -> np.ndarray:
+    """The walks between two rooms, as a share of all the walks to or from the quieter one."""
+    count = len(room_names(home))
+    room = room_codes(home, operations.sensors)[operations.sensor[operations.is_sign]]
+    time = operations.time[operations.is_sign][room >= 0]
+    room = room[room >= 0]
+    walked = np.flatnonzero((np.diff(room) != 0) & (np.diff(time) <= LONGEST_WALK))
+    walks = np.bincount(room[walked] * count + room[walked + 1], minlength=count**2).reshape(count, count)
+    walks = walks + walks.T
+    return (walks + PRIOR_WALKS * USUAL_ADJACENCY) / (np.minimum.outer(walks.sum(0), walks.sum(0)) + PRIOR_WALKS)
 
 
 def _likelihood_ratios(held: np.ndarray) -> np.ndarray:

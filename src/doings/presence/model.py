@@ -1,4 +1,4 @@
-"""What occupancy learns of one home, with no labels: its hours of sleep, its sensors' faults, and its habits."""
+"""What occupancy learns of one home, with no labels: its hours of sleep, its sensors' faults, its plan, its habits."""
 
 import hashlib
 from collections.abc import Sequence
@@ -32,6 +32,8 @@ class OccupancyModel:
     """[sensor, asleep or away]: how often it gives signs of life in that state, from 0 (never) towards 1."""
     holding: np.ndarray
     """[sensor, off or on, asleep or away]: the log-likelihood ratio of that state against active."""
+    adjacency: np.ndarray
+    """[room, room], in the order of `room_names`: from 0 to 1, how readily one is entered straight from the other."""
     zone: str | None
     habits: dict[str, Habit]
     """Past nights and outings, by state."""
@@ -64,9 +66,8 @@ class OccupancyModel:
     def from_data(cls, data: Data) -> Self:
         habits = {state: Habit(**habit) for state, habit in data["habits"].items()}
         if "learned" in data:  # version 1, of which the hours and the habits still apply
-            nothing = np.zeros(0, EVIDENCE)
-            hours = data["learned"]["sleepy"]
-            return cls(data["layout"], (), hours, nothing["misfiring"], nothing["holding"], data["zone"], habits)
+            nothing = np.zeros(0)
+            return cls(data["layout"], (), data["learned"]["sleepy"], nothing, nothing, nothing, data["zone"], habits)
         return cls(**data | {"sensors": tuple(data["sensors"]), "habits": habits})
 
 

@@ -14,27 +14,27 @@ from doings.core.tracker import Tracker
 from doings.core.tracks import OUT
 from doings.home.home import Home
 from doings.presence import features as f
+from doings.presence.constraints import DAYTIME, STIRRING, TOGETHER, constrain
 from doings.presence.model import EVIDENCE, USUAL_SLEEP_HOURS, OccupancyModel
-from doings.presence.signs import CONFIRMATION, PHONE_LAG, Origin, SignTracker
+from doings.presence.signs import PHONE_LAG, Origin, SignTracker
 from doings.presence.zones import ASLEEP, AWAY, ROLE, SOFA_BED, WASHROOM, roles
 
 SHORTEST_TICK = MINUTE
 LONGEST_TICK = 10 * MINUTE
-EXIT_WINDOW = 20 * MINUTE  # an outing begins this soon after its exit, or not at all
 LONG_OUTAGE = HOUR  # after this, what held before says nothing
-TOGETHER = 2 * MINUTE  # longer than a motion sensor holds by itself, or a walk from one room to the next takes
 SURELY_SOMEONE = 3  # this many sensors do not misfire together, so the last exit is over
 
 SIGN, TICK, CHANGE, RESTART = range(4)
 """Kinds of step. A CHANGE is of a phone, a radar or the like. A RESTART follows a long outage or begins the stream."""
 
 STEP = np.dtype(
-    [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1"), ("known", "?")]
+    [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1"), ("known", "?"), ("restless", "?")]
     + [("may_enter", "i1", 3), ("may_stay", "i1", 3)],
     align=True,
 )
 """`sensor` is the code of the last one to give a sign, or of a phone that has left since; -1 if there is none. `known`
-is false from a RESTART until there is one. `may_enter` and `may_stay` say by state what is physically possible."""
+is false from a RESTART until there is one. `may_enter` and `may_stay` say by state what is physically possible.
+`restless`: someone has been moving in the bedroom every few minutes."""
 
 _SENSOR = np.dtype(
     [(name, "i8") for name in ("code", "holder", "fired", "stepped", "changed")]
@@ -43,12 +43,14 @@ _SENSOR = np.dtype(
 )
 _STREAM = np.dtype(
     [(name, "i8") for name in ("previous", "outage", "exit", "last", "cause", "before_door", "phones", "residents")]
+    + [("stirred", "i8"), ("stirring_since", "i8")]
     + [("clocks", "i8", len(f.CLOCKS)), ("busy", "f8", (2, len(f.SCALES))), ("repeat", "f8", 2), ("home", "f8", 7)]
     + [(name, "?") for name in ("paused", "released", "care", "pets", "unsensed_exits")],
     align=True,
 )
 """`previous`, `outage` and `exit` are the instants of the last step, outage and use of a way out. `last` is the slot of
-the last sensor to give a sign, and `cause` is a STEP's `sensor`."""
+the last sensor to give a sign, and `cause` is a STEP's `sensor`. The last spell of movement in the bedroom lasted from
+`stirring_since` to `stirred`."""
 
 
 class Steps(NamedTuple):
@@ -98,6 +100,7 @@ class StepTracker(Tracker):
         features = features[:count]
         if count:
             f.describe_hours(clock.wall_times(rows["time"].copy(), operations.zone), self._sleep_hours, features)
+            rows["may_stay"][rows["restless"] & (features["night"][:, 1] < DAYTIME), ASLEEP] = False
         if self.home.care:
             self._allow_proved_outings(rows, whereabouts)
         return Steps(rows, f.as_matrix(features), origin, whereabouts)
@@ -129,7 +132,7 @@ def _new_sensors(codes: Sequence[int] | np.ndarray, role: np.ndarray) -> np.ndar
 def _new_stream(home: Home, sensors: np.ndarray) -> np.ndarray:
     role = sensors["role"]
     stream = np.zeros(1, _STREAM)
-    stream["previous"] = stream["outage"] = stream["exit"] = stream["clocks"] = -NEVER
+    stream["previous"] = stream["outage"] = stream["exit"] = stream["stirred"] = stream["clocks"] = -NEVER
     stream["last"] = stream["cause"] = -1
     stream["paused"] = True
     stream["phones"] = role["phone"].sum()
@@ -265,6 +268,10 @@ def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, str
         clocks[f.DOOR_USED] = t
         anothers = origin == Origin.VISITOR.value or (origin == Origin.ARRIVAL.value and stream.care)
         stream.exit = -NEVER if anothers else t
+    if role.zone == ASLEEP and (role.motion or role.presence):
+        if t - stream.stirred > STIRRING:
+            stream.stirring_since = t
+        stream.stirred = t
     if role.place == WASHROOM:
         clocks[f.IN_WASHROOM] = t
     clocks[f.IN_BEDROOM if role.zone == ASLEEP else f.OUTSIDE_BEDROOM] = t
@@ -297,23 +304,4 @@ def _write(
     row.sensor = stream.cause
     row.last_sign = max(stream.clocks[f.SIGN], stream.exit)
     row.known = stream.cause >= 0
-    _constrain(t, kind == SIGN and origin != Origin.PET.value, stream, sensors, row)
-
-
-@in_place_kernel
-def _constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, row: Any) -> None:
-    """Nobody leaves without passing a way out. Under care, nobody is asleep who was last seen far from a bed."""
-    unseen_exit = stream.unsensed_exits or stream.cause < 0
-    bed_is_held = False
-    for sensor in sensors:
-        unseen_exit |= sensor.role.door and sensor.lost
-        bed_is_held |= sensor.on and sensor.holder == f.ON_BED
-    for state in range(3):
-        row.may_enter[state] = row.may_stay[state] = True
-    row.may_enter[AWAY] = unseen_exit or t - stream.exit <= EXIT_WINDOW
-    row.may_stay[AWAY] = t - stream.exit <= CONFIRMATION if stream.care else unseen_exit or stream.exit > -NEVER
-    if stream.care and stream.last >= 0:
-        last = sensors[stream.last].role
-        by_the_bed = stream.clocks[f.SIGN] - stream.clocks[f.IN_BEDROOM] <= TOGETHER and last.place != WASHROOM
-        row.may_enter[ASLEEP] = (by_the_bed and not (is_persons_sign and last.zone != ASLEEP)) or bed_is_held
-        row.may_stay[ASLEEP] = not is_persons_sign or last.zone == ASLEEP
+    constrain(t, kind == SIGN and origin != Origin.PET.value, stream, sensors, row)
