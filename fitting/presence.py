@@ -1,8 +1,8 @@
 """Refit the occupancy network: `python -m fitting.presence`. With `--leave-out`, score homes that a fit never saw.
 
 The loss is the cross-entropy, weighted by time, of the filtered and of the smoothed state probabilities. Its gradient
-runs back through the forward and backward recursions, and AdamW follows it. A first network labels the training homes so
-that each can learn its own model, as a real home does; the final network is fitted with and without those models.
+runs back through the forward and backward recursions, and AdamW follows it. A first network labels the training homes,
+so that each can learn its own model as a real home does. The final network is fitted with and without those models.
 """
 
 import argparse
@@ -192,7 +192,8 @@ def main() -> None:
     public = {name: homes.public_recording(name) for name in homes.public_homes()}
     recordings = list(training_homes(public))
     if not leave_out:
-        return save(fit([recording for _, recording in recordings]))
+        save(fit([recording for _, recording in recordings]))
+        return
     for name, left_out in public.items():
         fitted = fit([recording for source, recording in recordings if source != name])
         print(name, *np.round(scores(left_out, fitted), 3), flush=True)

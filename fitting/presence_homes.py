@@ -4,6 +4,7 @@ Times in this file are minutes from the recording's start.
 """
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ def public_recording(name: str) -> Recording:
     days = np.unique(clock.wall_times(operations.time, operations.zone) // DAY)
     cut = int(clock.instants_of(days[len(days) * 2 // 3 :][:1] * DAY, operations.zone)[0])
     truth = true_states(doings.read_labels(folder / "occupancy.csv", home), operations).between(end=cut)
-    # Time with no label is active, but two hours of it with no sign at all is a night or an outing that went unlabelled.
+    # Time with no label is active, but two hours of it with no sign at all is an unlabelled night or outing.
     signs = operations.time[operations.is_sign]
     gaps = np.flatnonzero(np.diff(signs) > 2 * HOUR)
     gaps = gaps[truth.codes_at((signs[gaps] + signs[gaps + 1]) // 2, STATES) == ACTIVE]
@@ -133,7 +134,8 @@ def _life(habits: int, days: np.ndarray, bed: str, random: Random) -> list[Stay]
     def sleep(until: float, in_view: bool = True) -> None:
         room = "bedroom" if bed == "bed" else "living_room"
         if not in_view and stays[-1].end - stays[-1].start < 6:
-            return add(until - stays[-1].end, "unseen", state=ASLEEP)
+            add(until - stays[-1].end, "unseen", state=ASLEEP)
+            return
         add(random.uniform(0.1, 6), room)
         add(until - stays[-1].end, room, bed, turning, ASLEEP)
         add(random.uniform(0.1, 3), room)
@@ -198,7 +200,7 @@ def _sensed(lives: list[list[Stay]], random: Random) -> dict[str, tuple[dict, np
     sensitivity = random.choice([0.05, 0.3, 1, 1])
     left_open = random.random() < 0.5
     for life in lives:
-        for before, stay in zip(life, life[1:], strict=False):
+        for before, stay in pairwise(life):
             length = stay.end - stay.start
             if stay.room != before.room:
                 if random.random() < passing and "unseen" not in (stay.room, before.room):
@@ -223,7 +225,7 @@ def _sensed(lives: list[list[Stay]], random: Random) -> dict[str, tuple[dict, np
                 spans["thing", stay.room, random.integers(2)].append((use, use + 0.15))
 
     def on(key: object, hold: float = 0) -> np.ndarray:
-        return np.array(spans[key]).reshape(-1, 2) + (0, hold)
+        return np.array(spans[key]).reshape(-1, 2) + np.array([0, hold])
 
     hold = random.choice([0.06, 0.5, 1, 1, 1.5, 3])
     motion = random.choice([0.1, 0.4, 0.8, 1, 1])
@@ -297,7 +299,7 @@ def with_faults(plan: Plan, random: Random) -> Plan:
         elif random.random() > (kept**0.3 if sensor.get("room") == "bedroom" else kept):
             continue
         elif kind != "person":
-            extra = [spans + (0, hold * (kind == "motion"))]
+            extra = [spans + np.array([0, hold * (kind == "motion")])]
             # A lone firing in a bathroom had better be taken for someone, as a trip there at night matters.
             proneness = 0.1 if sensor.get("room") == "bathroom" else {"motion": 2.5, "pressure": 0.3}.get(kind, 0.7)
             if random.random() < faulty * proneness:

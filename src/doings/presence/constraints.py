@@ -35,8 +35,11 @@ def constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, r
         return
     last = sensors[stream.last]
     row.restless = t - stream.stirred <= STIRRING and stream.stirred - stream.stirring_since >= RESTLESS
+    # A sleeper is not in the washroom, and does not set off one sensor after another.
     if last.role.watches_washroom and not stream.pets:
         row.may_stay[ASLEEP] = not (is_persons_sign or (last.on and t - last.fired < LONGEST_TRIP))
+    if is_persons_sign and stream.clocks[f.TWO_SENSORS] == t and not stream.pets:
+        row.may_stay[ASLEEP] = False
     if stream.care:  # no sign is discounted but a turn in bed, and nobody sleeps who was last seen far from one
         is_up = is_persons_sign and last.role.zone != ASLEEP
         by_the_bed = last.fired - stream.clocks[f.IN_BEDROOM] <= TOGETHER and last.role.place != WASHROOM

@@ -8,17 +8,15 @@ from doings.core.clock import DAY, HOUR, MINUTE
 from doings.core.jit import in_place_kernel
 from doings.presence.zones import BED, BEDROOM, PLACES, SOFA_BED, WASHROOM
 
-CLOCKS = ("sign", "door", "bedroom", "washroom", "outside_bedroom", "handled", "two_sensors", "body", "bed", "phone")
-(SIGN, DOOR_USED, IN_BEDROOM, IN_WASHROOM, OUTSIDE_BEDROOM, HANDLED, TWO_SENSORS, BODY, IN_BED, PHONE) = range(10)
-"""Kinds of event whose last time is kept. TWO_SENSORS: two outside the bedroom fired within two minutes, as misfires
-seldom do. BODY: a sensor outside the bedroom held on until then. IN_BED: a bed did. PHONE: one came or went."""
+CLOCKS = 10
+SIGN, DOOR_USED, IN_BEDROOM, IN_WASHROOM, OUTSIDE_BEDROOM, HANDLED, TWO_SENSORS, BODY, IN_BED, PHONE = range(CLOCKS)
+"""Kinds of event whose last time is kept. TWO_SENSORS: two outside the bedroom, mats aside, fired within two minutes,
+as misfires seldom do. BODY: a sensor outside the bedroom held on until then. IN_BED: one in it did. PHONE: one came or
+went."""
 
-HOLDERS = (
-    "bed", "sofa_bed", "seat", "bedroom_presence", "presence", "bedroom_motion", "motion", "washroom", "pastime", "door",
-)  # fmt: skip
-(
-    ON_BED, ON_SOFA_BED, ON_SEAT, BEDROOM_PRESENCE, PRESENCE, BEDROOM_MOTION, MOTION, WASHROOM_IN_USE, PASTIME, DOOR_OPEN,
-) = range(10)  # fmt: skip
+HOLDERS = 10
+ON_BED, ON_SOFA_BED, ON_SEAT, BEDROOM_PRESENCE, PRESENCE = range(5)
+BEDROOM_MOTION, MOTION, WASHROOM_IN_USE, PASTIME, DOOR_OPEN = range(5, HOLDERS)
 """Kinds of sensor whose being on says something in any home."""
 
 SCALES = np.array([2, 15, 120]) * MINUTE
@@ -27,14 +25,14 @@ SCALES = np.array([2, 15, 120]) * MINUTE
 _SIZES = {
     "is_sign": (),
     "length": (2,),  # the time since the previous step, on the two shorter scales
-    "recency": (len(CLOCKS), len(SCALES)),
+    "recency": (CLOCKS, len(SCALES)),
     "last_place": (len(PLACES),),  # one-hot, of the last sign of life
     "last_kind": (3,),  # whether that was movement, weight, and a release
     "repeat": (2,),  # how recently its sensor had fired before, and how recently any other had
     "variety": (len(SCALES),),  # how many different sensors have fired lately
     "busy": (2, len(SCALES)),  # how many signs there have been lately, in the bedroom and outside it
     "around_door": (2,),  # how many sensors fired just before the door last opened, and how many have since
-    "held": (len(HOLDERS), 2),  # whether one of that kind is on, and how recently it came on
+    "held": (HOLDERS, 2),  # whether one of that kind is on, and how recently it came on
     "phones": (3,),  # the share of residents' phones at home, the share away, and whether all are away
     "home": (7,),  # see `StepTracker`
     "misfiring": (2,),  # learned: how often the last sensor fires while the household is asleep, and away
@@ -58,7 +56,7 @@ def recency(elapsed: int, scale: int) -> float:
 
 @in_place_kernel
 def holder(role: Any) -> int:
-    """A sensor's index in HOLDERS, or -1."""
+    """Which of the HOLDERS a sensor is, or -1."""
     in_bedroom = role.place == BED or role.place == BEDROOM
     if role.pressure or (role.presence and role.place == BED):
         return ON_BED if role.place == BED else ON_SOFA_BED if role.place == SOFA_BED else ON_SEAT
@@ -77,7 +75,7 @@ def describe(t: int, stream: Any, sensors: np.ndarray, evidence: np.ndarray, row
     row.length[0] = 1 - recency(t - stream.previous, SCALES[0])
     row.length[1] = 1 - recency(t - stream.previous, SCALES[1])
     for scale in range(len(SCALES)):
-        for clock in range(len(CLOCKS)):
+        for clock in range(CLOCKS):
             row.recency[clock, scale] = recency(t - stream.clocks[clock], SCALES[scale])
         for zone in range(2):
             count = stream.busy[zone, scale]

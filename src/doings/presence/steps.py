@@ -1,4 +1,4 @@
-"""The steps of the occupancy chain: one at each sign of life, and ticks at growing intervals in the silence after it."""
+"""The steps of the occupancy chain: one at each sign of life, and ticks at growing intervals in each silence."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ SIGN, TICK, CHANGE, RESTART = range(4)
 
 STEP = np.dtype(
     [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1"), ("known", "?"), ("restless", "?")]
-    + [("may_enter", "i1", 3), ("may_stay", "i1", 3)],
+    + [(name, "i1", 3) for name in ("may_enter", "may_stay")],
     align=True,
 )
 """`sensor` is the code of the last one to give a sign, or of a phone that has left since; -1 if there is none. `known`
@@ -44,7 +44,7 @@ _SENSOR = np.dtype(
 _STREAM = np.dtype(
     [(name, "i8") for name in ("previous", "outage", "exit", "last", "cause", "before_door", "phones", "residents")]
     + [("stirred", "i8"), ("stirring_since", "i8")]
-    + [("clocks", "i8", len(f.CLOCKS)), ("busy", "f8", (2, len(f.SCALES))), ("repeat", "f8", 2), ("home", "f8", 7)]
+    + [("clocks", "i8", f.CLOCKS), ("busy", "f8", (2, len(f.SCALES))), ("repeat", "f8", 2), ("home", "f8", 7)]
     + [(name, "?") for name in ("paused", "released", "care", "pets", "unsensed_exits")],
     align=True,
 )
@@ -258,7 +258,7 @@ def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, str
             latest_other = max(latest_other, other.fired)
             lately += t - other.fired < 5 * TOGETHER and not other.role.door
             together += other.fired > max(t - TOGETHER, stream.exit + MINUTE)
-            if other.role.zone != ASLEEP:
+            if _shows_walking(other.role):
                 latest_other_up = max(latest_other_up, other.fired)
     stream.repeat[0] = f.recency(t - sensor.fired, f.SCALES[1])
     stream.repeat[1] = f.recency(t - latest_other, f.SCALES[0])
@@ -277,7 +277,7 @@ def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, str
     clocks[f.IN_BEDROOM if role.zone == ASLEEP else f.OUTSIDE_BEDROOM] = t
     if not (role.motion or role.presence or role.pressure):
         clocks[f.HANDLED] = t
-    if role.zone != ASLEEP and t - latest_other_up <= TOGETHER:
+    if _shows_walking(role) and t - latest_other_up <= TOGETHER:
         clocks[f.TWO_SENSORS] = t
     if together >= SURELY_SOMEONE and not role.door and (not stream.pets or t - clocks[f.HANDLED] <= TOGETHER):
         stream.exit = -NEVER
@@ -285,6 +285,11 @@ def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, str
     stream.last = slot
     stream.cause = sensor.code
     stream.released = op == Op.OFF.value
+
+
+@in_place_kernel
+def _shows_walking(role: Any) -> bool:
+    return role.zone != ASLEEP and not role.pressure
 
 
 @in_place_kernel

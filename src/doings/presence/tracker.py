@@ -44,7 +44,8 @@ class OccupancyTracker(Decider):
             return []
         beliefs = chain.forward(network.transitions(steps), self.belief)
         changes = []
-        for row, self.state, confidence in _decide(steps.rows, beliefs, self.state, self._needed):
+        for row, state, confidence in _decide(steps.rows, beliefs, self.state, self._needed):
+            self.state = state
             reason = wording.at_the_time(steps.rows[row], self.state, sensors, self.home)
             changes.append(Change(int(steps.rows[row]["time"]), LABELS[self.state], confidence, reason))
         return changes
@@ -61,7 +62,7 @@ def _decide(rows: np.ndarray, beliefs: np.ndarray, state: int, needed: float) ->
         likelier = ASLEEP if belief[ASLEEP] > belief[AWAY] else AWAY
         if not row.known:
             new = _UNKNOWN
-        elif state == ASLEEP or state == AWAY:
+        elif state in (ASLEEP, AWAY):
             new = ACTIVE if active > idle else likelier if belief[likelier] > HYSTERESIS * belief[state] else state
         else:
             new = likelier if idle > HYSTERESIS * active and row.kind != SIGN else ACTIVE
