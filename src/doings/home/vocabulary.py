@@ -1,7 +1,7 @@
 """What is known of rooms, objects and activities: the reasoned ontology, with a home's own additions."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 ONTOLOGY = files(__package__) / "ontology.ttl"
 REASONED = files(__package__) / "ontology.json"
-_AS_ROOMS = {"toilet": "toilet_room", "bathtub": "bathroom", "shower": "bathroom", "food_cupboard": "pantry"}
+_AS_ROOMS = {"toilet": "toilet_room", "bathtub": "bathroom", "shower": "bathroom"}
 """Words such as 'toilet' and 'bath' name both an object and a room."""
 
 
@@ -104,15 +104,21 @@ class Vocabulary:
         """The room in which an object of these kinds usually is."""
         return next(filter(None, (self.things.get(kind, {}).get("room") for kind in kinds)), None)
 
-    def main_object(self, found: Iterable[Mention]) -> Concept:
+    def main_object(self, found: Sequence[Mention]) -> Concept:
         """The object that a name is about: the longest phrase, then the last. A fridge door is a fridge."""
-        objects = [mention for mention in found if mention.group == "object"]
+        rooms = {(mention.start, mention.end) for mention in found if mention.group == "room"}
+        objects = [
+            mention
+            for mention in found
+            if mention.group == "object"
+            and (mention.start, mention.end) not in rooms  # the porte du bureau is no desk
+            and self.concept(mention.term).is_a("object")  # and the guest bathroom is no guest
+        ]
         best = max(objects, key=lambda each: (each.term != "door", each.end - each.start, each.start), default=None)
         return self.concept(best.term) if best else Concept()
 
-    def rooms_in(self, found: Iterable[Mention]) -> list[Concept]:
+    def rooms_in(self, found: Sequence[Mention]) -> list[Concept]:
         """The rooms that a name mentions, in order. Words such as 'toilet' count where no room is named outright."""
-        found = list(found)
         terms = [mention.term for mention in found if mention.group == "room"]
         terms = terms or [mention.term for mention in found if mention.term in _AS_ROOMS]
         return [self.concept(term, "room") for term in terms]

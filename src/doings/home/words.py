@@ -24,6 +24,7 @@ _CONNECTIVES = re.compile("a|d|das?|de|degli|dei|del|della|delle|des|di|dos?|du|
 _JOINTS = ("", "s", "n", "en", "et", "met", "na")
 """What may follow a word inside a compound or at its end: Küche-n-fenster, lamp-s, sovrum-met."""
 _SHORTEST_PART = 3
+_SHORTEST_CUE_PART = 5  # or bedding would be a bed and a ding
 _SHORTEST_LONE_PART = 6
 """A word this long is recognised in a compound whose other part is unknown. Shorter ones turn up by chance."""
 _LONGEST_COMPOUND = 40
@@ -74,11 +75,11 @@ class Lexicon:
                 for word in filter(None, words.split(",")):
                     self._add(word, group, term, language)
         self.known_words = frozenset(word for phrase in self.senses for word in phrase)
-        self.compound_parts = frozenset(
-            phrase[0]
-            for phrase, senses in self.senses.items()
-            if len(phrase) == 1 and not all(sense.is_ambiguous for sense in senses)
-        ) | {"zimmer", "kamer"}
+        self.compound_parts = {"cam", "kamer", "zimmer"}
+        for (word, *more), senses in self.senses.items():
+            is_long = len(word) >= _SHORTEST_CUE_PART
+            if not more and any((is_long or sense.group != "cue") and not sense.is_ambiguous for sense in senses):
+                self.compound_parts.add(word)
 
     def _add(self, word: str, group: str, term: str, language: str) -> None:
         self.synonyms[group, term].append(word.removesuffix("?"))

@@ -32,6 +32,8 @@ _MACHINE_DOMAINS = frozenset({"vacuum", "lawn_mower", "media_player", "cover", "
 _WITH_SETTINGS = _MACHINE_DOMAINS | {"climate", "camera", "fan", "humidifier", "remote"}
 """The switches of such a device are its settings."""
 _OTHER_SENSORS = frozenset(f"binary_sensor.{name}" for name in (*_ALARM_CLASSES, "door", "window", "opening"))
+_WORKED_BY_HAND = ("cooker", "drink_maker", "blender", "iron", "hair_dryer")
+"""Other sockets feed chargers, or whatever is plugged in by the desk or the sofa."""
 _STARTED_AND_LEFT = ("unattended", "cooker", "drink_maker")
 
 
@@ -74,8 +76,9 @@ def _tracker(sensor: Candidate) -> Decision:
         is_located = sensor.integration == "phone" or (not entity.integration and entity.source_type in ("gps", ""))
         if not is_located or cues & {"car", "pet", "gadget"} or sensor.object.is_a("computer", "printer", "tv"):
             return passed_over(_PASSED_OVER.get(sensor.integration, reasons.GADGET), "person")
-    if sensor.object.is_a("visitor", "carer"):
-        return Decision("context", reasons.VISITOR, "person", sensor.object, ("object",))
+    for role in sensor.full_name.objects:
+        if role.is_a("visitor", "carer"):
+            return Decision("context", reasons.VISITOR, "person", role, ("object",))
     return Decision("context", reasons.PHONE, "person")
 
 
@@ -169,7 +172,8 @@ def _kind_by_name(sensor: Candidate) -> str | None:
 def _with_doubts(sensor: Candidate, decision: Decision) -> Decision:
     """Take back the trust in what only looks like a sensor of people."""
     entity = sensor.entity
-    is_thermostat = "climate" in entity.siblings or any(thing.name == "thermostat" for thing in sensor.model.objects)
+    named = (*sensor.model.objects, *sensor.full_name.objects)
+    is_thermostat = "climate" in entity.siblings or any(thing.name == "thermostat" for thing in named)
     is_machines_own = entity.siblings & _MACHINE_DOMAINS and not things.is_radar(sensor)
     if is_machines_own or (is_thermostat and decision.kind == "contact"):
         return passed_over(reasons.MACHINE, decision.kind)
@@ -217,9 +221,9 @@ def _measurement(sensor: Candidate, kind: str) -> Decision:
         is_used = bool(decision.object) and not decision.object.is_a("fixture", "door", "general_purpose", "bed")
     if not is_used or sensor.cues & {"mains", "flag"}:
         return passed_over(reasons.METER, kind)
-    is_appliance = decision.object.is_a("cooker", "drink_maker", "utensil", "toiletry", "laundry_tool", "cleaning_tool")
-    if kind == "power" and decision.group == "sign" and not is_appliance:
-        decision.group = "context"  # a desk's or a sofa's socket feeds whatever is plugged in there
+    is_shared = any(thing.is_a("self_running", "unattended") for thing in sensor.full_name.objects)
+    if kind == "power" and decision.group == "sign" and (is_shared or not decision.object.is_a(*_WORKED_BY_HAND)):
+        decision.group = "context"
         decision.reason = reasons.DOUBTFUL
     if kind == "power" and sensor.entity.unit in WATTS and sensor.entity.unit != "W":
         decision.settings["unit"] = sensor.entity.unit

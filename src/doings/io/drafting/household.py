@@ -49,16 +49,21 @@ def _first_name(person: Candidate) -> str:
 def _doubt_templates(drafted: Drafted) -> None:
     """A template may be anything. It is trusted only where no real sensor tells the same, for then it wraps one."""
     signs = [(sensor, decision) for sensor, decision in drafted if decision.group == "sign"]
-    real = {_what_it_tells(decision) for sensor, decision in signs if sensor.integration != "template"}
+    real = {tells for pair in signs if pair[0].integration != "template" for tells in _what_it_tells(*pair)}
     for sensor, decision in signs:
-        tells = _what_it_tells(decision)
-        if sensor.integration == "template" and (tells in real or not tells):
-            decision.group = "context"
-            decision.reason = reasons.HELPER
+        if sensor.integration == "template":
+            broadly, exactly = _what_it_tells(sensor, decision)
+            # Occupancy is what people work out from doors, players and other rooms.
+            tells = exactly if decision.kind == "motion" and sensor.room else broadly
+            if tells in real or not tells:
+                decision.group = "context"
+                decision.reason = reasons.HELPER
 
 
-def _what_it_tells(decision: Decision) -> str:
-    return "movement" if decision.kind in ("motion", "presence") else "".join(decision.object.kinds[:1])
+def _what_it_tells(sensor: Candidate, decision: Decision) -> tuple[str, str]:
+    """Movement or the object that it is on, and the same with its room."""
+    what = "movement" if decision.kind in ("motion", "presence") else "".join(decision.object.kinds[:1])
+    return what, f"{what} in {sensor.room.name}"
 
 
 def _keep_one_for_each_appliance(drafted: Drafted) -> None:

@@ -54,8 +54,8 @@ class NameReader:
         known = {index for mention in found for index in range(mention.start, mention.end)}
         objects = tuple(self.vocabulary.concept(mention.term) for mention in found if mention.group == "object")
         main = self.vocabulary.main_object(found)
-        if main.is_a("door"):  # the front door's window is a window, and the entrance closet's door a closet
-            main = next((thing for thing in objects if thing.is_a("window", "cupboard", "clothes_store")), main)
+        if main.is_a("door"):  # the entrance closet's door is a closet
+            main = next((thing for thing in objects if thing.is_a("cupboard", "clothes_store")), main)
         return Name(
             words=words,
             rooms=tuple(self.vocabulary.rooms_in(found)),

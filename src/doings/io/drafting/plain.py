@@ -35,7 +35,7 @@ MACHINE_REASONS = {"player": reasons.PLAYER, "lock": reasons.LOCK, "robot": reas
 
 
 def decide(sensor: Candidate) -> Decision:
-    if not sensor.clue.kind and "flag" in sensor.cues:
+    if not sensor.clue.kind and "flag" in sensor.cues and not sensor.full_name.head & KIND_BY_CUE.keys():
         return things.passed_over(reasons.SETTING)
     stated = sensor.clue.kind or _stated_kind(sensor)
     if stated in MACHINE_REASONS:

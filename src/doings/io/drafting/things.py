@@ -59,6 +59,10 @@ def _belongs_elsewhere(sensor: Candidate, kind: str | None) -> str | None:
         cues |= {"camera"}
     if "device_tracker" in sensor.entity.siblings and sensor.integration != "phone":
         cues |= {"car"}
+    if "person" in sensor.own_name.words:  # what a camera has recognised
+        cues |= {"camera"}
+    if "car_part" in cues and not sensor.room:
+        cues |= {"car"}
     if kind == "contact" and not {"camera", "doorbell"} & {sensor.integration, *sensor.cues}:
         cues -= {"camera", "doorbell"}  # a video lock or intercom may have a real contact on its door
     return next((reason for cue, reason in _NOT_PEOPLE.items() if cue in cues), None)
@@ -86,21 +90,30 @@ def _movement(sensor: Candidate, kind: str) -> Decision:
         kind = "motion"
     elif kind == "presence" and thing.is_a(*SEATS):
         return Decision("sign", reasons.WEIGHT, "pressure", thing)
-    return Decision("sign", reasons.MOVEMENT, kind, Concept() if thing.is_a("door", "fixture") else thing)
+    only_names_the_room = thing.is_a("toilet", "bathtub") and sensor.named_room.is_a("washroom")
+    if only_names_the_room or thing.is_a("door", "fixture"):
+        thing = Concept()
+    return Decision("sign", reasons.MOVEMENT, kind, thing)
 
 
 def _contact(sensor: Candidate) -> Decision:
-    thing = sensor.object
-    if thing.is_a(*SEATS) and not any(
-        each.is_a("door", "window") for each in sensor.full_name.objects if each != thing
-    ):
+    named = sensor.full_name.objects
+    thing = next((each for each in named if each.is_a("window")), sensor.object)
+    if thing.is_a("toilet", "bathtub") and any(each.name == "door" for each in named):
+        thing = sensor.concept("toilet_door" if thing.is_a("toilet") else "bathroom_door")
+    if sensor.cues & {"meter", "weather"} and not thing.is_a("window"):
+        return passed_over(reasons.METER, "contact")
+    if thing.is_a(*SEATS) and "door" in sensor.reader.read(sensor.clue.device or sensor.entity.name).words:
+        thing = sensor.concept("door")  # of the main bed, which is a room
+    is_made_for_doors = sensor.entity.device_class or sensor.clue.kind
+    if thing.is_a(*SEATS) and is_made_for_doors and not any(each.is_a("cupboard") for each in named):
         # A mat closes its contact under weight, and a closed contact is off.
         return Decision("sign", reasons.WEIGHT, "pressure", thing, ("inverted",), {"inverted": True})
-    if sensor.is_outdoors and not (thing.is_a("outside_door") or _may_open_from_indoors(sensor)):
+    if sensor.is_outdoors and not _may_open_from_indoors(sensor):
         return passed_over(reasons.OUTDOORS, "contact")
-    if thing.name in _MAY_LEAD_NOWHERE:
+    if thing.name in _MAY_LEAD_NOWHERE or (thing.is_a("outside_door") and sensor.named_room.name == "garage"):
         return Decision("sign", reasons.BY_HAND, "contact", sensor.concept("door"), ("object",))
-    if _seems_a_way_out(sensor):
+    if not thing.is_a("window") and _seems_a_way_out(sensor):
         return Decision("sign", reasons.BY_HAND, "contact", sensor.concept("outside_door"), ("object",))
     is_in_doubt = thing.name == "door" and (sensor.is_outdoors or not sensor.room or sensor.room.is_a("hall"))
     return Decision("sign", reasons.BY_HAND, "contact", thing, ("object",) * is_in_doubt)
@@ -130,6 +143,8 @@ def _seems_a_way_out(sensor: Candidate) -> bool:
 def _appliance(sensor: Candidate, kind: str) -> Decision:
     lamps = (thing for thing in sensor.full_name.objects if thing.is_a("lamp"))
     thing = next(lamps, sensor.object)  # the oven's light is not the oven
+    if thing.is_a("stove", "oven") and sensor.room and not sensor.room.is_a("kitchen", "dining_room", "living_room"):
+        thing = sensor.concept("heater")
     if is_set_off_by_a_body("power", Concept(), thing):
         return Decision("sign", reasons.BY_HAND, kind, thing)
     reason = reasons.PLAYER if thing.is_a("entertainment") else reasons.RUNS_ALONE if thing else reasons.DOUBTFUL
