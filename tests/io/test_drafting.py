@@ -146,6 +146,7 @@ def test_a_camera_is_a_bedroom_only_in_an_italian_home():
         ("binary_sensor.a", "gas", {}, "gas_alarm"),
         ("binary_sensor.a", "safety", {"name": "Sturz erkannt"}, "fall_alarm"),
         ("binary_sensor.a", None, {"name": "Rookmelder keuken"}, "smoke_alarm"),
+        ("binary_sensor.a", "occupancy", {"name": "Fall detected", "device": "Radar"}, "fall_alarm"),
         ("event.a", "button", {"name": "SOS"}, "help_button"),
         ("binary_sensor.a", "moisture", {"name": "Rain"}, None),
         ("binary_sensor.a", "safety", {"name": "Flood warning", "platform": "meteoalarm"}, None),
@@ -257,3 +258,10 @@ def test_an_ignored_sensor_draws_no_warning_and_is_not_listed(saved):
         warnings.simplefilter("error")
         doings.read_events(log, home=home)
     assert doings.inspect(log, home).sensors["sensor"].to_list() == ["hall"]
+
+
+def test_a_battery_with_no_device_is_linked_by_its_name():
+    registry = Registry().add("binary_sensor.hall_motion", "motion").add("sensor.hall_motion_battery", "battery")
+    sensors = registry.add("sensor.remote_battery", "battery").draft().home.catalogue
+    assert sensors["sensor.hall_motion_battery"].powers == "binary_sensor.hall_motion"
+    assert sensors["sensor.remote_battery"].is_ignored

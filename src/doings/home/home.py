@@ -27,6 +27,8 @@ _UNLISTED = SensorSettings.model_construct()
 
 
 class Home(Section):
+    """The home file. `catalogue` resolves its sensors."""
+
     version: int = VERSION
     name: str = "Home"
     timezone: str | None = None
@@ -91,6 +93,7 @@ class Home(Section):
         return any(sensor.room or sensor.object for sensor in self.sensors.values())
 
     def sensor(self, name: str) -> SensorSettings:
+        """A sensor's entry as the file gives it. `catalogue` says what it means."""
         return self.sensors.get(name, _UNLISTED)
 
     def describe(self, name: str) -> str:

@@ -52,6 +52,7 @@ def no_sensors(entities: Iterable[str], file: File) -> set[str]:
 
 
 def events_in(rows: pl.DataFrame, file: File) -> Events:
+    """Events from rows whose times may still be text. Home Assistant's are in UTC."""
     timed, zone = with_times(rows.lazy().with_columns(coded("sensor", "value")), ("time",), file)
     return events_from(timed, zone or "UTC", file)
 

@@ -31,7 +31,7 @@ class Registries:
 
     @property
     def language(self) -> str | None:
-        return self._data("config").get("language")
+        return str(self._data("config").get("language") or "") or None
 
     def describe(self, states: homeassistant.Entries) -> dict[str, Clue]:
         """What the registries and these states say of each entity."""

@@ -23,7 +23,8 @@ def with_ontology(home: Home) -> Home:
     """The same home, with what its OWL file adds written out as if in home.toml."""
     if not home.knowledge.ontology:
         return home
-    path, data = Path(home.knowledge.ontology), home.to_data()
+    path = Path(home.knowledge.ontology)
+    data = home.to_data()
     with blaming(path):
         added = _cached(path)
         del data["knowledge"]["ontology"]

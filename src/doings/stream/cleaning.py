@@ -8,7 +8,7 @@ from doings.core import clock
 from doings.core.clock import MINUTE, NEVER
 from doings.core.events import MAX_SENSORS, WHOLE_HOME, Events
 from doings.core.operations import Operations
-from doings.core.state_values import AUTOMATED, meaning
+from doings.core.state_values import AUTOMATED, meaning, unmarked
 from doings.core.tracker import Tracker
 from doings.home.catalogue import MANY_STATES, Catalogue, Sensor
 from doings.home.home import Home
@@ -101,7 +101,8 @@ class Cleaner(Tracker):
     def _meaning(self, value: str) -> tuple[float, ...]:
         word, number = meaning(value)
         is_a_name = self._has_room_names and np.isnan(number)
-        return word, number, value.endswith(AUTOMATED), self.home.catalogue.room_index(value) if is_a_name else -1
+        room = self.home.catalogue.room_index(unmarked(value)) if is_a_name else -1
+        return word, number, value.endswith(AUTOMATED), room
 
     def _local_times(self, events: Events, codes: np.ndarray) -> np.ndarray:
         """Timers keep local time. Only plugs are checked for one, so other events are spared the conversion."""

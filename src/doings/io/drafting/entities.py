@@ -147,6 +147,8 @@ def _alarm(sensor: Candidate) -> Decision | None:
     if device_class in _ALARM_CLASSES and "vacuum" not in sensor.entity.siblings:
         return things.alarm(sensor, _ALARM_CLASSES[device_class])
     own = sensor.own_name
+    if "fall_alarm" in own.head and device_class in ("occupancy", "motion", "presence"):  # a radar's
+        return things.alarm(sensor, "fall_alarm")
     named = own.cues if own.head & {"programme", "button"} or device_class else own.head
     if device_class == "safety" or (device_class == "heat" and "smoke_alarm" in sensor.cues | sensor.model.cues):
         named = sensor.cues | sensor.model.cues

@@ -90,17 +90,22 @@ def _count_phones_once(drafted: Drafted) -> None:
 
 def _link_batteries(drafted: Drafted) -> None:
     """Keep one battery for each device that proves life or is an alarm, a level rather than a flag."""
-    watched: dict[str, str] = {}
-    for sensor, decision in drafted:
-        if decision.group == "sign" or (decision.group == "context" and decision.kind == "alarm"):
-            watched.setdefault(_device(sensor), sensor.name)
-    watched.pop("", None)
-    batteries = [pair for pair in _followed(drafted, "battery") if pair[0].clue.entity or pair[0].clue.device]
+    watched = [
+        sensor for sensor, decision in _followed(drafted) if decision.group == "sign" or decision.kind == "alarm"
+    ]
+    by_device = {_device(sensor): sensor.name for sensor in reversed(watched)}
+    batteries = list(_followed(drafted, "battery"))
     batteries.sort(key=lambda pair: (pair[0].entity.domain != "sensor", len(pair[0].name)))
-    for sensor, decision in batteries:
-        if powered := watched.pop(_device(sensor), None):
-            decision.settings["powers"] = powered
+    for battery, decision in batteries:
+        if _device(battery):
+            powered = by_device.pop(_device(battery), None)
         else:
+            stem, found, _ = battery.name.rpartition(".")[2].rpartition("_batt")
+            namesakes = (sensor.name for sensor in watched if sensor.name.rpartition(".")[2].startswith(stem))
+            powered = next(namesakes, None) if found else None
+        if powered:
+            decision.settings["powers"] = powered
+        elif _device(battery) or battery.clue.entity:
             _pass_over(decision, reasons.SETTING)
 
 

@@ -16,7 +16,8 @@ def events(file: File) -> Events:
     rows = homeassistant.rows_of(parse_json(file))
     others = homeassistant.no_sensors(rows["sensor"].drop_nulls().unique(), file)
     rows = rows.remove(rows["sensor"].is_in(others))
-    return homeassistant.events_in(found_states(rows, pl.col("sensor").is_first_distinct()), file)
+    opens_the_period = pl.col("time") == pl.col("time").min()
+    return homeassistant.events_in(found_states(rows, opens_the_period), file)
 
 
 def states(file: File) -> list[dict]:

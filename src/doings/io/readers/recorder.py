@@ -126,7 +126,8 @@ def _connect(file: File) -> sqlite3.Connection:
             path = file.path.resolve()
             running = path.with_name(f"{path.name}-wal").exists()
             return sqlite3.connect(f"{path.as_uri()}?{'mode=ro' if running else 'immutable=1'}", uri=True)
-    data, database = bytearray(file.read()), sqlite3.connect(":memory:")
+    data = bytearray(file.read())
+    database = sqlite3.connect(":memory:")
     data[18:20] = b"\1\1"  # a database in memory cannot be in write-ahead mode
     database.deserialize(data)
     return database
