@@ -21,6 +21,8 @@ from .api.occupancy import occupancy as occupancy
 from .api.occupancy import weekly_pattern as weekly_pattern
 from .api.questions import ask as ask
 from .api.report import report as report
+from .api.rooms import adjoining_rooms as adjoining_rooms
+from .api.rooms import rooms as rooms
 from .api.sequences import sequences as sequences
 from .api.trees import plot_tree as plot_tree
 from .api.trees import rules as rules

@@ -3,7 +3,7 @@ import pytest
 
 import doings
 from doings.core.errors import InputError
-from doings.evaluation.occupancy import confusion_minutes, penalties
+from doings.evaluation.occupancy import confusion_minutes, penalties, true_states
 from doings.published import walksense as baselines
 from doings.stream.cleaning import clean
 from tests.presence.test_situations import LEAVING, RETURNING, SENSORS, blips, walk
@@ -72,3 +72,13 @@ def test_too_little_to_score_is_refused(world):
         doings.evaluate_occupancy(world.events.between(end=at("12:00")), world.occupancy, world.home)
     with pytest.raises(InputError, match="no span 'asleep' or 'away' in the last third"):
         doings.evaluate_occupancy(world.events, world.occupancy.between(end=at("2025-01-08 00:00")), world.home)
+
+
+def test_an_outing_lasts_from_a_raw_label_of_leaving_to_that_of_coming_home():
+    home = doings.Home.from_data({"sensors": SENSORS})
+    rows = [("08:00", "08:01", "Leave_Home"), ("08:55", "08:56", "Cook"), ("09:00", "09:01", "Leave_Home")]
+    rows += [("09:02", "09:03", "Other_Activity"), ("17:00", "17:01", "Enter_Home")]
+    labels = doings.Labels.from_rows((at(start), at(end), name) for start, end, name in rows)
+    truth = true_states(labels, clean(log(walk("07:00", "hall") + LEAVING + RETURNING), home))
+    outings = truth.frame.filter(truth.label == "away").select("start", "end").rows()
+    assert outings == [(at("08:00"), at("08:01") + 1), (at("09:00"), at("17:00"))]

@@ -15,7 +15,7 @@ from doings.core.errors import DoingsError, DoingsWarning
 
 # In the order of the help.
 COMMANDS = (
-    "demo simulate files activities questions occupancy notices report tasks motion serve logins share hub "
+    "demo simulate files activities questions occupancy rooms notices report tasks motion serve logins share hub "
     "evaluate windows imbalance collaboration"
 )
 

@@ -11,9 +11,9 @@ from doings.core.clock import DAY, SECOND
 from doings.core.errors import InputError
 from doings.core.operations import Op, Operations
 from doings.core.progress import track
-from doings.core.spans import UNKNOWN, Labels, Timeline
+from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
 from doings.core.tabular import Tabular
-from doings.home.activity_names import plain_meaning
+from doings.home.activity_names import COMING_HOME, plain_meaning
 from doings.home.home import Home
 from doings.pipeline.occupancy import states
 from doings.presence import STATES
@@ -47,7 +47,8 @@ def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancySco
         raise InputError("needs a log of two days or more, to learn from some and score the rest")
     cut = int(clock.instants_of(days[len(days) * 2 // 3 :][:1] * DAY, operations.zone)[0])
     truth = true_states(labels, operations)
-    past, future = truth.between(end=cut), truth.between(cut)
+    past = truth.between(end=cut)
+    future = truth.between(cut)
     if not future.label.is_in(STATES[1:]).any():
         raise InputError("has no span 'asleep' or 'away' in the last third of the log's days", labels.source)
     runs = {
@@ -58,7 +59,8 @@ def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancySco
         ("hmm", True): lambda operations, home: baselines.hmm(operations, home, past),
         ("timeout", True): baselines.timeout,
     }
-    scores, confusion = [], []
+    scores = []
+    confusion = []
     for (method, online), run in track(runs.items(), "Scoring"):
         minutes = confusion_minutes(future, states(operations, run(operations, home), online))
         name = {"method": method, "mode": "online" if online else "hindsight"}
@@ -71,7 +73,8 @@ def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancySco
 def confusion_minutes(truth: Timeline, predicted: Timeline) -> np.ndarray:
     """Minutes a day by true state and predicted one, with a last column for unknown."""
     edges = np.unique(np.concatenate([truth.start, truth.end, predicted.start, predicted.end]))
-    actual, said = truth.codes_at(edges[:-1], STATES), predicted.codes_at(edges[:-1], STATES, len(STATES))
+    actual = truth.codes_at(edges[:-1], STATES)
+    said = predicted.codes_at(edges[:-1], STATES, len(STATES))
     lengths = np.zeros((len(STATES), len(STATES) + 1))
     np.add.at(lengths, (actual[actual >= 0], said[actual >= 0]), np.diff(edges)[actual >= 0])
     return lengths / lengths.sum() * _MINUTES_A_DAY
@@ -93,20 +96,33 @@ def true_states(labels: Labels, operations: Operations) -> Timeline:
     """
     used = operations.time[operations.op <= Op.LEVEL]
     gaps = np.flatnonzero(np.diff(used) > LONGEST_NIGHT)
-    given, first, end = labels.in_zone(operations.zone).to_timeline(), int(operations.time[0]), operations.now + SECOND
+    first = int(operations.time[0])
+    end = operations.now + SECOND
+    given = labels.in_zone(operations.zone).to_timeline()
     rest = STATES[0] if given.label.name == "activity" else UNKNOWN
-    names = pl.Series([_AS_STATE.get(plain_meaning(name) or "", rest) for name in given.label], dtype=pl.String)
+    meanings = pl.Series([plain_meaning(name) or "" for name in given.label], dtype=pl.String)
+    spans = _whole_outings(given.frame.select("start", "end", activity=meanings))
+    named = spans.with_columns(pl.col("activity").replace_strict(_AS_STATE, default=rest, return_dtype=pl.String))
     layers = [
         Timeline.from_rows([(first, end, STATES[0])]),
         outages(operations),
         Timeline.from_rows((int(used[gap]), int(used[gap + 1]), UNKNOWN) for gap in gaps),
-        Timeline(given.frame.select("start", "end", activity=names), operations.zone),
+        Timeline(named, operations.zone),
     ]
     return Timeline.stack(layers).between(first, end)
 
 
+def _whole_outings(spans: pl.DataFrame) -> pl.DataFrame:
+    """CASAS labels only the moments of leaving and of coming home. The outing is all the time between the two."""
+    named = spans.filter(pl.col("activity") != OTHER)
+    returns = (pl.col("activity") == "away") & (pl.col("activity").shift(-1) == COMING_HOME)
+    outings = named.with_columns(end=pl.col("start").shift(-1)).filter(returns)
+    return Timeline.stack([Timeline(spans), Timeline(outings)]).frame
+
+
 def _training(operations: Operations, home: Home, future: Timeline, cut: int) -> pl.DataFrame:
-    rows, warm = [], operations.between(cut - DAY)
+    rows = []
+    warm = operations.between(cut - DAY)
     days = cut + np.unique((operations.between(end=cut).time - cut) // DAY) * DAY
     for count in (count for count in TRAINING_DAYS if count <= len(days)):
         model = occupancy.fit(operations.between(days[-count], cut), home) if count else None
