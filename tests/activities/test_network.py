@@ -9,7 +9,7 @@ def lesson():
     rows = np.random.default_rng(0).integers(0, 256, (300, 40), np.uint8)
     rows[:, 10:] = rows[::10, 10:].repeat(10, 0)
     classes, offsets = rows[:, 0] // 128, np.zeros((300, 2), np.float32)
-    return rows, network.fit(rows, classes, np.ones(300), offsets, network.Recipe(steps=20), 0)
+    return rows, network.fit(rows, classes, np.ones(300), offsets, network.Hyperparameters(steps=20), 0)
 
 
 def test_adding_up_changes_gives_the_product_of_matrices_to_the_bit(lesson):

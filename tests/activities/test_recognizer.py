@@ -5,12 +5,8 @@ import polars as pl
 import pytest
 
 import doings
-from doings import DoingsWarning, Events, Labels
-from doings.activities.trained import TrainedRecognizer
+from doings import DoingsWarning, Events
 from doings.core.clock import DAY, MINUTE
-from doings.core.tracker import Tracker
-from doings.pipeline.training import truth_of
-from doings.stream.cleaning import clean
 
 
 @pytest.fixture(scope="module")
@@ -82,30 +78,3 @@ def test_one_example_trains_with_a_warning(world):
     with pytest.warns(DoingsWarning, match="only one example of .*shaving"):
         model = doings.train(events, replace(world.labels, frame=frame), home=world.home)
     assert "shaving" in model.activities
-
-
-class Always(Tracker):
-    """A prior that leans towards one activity, of which the labels know nothing."""
-
-    activities = ("humming",)
-
-    def hindsight(self, operations, moments):
-        return np.zeros((len(moments.time), 1))
-
-    update = hindsight
-
-    def tracker(self):
-        return self
-
-
-def test_partly_labelled_time_is_learned_on_top_of_a_prior(world):
-    operations = clean(world.events, world.home)
-    some = Labels(world.labels.frame.gather_every(4), world.labels.zone)
-    recognizer = TrainedRecognizer.fit(
-        operations, truth_of(some, operations, complete=False), world.home, prior=Always()
-    )
-    assert recognizer.activities[0] == "humming"
-    assert "other" not in recognizer.activities
-    timeline = doings.Model(world.home, recognizer).recognize(world.events)
-    asleep = timeline.label == "sleeping"
-    assert np.average(agreement(timeline, world.labels)[asleep], weights=(timeline.end - timeline.start)[asleep]) > 0.9

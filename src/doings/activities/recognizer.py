@@ -2,22 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Protocol, Self
-
-import numpy as np
+from typing import ClassVar, Self
 
 from doings import presence
+from doings.activities.agreement import Agreement
 from doings.core.operations import Operations
 from doings.core.spans import Change, Timeline
 from doings.core.tracker import Data, Tracker
 from doings.home.home import Home
-from doings.stream.moments import Moments, Scores
+from doings.stream.moments import Scores
 
 
 class ActivityTracker(Tracker, ABC):
     @abstractmethod
     def update(self, operations: Operations, states: Sequence[Change] = ()) -> list[Change]:
         """The changes of activity, given the household's changes of state over the same operations."""
+
+    def agreement(self) -> Agreement:
+        """What settles it when activity and state disagree. A published method is left to say what it says."""
+        return Agreement()
 
 
 class Recognizer(ABC):
@@ -51,25 +54,13 @@ class Recognizer(ABC):
             changes = self.hindsight(operations)
         return changes, self.scores(operations, online)
 
+    def agreement(self) -> Agreement:
+        """As its tracker's."""
+        return Agreement()
+
     @abstractmethod
     def to_data(self) -> Data: ...
 
     @classmethod
     @abstractmethod
     def from_data(cls, data: Data, home: Home) -> Self: ...
-
-
-class PriorTracker(Tracker, ABC):
-    @abstractmethod
-    def update(self, operations: Operations, moments: Moments) -> np.ndarray: ...
-
-
-class Prior(Protocol):
-    """Log scores from elsewhere, a row for each moment and a column for each activity, to learn on top of."""
-
-    @property
-    def activities(self) -> tuple[str, ...]: ...
-
-    def hindsight(self, operations: Operations, moments: Moments) -> np.ndarray: ...
-
-    def tracker(self) -> PriorTracker: ...

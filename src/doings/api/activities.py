@@ -24,14 +24,13 @@ def train(
 ) -> Model:
     """Learn from `labels`, outside which the activity is `other`, or from `answers`, outside which it is not known.
 
-    Answers refine what the ontology says about the home, unless `method` names another way or is an estimator.
+    Both add to what is known of homes in general, unless `method` names another way or is an estimator.
     """
+    method = registry.DEFAULT if method is None else method
     if labels is not None and answers is None:
-        return training.fit(events, labels, home or Home(), registry.DEFAULT if method is None else method, seed=seed)
+        return training.fit(events, labels, home or Home(), method, seed=seed)
     if answers is not None and labels is None:
         home = home_or_guess(home, events)
-        if method is None:
-            method = registry.KNOWLEDGE if home.is_described else registry.DEFAULT
         return training.fit(events, answers, home, method, complete=False, seed=seed)
     raise InputError("give either labels or answers")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from doings.activities.guided import GuidedRecognizer
+from doings.activities.default import ActivityRecognizer
 from doings.activities.knowledge import collaboration
 from doings.activities.knowledge.beliefs import Beliefs
 from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words, personalise
@@ -14,7 +14,7 @@ from doings.pipeline.ontology import with_ontology
 
 def feedback(model: Model, words: Words | None = None) -> Feedback:
     """What a model's answers can tell other homes, in the shared `words`: by default the built-in ones."""
-    beliefs = _guided(model).beliefs
+    beliefs = _sharing(model).beliefs
     return collaboration.feedback(beliefs, beliefs.answered, words or Words.builtin())
 
 
@@ -25,7 +25,7 @@ def personalised_update(own: Feedback, others: Sequence[Feedback], policy: Polic
 
 def with_update(model: Model, update: Update, words: Words | None = None) -> Model:
     """The model with this update in place of any earlier one. The home's own answers stay on top."""
-    recognizer = _guided(model)
+    recognizer = _sharing(model)
     rows = collaboration.updated(Beliefs(model.home), update, words or Words.builtin(), recognizer.beliefs.answered)
     return Model(model.home, recognizer.with_rows(rows))
 
@@ -35,7 +35,7 @@ def words_of(home: Home) -> Words:
     return Words.builtin() | collaboration.own_words(Beliefs(with_ontology(home)))
 
 
-def _guided(model: Model) -> GuidedRecognizer:
-    if not isinstance(model.recognizer, GuidedRecognizer):
-        raise InputError("only a model made from a home file, or by train --answers, can share")
+def _sharing(model: Model) -> ActivityRecognizer:
+    if not (isinstance(model.recognizer, ActivityRecognizer) and model.recognizer.beliefs.kinds):
+        raise InputError("only the default method can share, and only where the sensors have rooms or objects")
     return model.recognizer

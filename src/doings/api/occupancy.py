@@ -12,6 +12,7 @@ from doings.core.spans import Labels, Timeline
 from doings.core.tracks import STATE
 from doings.home.home import Home
 from doings.numeric import routines
+from doings.pipeline.model import Model
 from doings.pipeline.occupancy import prepare, states
 from doings.pipeline.pipeline import Pipeline
 
@@ -26,15 +27,19 @@ def occupancy(
     online: bool = False,
     comfort: float | None = None,
     expected: bool = False,
+    model: Model | None = None,
 ) -> Timeline:
     """The household's states, each span with a confidence and a reason.
 
     `comfort`, from 0 to 1, replaces the home's setting. `expected` adds `expected_end`: when, going by the weeks
     before it, each night or outing was likely to end as it began. For one that is still going on, it is as of now.
+    With a `model`, the states are those that agree with its activities, so its labels and answers correct them.
     """
-    home = _with_comfort(home_or_guess(home, events, online), comfort)
+    home = _with_comfort(home_or_guess(home or (model.home if model else None), events, online), comfort)
     operations = prepare(events, home)
-    if online:
+    if model:
+        timeline = model.with_home(home).occupancy(events, online)
+    elif online:
         timeline = Pipeline(home).replay(events, STATE)
     else:
         timeline = states(operations, method.hindsight(operations, home), online)

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from doings.activities.guided import GuidedRecognizer
+from doings.activities.default import ActivityRecognizer
 from doings.activities.knowledge import collaboration
 from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.correlations import Correlations
 from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words, personalise
-from doings.activities.knowledge.segments import Segment, segments, tally
 from doings.core.clock import SECOND
 from doings.core.errors import DoingsWarning
 from doings.core.operations import Operations
@@ -20,6 +20,7 @@ from doings.evaluation.metrics import Confusion
 from doings.evaluation.recordings import Recording
 from doings.home.home import Home
 from doings.home.vocabulary import Vocabulary
+from doings.published.nectar.segments import Segment, segments
 from doings.stream.cleaning import clean
 
 Exchange = Callable[[Sequence[Feedback], Policy], Sequence[Update]]
@@ -43,6 +44,14 @@ def incomplete(home: Home, missing: float, seed: Sequence[int]) -> Home:
     return Home.from_data(data | {"activities": tables, "knowledge": data.get("knowledge", {}) | {"builtin": False}})
 
 
+def _segments(operations: Operations, beliefs: Beliefs) -> list[Segment]:
+    """Entropies run from 0 to 1, to carry between homes. An unexplained object could mean anything."""
+    explained = beliefs.correlations.rows() | {key: {} for key in beliefs.unexplained}
+    found = segments(operations, Correlations.of(explained, beliefs.activities), beliefs.sensors)
+    most = np.log2(max(len(beliefs.activities), 2))
+    return [segment._replace(entropy=segment.entropy / most) for segment in found]
+
+
 class Subject(NamedTuple):
     operations: Operations
     time: np.ndarray
@@ -64,7 +73,7 @@ class Trial:
         self.beliefs = [Beliefs(incomplete(each.home, missing, seed)) for each in recordings]
         self.words = Words.of({pair for each in self.beliefs for pair in collaboration.own_words(each).listed()})
         self.segments = [
-            segments(subject.operations, each) for subject, each in zip(self.subjects, self.beliefs, strict=True)
+            _segments(subject.operations, each) for subject, each in zip(self.subjects, self.beliefs, strict=True)
         ]
         self._seed, self._recognized = seed, cache(self._recognize)
 
@@ -83,7 +92,7 @@ class Trial:
     def feedback(self, questions: Sequence[Sequence[Segment]]) -> list[Feedback]:
         return [
             collaboration.feedback(
-                beliefs, tally(subject.operations, beliefs, self._answers(subject, asked)), self.words
+                beliefs, beliefs.tally(subject.operations, self._answers(subject, asked)), self.words
             )
             for subject, beliefs, asked in zip(self.subjects, self.beliefs, questions, strict=True)
         ]
@@ -105,6 +114,6 @@ class Trial:
         (operations, time, _), beliefs = self.subjects[number], self.beliefs[number]
         with warnings.catch_warnings(action="ignore", category=DoingsWarning):  # an unused update shows in the score
             rows = collaboration.updated(beliefs, update, self.words, {})
-        recognizer = GuidedRecognizer.of(Beliefs(beliefs.home, rows))
+        recognizer = ActivityRecognizer(Beliefs(beliefs.home, rows))
         timeline = Timeline.from_changes(recognizer.hindsight(operations), operations.now + SECOND, operations.zone)
         return timeline.codes_at(time, self.names, 0)

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from doings.core.language import _, spoken_term
 from doings.core.spans import OTHER, UNKNOWN
 
 COMING_HOME = "coming_home"
@@ -38,11 +39,11 @@ def plain_meaning(name: str) -> str | None:
 
 
 def title_of(name: str) -> str:
-    """A name for people to read. Sensors see a pill box open, never a pill swallowed."""
+    """A name for people to read, in their language. Sensors see a pill box open, never a pill swallowed."""
     if plain_meaning(name) == "taking_medication":
         own = [word for word in words_of(name) if not re.match(r"tak|took|med|pill", word, re.I)]
-        return "Pill box opened" + f" ({' '.join(own)})" * bool(own)
-    text = name.replace("_", " ")
+        return _("Pill box opened ({which})").format(which=" ".join(own)) if own else _("Pill box opened")
+    text = spoken_term(name)
     return text[:1].upper() + text[1:]
 
 

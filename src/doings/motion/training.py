@@ -19,7 +19,7 @@ RATE = 25.0  # values a second; human movement has little power above half of th
 TRAINING_WINDOWS = 20_000  # at most this many windows as they were read, and as many again augmented
 MOST_VARIANTS = 8  # windows from one slice of a rare activity
 SLOW_SHARE = 0.25  # of the augmented windows, which are downsampled
-RECIPE = network.Recipe(units=96, steps=1000, rate=0.005, decay=0.1, noise=0.6, blend=0.2)
+NETWORK = network.Hyperparameters(units=96, steps=1000, learning_rate=0.005, weight_decay=0.1, mixup_alpha=0.2)
 QUANTILES = 33
 
 
@@ -110,9 +110,9 @@ def _learn(view: FeatureView, classes: np.ndarray, described: list[tuple], count
     knots = np.quantile(rows[np.flatnonzero(read)[:: read.sum() // 5000 + 1]], np.linspace(0, 1, QUANTILES), axis=0)
     knots = np.ascontiguousarray(knots.T, np.float32)
     offsets = np.zeros((len(rows), count), np.float32)
-    recipe = RECIPE._replace(steps=min(RECIPE.steps, 200 + len(rows) // 20))
+    settings = NETWORK._replace(steps=min(NETWORK.steps, 200 + len(rows) // 20))
     return ViewClassifier(
-        view, knots, network.fit(views.quantile_codes(rows, knots), classes, read * 1.0, offsets, recipe, seed)
+        view, knots, network.fit(views.quantile_codes(rows, knots), classes, read * 1.0, offsets, settings, seed)
     )
 
 

@@ -6,13 +6,14 @@ from typing import Self
 
 import polars as pl
 
+from doings import presence
 from doings.activities.recognizer import Recognizer
 from doings.core import clock
 from doings.core.errors import InputError, warn
 from doings.core.events import WHOLE_HOME, Events
 from doings.core.operations import Operations
 from doings.core.spans import Timeline
-from doings.core.tracks import ACTIVITY
+from doings.core.tracks import ACTIVITY, STATE
 from doings.home.home import Home
 from doings.io import archive
 from doings.io.archive import Part
@@ -44,13 +45,19 @@ class Model:
     @classmethod
     def from_parts(cls, parts: dict[str, Part], home: Home | None = None) -> Self:
         home = with_ontology(home) if home else Home.from_data(parts["home"].data)
-        kinds = [registry.for_part(name) for name in parts if name in registry.PARTS]
-        if not kinds:
+        name = next((name for name in parts if name in registry.PARTS), None)
+        if name is None:
             raise InputError("holds no activity recogniser that this version of doings knows")
-        return cls(home, kinds[0].from_data(parts[kinds[0].PART].readable(kinds[0].VERSION), home))
+        kind = registry.for_part(name)
+        if name != kind.PART:
+            from doings.activities import migration
+
+            return cls(home, migration.MIGRATIONS[name](parts[name].readable(migration.VERSION), home))
+        return cls(home, kind.from_data(parts[name].readable(kind.VERSION), home))
 
     def to_parts(self) -> dict[str, Part]:
-        home, recognizer = self.home.to_data(), self.recognizer
+        home = self.home.to_data()
+        recognizer = self.recognizer
         return {"home": Part(home["version"], home), recognizer.PART: Part(recognizer.VERSION, recognizer.to_data())}
 
     def save(self, path: str | Path) -> None:
@@ -69,6 +76,19 @@ class Model:
         if online:
             return self.pipeline().replay(events, ACTIVITY)
         return with_outages(operations, self.recognizer.hindsight(operations))
+
+    def occupancy(self, events: Events, online: bool = False) -> Timeline:
+        """Active, asleep or away as it is published beside this model's activities, which may correct it."""
+        operations = self.operations(events)
+        if online:
+            return self.pipeline().replay(events, STATE)
+        return self.timelines(operations)[STATE]
+
+    def timelines(self, operations: Operations) -> dict[str, Timeline]:
+        """The activity and the state over a clean log, with hindsight, by track."""
+        sensed = presence.hindsight(operations, self.home)
+        states, activities = self.recognizer.agreement().update(sensed, self.recognizer.hindsight(operations))
+        return {ACTIVITY: with_outages(operations, activities), STATE: with_outages(operations, states, STATE)}
 
     def scores(self, events: Events, online: bool = False) -> pl.DataFrame:
         """A row for each moment of decision: its time, and each activity's probability."""

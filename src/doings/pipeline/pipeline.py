@@ -6,6 +6,7 @@ A year in one call and one event a call run the same code, and agree exactly.
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from doings.activities.agreement import Agreement
 from doings.activities.recognizer import ActivityTracker
 from doings.core.clock import NEVER, SECOND
 from doings.core.events import Events
@@ -33,8 +34,8 @@ class Decisions(NamedTuple):
 class Pipeline(Tracker):
     """Cleans events, estimates presence, decodes activities given it, and lets followers act on all three."""
 
-    STATE = ("cleaner", "presence", "activity", "activity_mask", "present", "now")
-    RECOGNITION = ("activity", "activity_mask")
+    STATE = ("cleaner", "presence", "activity", "activity_mask", "agreement", "present", "now")
+    RECOGNITION = ("activity", "activity_mask", "agreement")
     """The parts that depend on the model of activities."""
 
     def __init__(
@@ -52,6 +53,7 @@ class Pipeline(Tracker):
         self.presence = PresenceEstimator(home, past or self._remembered, marked_visits)
         self.activity = activity
         self.activity_mask = OutageMask()
+        self.agreement = activity.agreement() if activity else Agreement()
         self.present = Present()
         self.followers = followers or {}
         self.now = -NEVER
@@ -63,8 +65,7 @@ class Pipeline(Tracker):
         decided = Decisions({}, [])
         for operations in self.presence.pieces(self.cleaner.update(events, now)):
             presence = self.presence.update(operations)
-            activities = self.activity.update(operations, presence.changes[STATE]) if self.activity else []
-            changes = presence.changes | {ACTIVITY: self.activity_mask.update(operations, activities)}
+            changes = presence.changes | self._recognize(operations, presence.changes[STATE])
             decided.said.extend(self._follow(operations, changes, presence).said)
             for track, news in changes.items():
                 decided.changes.setdefault(track, []).extend(news)
@@ -77,7 +78,8 @@ class Pipeline(Tracker):
 
     def set_state(self, label: str | None, until: int, yields: bool) -> Decisions:
         """Overrule the sensed state, or with None hand it back."""
-        return self._announce({STATE: self.presence.override.set(self.now, label, until, yields)})
+        states = self.presence.override.set(self.now, label, until, yields)
+        return self._announce(self._recognize(self.cleaner.update(self._nothing), states))
 
     @property
     def in_outage(self) -> bool:
@@ -94,9 +96,14 @@ class Pipeline(Tracker):
 
     def take_recognition_from(self, other: "Pipeline") -> Decisions:
         """From now on recognise activities as `other` does, which has the same home and has run up to now."""
+        before = self.agreement
         for name in self.RECOGNITION:
             setattr(self, name, getattr(other, name))
-        return self._announce(other._as_of_now(lambda track: track.startswith(ACTIVITY)))
+        news = other._as_of_now(lambda track: track.startswith(ACTIVITY))
+        news |= self._restated([Change(self.now, *before.sensed)])
+        if self.agreement.state[0] == before.state[0]:
+            del news[STATE]
+        return self._announce(news)
 
     def take_over(self, old: "Pipeline | None") -> Decisions:
         """Having run silently up to now, announce how things stand. A state set by hand in `old` still holds."""
@@ -106,7 +113,8 @@ class Pipeline(Tracker):
         if old:
             override = self.presence.override
             override.restore(old.presence.override.snapshot())
-            news[STATE] = [*override.update(self.now, news[STATE]), override.showing(self.now)]
+            sensed = [Change(self.now, *self.agreement.sensed)]
+            news |= self._restated([*override.update(self.now, sensed), override.showing(self.now)])
         return self._announce(news)
 
     def snapshot(self) -> Data:
@@ -116,6 +124,20 @@ class Pipeline(Tracker):
         super().restore(snapshot)
         for name, follower in self.followers.items():
             follower.restore(snapshot["followers"][name])
+
+    def _recognize(self, operations: Operations, states: list[Change]) -> dict[str, list[Change]]:
+        """The changes of state and of activity to publish, given those of the sensed state."""
+        activities = self.activity.update(operations, states) if self.activity else []
+        states, activities = self.agreement.update(states, self.activity_mask.update(operations, activities))
+        return {STATE: states, ACTIVITY: activities}
+
+    def _restated(self, states: list[Change]) -> dict[str, list[Change]]:
+        """The state and the activity as they stand after these changes of the sensed state, changed or not."""
+        self._recognize(self.cleaner.update(self._nothing), states)
+        return {
+            STATE: [Change(self.now, *self.agreement.state)],
+            ACTIVITY: [Change(self.now, *self.agreement.activity)],
+        }
 
     def _as_of_now(self, is_wanted: Callable[[str], bool]) -> dict[str, list[Change]]:
         """The present label of each wanted track, as a change at this instant."""

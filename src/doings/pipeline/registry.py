@@ -12,8 +12,8 @@ UNSUPERVISED = (KNOWLEDGE, NECTAR)
 """The methods that work from the home file, with no labels."""
 
 PARTS = {
-    "network": "activities.trained:TrainedRecognizer",
-    "knowledge": "activities.guided:GuidedRecognizer",
+    # The last two are the default's parts of release 0.1.0, which are migrated as they load.
+    **dict.fromkeys(["activities", "network", "knowledge"], "activities.default:ActivityRecognizer"),
     "windows": "published.classic.windowed:WindowRecognizer",
     "tapia": "published.classic.tapia:TapiaRecognizer",
     "hmm": "published.classic.hmm:HmmRecognizer",
@@ -33,7 +33,7 @@ CLASSIC = {
 }
 """The supervised baselines. Each takes settings in brackets, as in `tree(max_depth=3)`."""
 
-METHODS = {DEFAULT: "network", KNOWLEDGE: "knowledge", NECTAR: "nectar"} | CLASSIC
+METHODS = {DEFAULT: "activities", KNOWLEDGE: "activities", NECTAR: "nectar"} | CLASSIC
 """What `--method` takes, and the kind that it makes."""
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import polars as pl
 
+from doings.activities.knowledge.names import in_known_names
 from doings.core.clock import SECOND
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
@@ -19,7 +20,8 @@ from doings.stream.outages import outages
 
 def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:
     """Where the labels are `complete`, time without one is `other`; otherwise it is not known."""
-    kind, operations = registry.for_method(method), clean(events, home)
+    kind = registry.for_method(method)
+    operations = clean(events, home)
     if not operations.used_sensors():
         raise InputError("holds no sign of anyone using the home", events.source)
     labels = labels.in_zone(operations.zone)
@@ -31,7 +33,10 @@ def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool 
     if complete and (single := sorted(name for name, count in Counter(inside.label).items() if count == 1)):
         warn(f"only one example of {', '.join(single)}: expect it to be missed or mistaken")
     home = with_ontology(home).model_copy(update={"timezone": operations.zone})
-    return Model(home, kind.fit(operations, truth_of(inside, operations, complete), home, method=method, seed=seed))
+    truth = truth_of(inside, operations, complete)
+    if not complete and home.is_described:  # answers are typed by hand
+        truth = in_known_names(truth, list(home.catalogue.vocabulary.activities))
+    return Model(home, kind.fit(operations, truth, home, method=method, seed=seed))
 
 
 def truth_of(labels: Labels, operations: Operations, complete: bool = True) -> Timeline:

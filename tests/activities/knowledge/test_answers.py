@@ -1,11 +1,13 @@
 import csv
+import warnings
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pytest
 
 import doings
-from doings.activities.trained import TrainedRecognizer
+from doings.activities.questions import choose_questions
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.io.archive import Part
 from doings.pipeline.training import truth_of
@@ -49,7 +51,7 @@ def test_more_answers_lead_to_the_fully_trained_model():
     every = trained_on(truth.to_labels())
     none, few, many = (merit(model) for model in (doings.Model.from_knowledge(home), answered(), answered(10)))
     assert none + 0.02 < few < many < merit(every)
-    trained = doings.Model(home, TrainedRecognizer.fit(operations, truth, home))
+    trained = doings.train(past, labels, home=home)
     assert merit(every) == pytest.approx(merit(trained), abs=0.02)
     assert doings.Model.from_parts(every.to_parts()).recognize(future).frame.equals(every.recognize(future).frame)
 
@@ -59,6 +61,23 @@ def test_one_wrong_answer_does_little_harm(wrong):
     frame = answers().frame
     spoiled = frame.with_columns(frame["activity"].clone().scatter(len(wrong), wrong))
     assert merit(trained_on(doings.Labels(spoiled, answers().zone))) > merit(answered()) - 0.03
+
+
+@pytest.mark.parametrize("hours", [3, 15, 9 * 24])
+def test_one_huge_wrong_correction_does_little_harm(hours):
+    start = at("2025-01-06 12:00", answers().zone)
+    slip = doings.Labels.from_rows([(start, start + hours * HOUR, "cooking")]).frame
+    spoiled = doings.Labels(pl.concat([answers().frame[:, :3], slip]), answers().zone)
+    with warnings.catch_warnings(action="ignore"):
+        assert merit(trained_on(spoiled)) > merit(answered()) - 0.04
+
+
+def test_someone_who_is_asked_now_is_asked_only_what_can_be_remembered():
+    home, past, *_ = flat()
+    operations = answered().operations(past)
+    questions = choose_questions(operations, answered().recognizer, home, 100, since=operations.now - 12 * HOUR)
+    assert len(questions) > 3
+    assert (operations.now - questions.end <= 31 * (questions.end - questions.start)).all()
 
 
 def visits(*daily, days=8):
@@ -116,8 +135,6 @@ def test_answers_name_a_new_activity_and_tie_it_to_its_sensor(loom):
     model = doings.train(events, answers=doings.Labels(told.frame.head(5)), home=home)
     timeline = model.recognize(events)
     assert timeline.label.gather(timeline.rows_at(told.start[-2:] + 5 * MINUTE)).to_list() == ["weaving", "relaxing"]
-    beliefs = model.recognizer.beliefs
-    assert beliefs.activities[beliefs.correlations.share[beliefs.sensors["loom"]].argmax()] == "weaving"
 
 
 def test_the_round_trip_through_a_spreadsheet(cli, tmp_path):
@@ -136,7 +153,6 @@ def test_the_round_trip_through_a_spreadsheet(cli, tmp_path):
     assert "did you mean cooking?" in done.err
     blank, model = doings.Model.load(tmp_path / "blank"), doings.Model.load(tmp_path / "model")
     assert set(model.activities) - set(blank.activities) == {"knitting", "cookng"}
-    assert set(model.recognizer.beliefs.taught.minutes) == {"washing_dishes", "knitting", "cookng"}
 
 
 def test_what_was_taught_outlasts_saving_new_rows_and_a_changed_home(tmp_path):
@@ -146,14 +162,14 @@ def test_what_was_taught_outlasts_saving_new_rows_and_a_changed_home(tmp_path):
     moved = home.model_copy(update={"sensors": dict(reversed(home.sensors.items()))})
     assert merit(model.with_home(moved)) == pytest.approx(merit(model), abs=0.005)
     updated = doings.Model(home, model.recognizer.with_rows({"use:kitchen:kettle": {"relaxing": 1.0}}))
-    beliefs = doings.Model.from_parts(updated.to_parts()).recognizer.beliefs
-    assert beliefs.taught == model.recognizer.beliefs.taught
+    recognizer = doings.Model.from_parts(updated.to_parts()).recognizer
+    beliefs = recognizer.beliefs
+    assert recognizer.taught.naming == model.recognizer.taught.naming
     assert beliefs.activities[np.argmax(beliefs.correlations.share[beliefs.sensors["kettle"]])] == "relaxing"
 
 
-def test_a_newer_inner_part_is_refused():
+def test_a_newer_part_is_refused():
     parts = answered().to_parts()
-    data = parts["knowledge"].data
-    parts["knowledge"] = Part(1, data | {"household": (99, data["household"][1])})
+    parts["activities"] = Part(99, parts["activities"].data)
     with pytest.raises(doings.InputError, match="newer doings"):
         doings.Model.from_parts(parts)

@@ -2,10 +2,7 @@ import numpy as np
 import pytest
 
 import doings
-from doings.activities.knowledge import logic
-from doings.activities.knowledge.beliefs import Beliefs
-from doings.activities.knowledge.observations import Observer
-from doings.activities.knowledge.search import best_chain
+from doings.activities import default
 from doings.core.clock import SECOND
 from doings.stream.cleaning import clean
 from tests import support
@@ -98,16 +95,12 @@ def test_an_interrupted_activity_is_resumed_without_its_objects():
         "painting",
     ]
 
-    beliefs = Beliefs(home)
-    _, seen = Observer(beliefs).update(clean(events, home), [])
-    unbroken = best_chain(beliefs.hindsight, seen).path[np.searchsorted(seen.time, at("10:11"))]
-    assert beliefs.activities[unbroken] != "painting"
 
-
-def test_cutting_at_long_gaps_changes_almost_nothing(world, monkeypatch):
-    cut = doings.recognize(world.events, home=HOME)
-    monkeypatch.setattr(logic, "MOST_MOMENTS", 10**9)
+def test_decoding_in_pieces_changes_almost_nothing(world, monkeypatch):
     whole = doings.recognize(world.events, home=HOME)
+    monkeypatch.setattr(default, "PIECE", 3000)
+    cut = doings.recognize(world.events, home=HOME)
+    assert len(world.events) > 3 * default.PIECE
     instants, names = np.arange(cut.start[0], cut.end[-1], 10 * SECOND), sorted(set(whole.label))
     assert np.mean(cut.codes_at(instants, names) == whole.codes_at(instants, names)) > 0.999
 

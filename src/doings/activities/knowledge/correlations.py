@@ -82,6 +82,11 @@ class EventType(NamedTuple):
         """A door, a lamp or a window tells only of its room."""
         return "door" in self.object or "fixture" in self.object
 
+    @property
+    def is_handled(self) -> bool:
+        """Someone uses an object, where they may only have passed one."""
+        return bool(self.object) and not (self.near or self.is_fixture)
+
 
 def table_of(rows: Mapping[str, Mapping[str, float]], keys: Sequence[str], activities: Sequence[str]) -> np.ndarray:
     table = [[rows.get(key, {}).get(name, 0.0) for name in activities] for key in keys]

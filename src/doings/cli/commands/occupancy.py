@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from typer import Option, Typer
 
 import doings
-from doings.cli.options import HomeFile, Log, Online, Out, load_home
+from doings.cli.options import HomeFile, Log, ModelFile, Online, Out, load_either, load_home
 from doings.cli.output import deliver
 from doings.cli.reading import reads_files
 
@@ -19,16 +19,17 @@ def occupancy(
     log: Log,
     reading: dict,
     home: HomeFile = None,
+    model: ModelFile = None,
     online: Online = False,
     comfort: Comfort = None,
     expected: Annotated[bool, Option("--expected", help="Add the expected time of each waking or return.")] = False,
     weekly: Annotated[bool, Option("--weekly", help="Give each state's share of every hour of the week.")] = False,
     out: Out = None,
 ) -> None:
-    """Say when the household was active, asleep or away. It needs no labels."""
-    plan = load_home(home)
+    """Say when the household was active, asleep or away. It needs no labels, but a model's may correct it."""
+    taught, plan = load_either(model, home)
     events = doings.read_events(log, plan, **reading)
-    timeline = doings.occupancy(events, plan, online=online, comfort=comfort, expected=expected)
+    timeline = doings.occupancy(events, plan, online=online, comfort=comfort, expected=expected, model=taught)
     deliver(doings.weekly_pattern(timeline) if weekly else timeline, out)
 
 

@@ -62,11 +62,14 @@ def learn(store: Store) -> Learned | None:
     if model and not given:
         model = train(alone, answers=Labels(answers.frame.filter(usable), home.timezone), home=home)
         model = with_stored_update(model, store)
-    activities = with_outages(whole, model.recognizer.hindsight(whole) if model else [])
-    states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
-    models = Models(home, model, learn_tasks(alone, operations, activities, home))
+    if model:
+        timelines = model.timelines(whole)
+    else:
+        states = with_outages(whole, occupancy.hindsight(whole, home), STATE)
+        timelines = {ACTIVITY: with_outages(whole, []), STATE: states}
+    models = Models(home, model, learn_tasks(alone, operations, timelines[ACTIVITY], home))
     ill = health(whole, home).filter("ongoing").select("sensor", "problem")
-    return Learned(models, {ACTIVITY: _changes(activities), STATE: _changes(states)}, now + 1, dict(ill.rows()))
+    return Learned(models, {track: _changes(line) for track, line in timelines.items()}, now + 1, dict(ill.rows()))
 
 
 def refit(store: Store) -> bytes:

@@ -1,0 +1,235 @@
+"""Learning what the prior leaves over, from a home's labels or answers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from doings import presence
+from doings.activities import confidence, features, naming, network, scoring
+from doings.activities.agreement import MomentsWithStates, state_before
+from doings.activities.decoder import PHASES, Decoder, with_phases
+from doings.activities.default import DECODER_WEIGHTS, ActivityRecognizer
+from doings.activities.episodes import learned_episodes, usual_episodes
+from doings.activities.examples import activity_at, balanced_weights, episode_numbers
+from doings.activities.features import Channels
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.correlations import rows_of
+from doings.activities.network import Hyperparameters, Network
+from doings.activities.taught import Taught
+from doings.core.clock import DAY, HOUR, SECOND
+from doings.core.errors import InputError, warn
+from doings.core.operations import Operations
+from doings.core.parallel import in_parallel
+from doings.core.progress import track
+from doings.core.spans import OTHER, Timeline
+from doings.home.home import Home
+from doings.numeric.sequence import log_softmax
+from doings.stream.moments import durations
+
+BOTH_VIEWS = (False, True)  # with hindsight, and online
+MOST_ROWS = 100_000  # a longer log is thinned: light rows are kept now and then, and weigh more for it
+MOST_BYTES = 100_000_000
+MOST_BUSY_HOURS = 30  # nothing but `other` goes on for so long while people move about, so such a span is a slip
+
+
+class TrainingSettings(NamedTuple):
+    """Amounts are in labelled spans. All were chosen within the training days of the public homes."""
+
+    half_trust: float = 10.0
+    """With this many the home's networks count for half, and the prior alone for the other half."""
+    prior_share: float = 0.5
+    """The weight of the prior's scores, on top of which the networks learn."""
+    prior_ends: float = 3000.0
+    """That weight falls linearly to nothing at this many."""
+    anchors: float = 15.0
+    """What the unlabelled time weighs, labelled by the prior with hindsight. It holds the networks near zero there."""
+    heaviest_answer: float = 2.0
+    conclusive_days: float = 7.0
+    """After this many fully labelled days, an activity that they never show is taken not to occur."""
+    folds: int = 3
+    """So many networks each leave out a part of the labels, to calibrate confidence on it."""
+    online_members: int = 6
+    hindsight_members: int = 3
+    least_steps: int = 200
+    steps_per_span: float = 3.0
+    network: Hyperparameters = Hyperparameters()
+
+
+SETTINGS = TrainingSettings()
+
+
+def teach(
+    truth: Timeline, operations: Operations, beliefs: Beliefs, untaught: ActivityRecognizer | None, seed: int
+) -> Taught:
+    """`untaught` gives the prior. There is none where the home file describes no sensor."""
+    fading = max(0.0, 1 - len(truth) / SETTINGS.prior_ends) if untaught else 0.0
+    trust = len(truth) / (len(truth) + SETTINGS.half_trust) if fading else 1.0
+    prior_weight = fading * (1 - trust + trust * SETTINGS.prior_share)
+    examples = TrainingSet(truth, operations, beliefs, untaught if fading else None)
+    fitted = examples.fit_networks(fading * SETTINGS.prior_share, seed)
+    networks = {}
+    for online, each in fitted.items():
+        members = each[SETTINGS.folds :]
+        networks[online] = network.added(members, trust / len(members))
+    calibrations = examples.calibrate(fitted, prior_weight, trust)
+    names = rows_of(examples.naming, examples.general, examples.activities)
+    return Taught(
+        examples.activities, names, prior_weight, examples.channels, networks, calibrations, examples.episodes
+    )
+
+
+class TrainingSet:
+    """The moments of a log, each with its label, its weight and the prior's scores."""
+
+    def __init__(
+        self, truth: Timeline, operations: Operations, beliefs: Beliefs, untaught: ActivityRecognizer | None
+    ) -> None:
+        self.operations = operations
+        self.untaught = untaught
+        self.channels = _own_channels(operations.used_sensors(), beliefs.home)
+        states = presence.hindsight(operations, beliefs.home) if untaught else []
+        self.moments, state = MomentsWithStates().update(operations, states)
+        self.seconds = durations(self.moments.time, operations.now + SECOND)
+        named = sorted(set(truth.label))
+        known = activity_at(self.moments, operations, truth, named) >= 0
+        if not known.any():
+            raise InputError("nothing to learn from: no labelled span holds an event", truth.source)
+        complete = known.mean() > 0.9
+        conclusive = complete and self.seconds[known].sum() * SECOND > SETTINGS.conclusive_days * DAY
+        self.general = untaught.activities if untaught else ()
+        self.activities = naming.own_activities(named, self.general, complete, conclusive)
+        self.activity = activity_at(self.moments, operations, truth, self.activities)
+        self.fold = (np.cumsum(known) - 1).clip(0) * SETTINGS.folds // known.sum()
+        self.spans = len(truth)
+        self.labels, self.weights = self._labelled(complete)
+
+        meanings = [naming.meaning_of(name, beliefs.activities) or "" for name in self.activities]
+        usual = usual_episodes(meanings, beliefs.words.activities)
+        self.episodes = learned_episodes(usual, self.activity, self.seconds, np.array(self.activities) == OTHER)
+
+        self.naming = np.zeros((0, len(self.activities)), np.float32)
+        self.prior_scores: dict[bool, np.ndarray] = {}
+        if untaught:
+            self._add_prior(untaught, state)
+        if untaught and not complete:
+            self._add_anchors()
+
+    def fit_networks(self, prior_weight: float, seed: int) -> dict[bool, list[Network]]:
+        """By whether online: first those that each leave out a fold, and then those that learn from everything."""
+        most = min(MOST_ROWS, MOST_BYTES // self.channels.width(online=False))
+        least = self.weights.sum() / most * (np.count_nonzero(self.weights) > most)
+        kept = np.random.default_rng(seed).random(len(self.weights)) * least < self.weights
+        both_ways = np.vstack([rows[kept[block]] for block, rows in self._blocks(self.channels)])
+        rows = {False: both_ways, True: features.past_of(both_ways, self.channels)}
+        offsets = {online: self._offsets(online, kept, prior_weight) for online in BOTH_VIEWS}
+        weights = np.maximum(self.weights, least)[kept]
+        count = len(self.activities)
+        allowed = np.vstack([np.eye(PHASES * count), np.eye(count).repeat(PHASES, 1)])
+        steps = np.clip(SETTINGS.steps_per_span * self.spans, SETTINGS.least_steps, SETTINGS.network.steps)
+        settings = SETTINGS.network._replace(steps=int(steps))
+
+        def fit(job: tuple[bool, int]) -> Network:
+            online, number = job
+            drawn = weights * (self.fold[kept] != number)
+            examples = (rows[online], self.labels[kept], drawn if drawn.any() else weights, offsets[online])
+            return network.fit(*examples, settings, 100 * seed + number, allowed)
+
+        members = {True: SETTINGS.online_members, False: SETTINGS.hindsight_members}
+        jobs = [(online, number) for online in BOTH_VIEWS for number in range(SETTINGS.folds + members[online])]
+        fitted: dict[bool, list[Network]] = {online: [] for online in BOTH_VIEWS}
+        for (online, _), each in zip(track(jobs, "Learning"), in_parallel(fit, jobs), strict=True):
+            fitted[online].append(each)
+        return fitted
+
+    def calibrate(self, fitted: dict[bool, list[Network]], prior_weight: float, trust: float) -> dict[bool, np.ndarray]:
+        """Fit confidence to the spans that are found in each fold by the network that left it out."""
+        decoded = {online: self._offsets(online, slice(None), prior_weight) for online in BOTH_VIEWS}
+        for block, both_ways in self._blocks(self.channels):
+            for online, scores in decoded.items():
+                rows = features.past_of(both_ways, self.channels) if online else both_ways
+                for fold in np.unique(self.fold[block]):
+                    held = self.fold[block] == fold
+                    scores[block][held] += trust * fitted[online][fold](rows[held])
+        calibrations = {}
+        for online in BOTH_VIEWS:
+            scores = log_softmax(decoded.pop(online))
+            decoder = Decoder(self.episodes, DECODER_WEIGHTS[online])
+            path = (decoder.update if online else decoder.hindsight)(self.moments.time, scores)
+            cues = confidence.span_cues(confidence.chance_of(scores, path), path, self.seconds, online)
+            default = np.eye(confidence.CUES + len(self.activities))[0]
+            if self.untaught:
+                default = naming.renamed_calibration(self.untaught.calibration(online), self.naming)
+            calibrations[online] = confidence.calibrated(default, cues, path, self.activity, self.seconds)
+        return calibrations
+
+    def _labelled(self, complete: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Each moment's label and weight. A span with unlabelled time beside it tells its activity, but no phase."""
+        known = self.activity >= 0
+        classes = with_phases(self.activity)
+        episode = episode_numbers(self.activity)
+        weights = balanced_weights(classes, episode, self.seconds)
+        weights *= len(np.unique(episode[known])) / weights.sum()
+        if not complete:
+            weights /= np.maximum(np.bincount(episode, weights) / SETTINGS.heaviest_answer, 1)[episode]
+        edges = np.flatnonzero(known[1:] != known[:-1])
+        is_lone = known & np.isin(episode, episode[np.append(edges, edges + 1)])
+        return np.where(is_lone, PHASES * len(self.activities) + self.activity, classes), weights
+
+    def _add_prior(self, untaught: ActivityRecognizer, state: np.ndarray) -> None:
+        assert untaught.prior
+        channels = untaught.prior.channels
+        hour = scoring.hours(self.moments, self.operations)
+        states = {False: state, True: state_before(presence.online(self.operations, untaught.home), self.moments.time)}
+        probability = {online: np.empty((len(hour), PHASES * len(self.general)), np.float32) for online in BOTH_VIEWS}
+        for block, both_ways in self._blocks(channels):
+            for online, table in probability.items():
+                rows = features.past_of(both_ways, channels) if online else both_ways
+                table[block] = untaught.scorer(online).prior_probability(rows, hour[block], states[online][block])
+        known = np.flatnonzero(self.activity >= 0)
+        every = len(known) // 20_000 + 1
+        some = known[::every]
+        expected = naming.expected_naming(self.general, self.activities)
+        self.naming = naming.learned_naming(
+            expected, probability[False][some], self.activity[some], every * self.weights[some]
+        )
+        self.prior_scores = {
+            online: scoring.renamed_scores(probability.pop(online), self.naming) for online in BOTH_VIEWS
+        }
+
+    def _add_anchors(self) -> None:
+        """Self-training: unlabelled time takes the prior's own labels, so hindsight also teaches the online view."""
+        guess = Decoder(self.episodes, DECODER_WEIGHTS[False]).hindsight(self.moments.time, self.prior_scores[False])
+        guessed = np.where(self.activity < 0, with_phases(guess), -1)
+        weights = balanced_weights(guessed, episode_numbers(guess), self.seconds)
+        self.weights = self.weights + weights * SETTINGS.anchors / weights.sum()
+        self.labels = np.maximum(self.labels, guessed)
+
+    def _offsets(self, online: bool, moments: np.ndarray | slice, prior_weight: float) -> np.ndarray:
+        if self.prior_scores:
+            return np.float32(prior_weight) * self.prior_scores[online][moments]
+        return np.zeros((len(self.activity[moments]), PHASES * len(self.activities)), np.float32)
+
+    def _blocks(self, channels: Channels) -> Iterator[tuple[slice, np.ndarray]]:
+        """The rows of hindsight, and the moments that each block of them is for."""
+        blocks = (slice(first, first + features.BLOCK) for first in range(0, len(self.activity), features.BLOCK))
+        return zip(blocks, features.describe(channels, self.operations, self.moments, online=False), strict=True)
+
+
+def believable(truth: Timeline, operations: Operations) -> Timeline:
+    """Without the spans that must be slips, as when a correction is given the wrong month."""
+    busy_hours = np.unique(operations.time[operations.is_sign] // HOUR) * HOUR
+    covered = np.searchsorted(busy_hours, truth.end) - np.searchsorted(busy_hours, truth.start)
+    slips = pl.Series(covered > MOST_BUSY_HOURS) & (truth.label != OTHER)
+    for name in truth.label.filter(slips).unique(maintain_order=True):
+        warn(f"a span of {name} goes on for days while people move about, so nothing is learned from it")
+    return Timeline(truth.frame.filter(~slips), truth.zone, truth.source)
+
+
+def _own_channels(sensors: tuple[str, ...], home: Home) -> Channels:
+    """Each sensor, each room of several sensors, and the whole home."""
+    rooms = [home.catalogue[name].room.name for name in sensors]
+    shared = sorted({room for room in rooms if room and rooms.count(room) > 1})
+    in_rooms = [[name for name, its in zip(sensors, rooms, strict=True) if its == room] for room in shared]
+    return Channels.of([*([name] for name in sensors), *in_rooms, sensors], home)
