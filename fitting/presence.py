@@ -28,6 +28,7 @@ from doings.presence.zones import STATES
 from fitting import presence_homes as homes
 from fitting.presence_homes import Recording
 
+FOLDS = 3
 UNITS = 48
 COPIES = 40  # faulty copies of each public home
 MADE_UP = 300
@@ -194,9 +195,11 @@ def main() -> None:
     if not leave_out:
         save(fit([recording for _, recording in recordings]))
         return
-    for name, left_out in public.items():
-        fitted = fit([recording for source, recording in recordings if source != name])
-        print(name, *np.round(scores(left_out, fitted), 3), flush=True)
+    for fold in range(FOLDS):
+        left_out = list(public)[fold::FOLDS]
+        fitted = fit([recording for source, recording in recordings if source not in left_out])
+        for name in left_out:
+            print(name, *np.round(scores(public[name], fitted), 3), flush=True)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,14 @@ def test_states_follow_one_another_each_with_a_confidence_and_a_reason(table, op
     assert states["evidence"].is_not_null().all()
 
 
+@pytest.mark.parametrize("options", [(), ("--online",)])
+def test_rooms_are_given_while_they_are_occupied(table, options):
+    rooms = table("rooms", *options)
+    assert rooms.columns == ["start", "end", "room", "confidence"]
+    assert {"kitchen", "bedroom"} <= set(rooms["room"])
+    assert rooms["confidence"].is_between(0.5, 1).all()
+
+
 def test_expected_times_and_the_weekly_pattern(table):
     assert table("occupancy", "--expected")["expected_end"].drop_nulls()[0].endswith("+01:00")
     assert table("occupancy", "--weekly").filter(pl.col("hour") == 1)["asleep"].min() > 0.8

@@ -30,7 +30,8 @@ def weekly_pattern(timeline: Timeline, labels: Sequence[str]) -> pl.DataFrame:
     """A row for each hour of the week: the share of each label, among the time that has one of them."""
     edges = (timeline.start[0], timeline.end[-1]) if len(timeline) else (0, 0)
     instants = np.arange(edges[0] // _SAMPLE * _SAMPLE + _SAMPLE // 2, edges[1], _SAMPLE)
-    codes, wall = timeline.codes_at(instants, labels), clock.wall_times(instants, timeline.zone)
+    codes = timeline.codes_at(instants, labels)
+    wall = clock.wall_times(instants, timeline.zone)
     cells = (weekday(wall) * 24 + wall % DAY // HOUR) * len(labels) + codes
     counts = np.bincount(cells[codes >= 0], minlength=7 * 24 * len(labels)).reshape(7 * 24, -1)
     shares = pl.DataFrame(counts, list(labels), orient="row").select(pl.all() / pl.sum_horizontal(pl.all()))
@@ -52,21 +53,24 @@ class Habit(NamedTuple):
         return cls(clock.wall_times(start, zone), clock.wall_times(end, zone))
 
     def expected_end(self, since: int, now: int, zone: str | None, share: float = 0.5) -> int | None:
-        """The instant by which `share` of the spans like the one begun at `since`, and not over by `now`, had ended.
+        """The instant by which `share` of past spans had ended, for one that began at `since` and lasts at `now`.
 
-        Like ones began at about that time of day or were under way then and best on that day of the week.
-        None if there are too few.
+        It is a weighted quantile. A past span weighs more the nearer its time of day, and on the same kind of day.
+        None if too few began at about that time of day or were under way then.
         """
         began, present = clock.wall_times(np.array([since, now]), zone)
         offset = hours_apart(self.start, began) * HOUR
         length = self.end - self.start
         # An errand lasts as long whenever it starts; a night or a working day ends at its usual time.
         ends = began + length + (offset * np.minimum(length / (6 * HOUR), 1)).astype(np.int64)
-        day, today = weekday(self.end), weekday(ends)
-        likeness = np.exp(-0.5 * (offset / _SIMILAR_START) ** 2) * (1 + 3 * ((day >= 5) == (today >= 5)))
-        likeness *= 1 + (day == today)
-        alike = (ends > present) & (offset < 3 * _SIMILAR_START) & (-offset < np.maximum(length, 3 * _SIMILAR_START))
-        if alike.sum() < FEWEST_EXAMPLES:
+        day = weekday(self.end)
+        today = weekday(ends)
+        weights = np.exp(-0.5 * (offset / _SIMILAR_START) ** 2) * (1 + 3 * ((day >= 5) == (today >= 5)))
+        weights *= 1 + (day == today)
+        comparable = (
+            (ends > present) & (offset < 3 * _SIMILAR_START) & (-offset < np.maximum(length, 3 * _SIMILAR_START))
+        )
+        if comparable.sum() < FEWEST_EXAMPLES:
             return None
-        end = np.quantile(ends[alike], share, weights=likeness[alike], method="inverted_cdf")
+        end = np.quantile(ends[comparable], share, weights=weights[comparable], method="inverted_cdf")
         return max(now, int(clock.instants_of(np.array([int(end) // MINUTE * MINUTE]), zone)[0]))

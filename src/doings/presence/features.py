@@ -103,7 +103,9 @@ def _describe_sensors(t: int, stream: Any, sensors: np.ndarray, evidence: np.nda
         for scale in range(len(SCALES)):
             row.variety[scale] += t - sensor.fired < SCALES[scale]
         since_door += sensor.fired > stream.clocks[DOOR_USED] + MINUTE // 2
-        if not sensor.known:
+        # A mat that stayed on while the only resident walked about is stuck, or has a bag on it.
+        stuck = sensor.role.pressure and sensor.on and stream.clocks[TWO_SENSORS] > sensor.changed + SCALES[0]
+        if not sensor.known or (stuck and stream.residents == 1):
             continue
         if sensor.role.phone:
             row.phones[0 if sensor.on else 1] += 1 / stream.phones

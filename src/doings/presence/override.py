@@ -15,11 +15,17 @@ class Override(Tracker):
 
     def __init__(self) -> None:
         self.label: str | None = None
-        self.until, self.yields, self.verdict = NEVER, False, UNKNOWN
+        self.until = NEVER
+        self.yields = False
+        self.verdict = UNKNOWN
+        """The last sensed state that was not `unknown`."""
         self.sensed: Sequence = Change(0, UNKNOWN, 1.0, "nothing sensed yet")
 
     def set(self, now: int, label: str | None, until: int = NEVER, yields: bool = False) -> list[Change]:
-        self.label, self.until, self.yields = label, until, yields
+        """Hold `label` up to the instant `until`, or with None hand the state back to the sensors."""
+        self.label = label
+        self.until = until
+        self.yields = yields
         return [self.showing(now)]
 
     def showing(self, now: int) -> Change:
@@ -31,8 +37,11 @@ class Override(Tracker):
             passed += self._expire(change.time)
             if self.yields and change.label not in (UNKNOWN, self.verdict):
                 self.set(change.time, None)
-            self.sensed, self.verdict = change, self.verdict if change.label == UNKNOWN else change.label
-            passed += [] if self.label else [change]
+            self.sensed = change
+            if change.label != UNKNOWN:
+                self.verdict = change.label
+            if not self.label:
+                passed.append(change)
         return passed + self._expire(now)
 
     def _expire(self, now: int) -> list[Change]:

@@ -24,9 +24,10 @@ from doings.presence.subjects import room_codes, room_names
 from doings.presence.zones import ASLEEP, AWAY, BED, SOFA_BED, roles
 
 LEAST_ADJACENCY = 0.05  # the sensor between two rooms may miss someone
-CLUTTER = 0.02  # the likelihood of a misfire by a sound sensor, where that of a person already in its room is 1
+CLUTTER = 0.01  # the likelihood of a misfire by a sound sensor, where that of a person already in its room is 1
 PET_CLUTTER = 0.2
-HELD = 0.2  # scales the likelihood of leaving a room in which a seat, a bed or a radar is still on
+SETTLED = 0.5  # scales the likelihood of leaving a room, for someone who has been still for a minute
+HELD = 0.2  # and again, where a seat, a bed or a radar is still on
 PASSING = 2 * MINUTE  # nobody stays unseen for longer in a passage, or out of bed while the household sleeps
 SHARED_STAY = 20 * MINUTE  # with several residents, one who is unseen this long while others move has joined them
 
@@ -83,7 +84,7 @@ class RoomTracker(Tracker):
         learned = (
             model.adjacency if model and len(model.adjacency) == count else np.full((count, count), USUAL_ADJACENCY)
         )
-        self._adjacency = np.maximum(np.maximum(learned, LEAST_ADJACENCY), np.eye(count))
+        self._adjacency = np.maximum(learned, LEAST_ADJACENCY)
         self._clutter = np.full(len(self.sensors), CLUTTER)
         self._clutter += [PET_CLUTTER * (self.home.pets and sensor.senses_movement) for sensor in self.home.catalogue]
         if model:
@@ -193,12 +194,11 @@ def _associate(
     best = 0
     best_likelihood = 0.0
     for target in range(len(targets)):
-        likelihood = USUAL_ADJACENCY
+        likelihood = USUAL_ADJACENCY  # of a target that is in no known room
+        mobility = 1.0 if t - targets[target].seen < MINUTE else SETTLED
         for source in range(len(rooms)):
-            leaving = HELD if held[source] and source != room else 1.0
-            likelihood += belief[target, source] * (adjacency[source, room] * leaving - USUAL_ADJACENCY)
-        # Whoever has just moved is likelier to move on than one who has been still.
-        likelihood *= 2 if t - targets[target].seen < MINUTE else 1
+            entering = 1.0 if source == room else adjacency[source, room] * mobility * (HELD if held[source] else 1.0)
+            likelihood += belief[target, source] * (entering - USUAL_ADJACENCY)
         if likelihood > best_likelihood:
             best = target
             best_likelihood = likelihood

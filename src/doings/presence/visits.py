@@ -17,7 +17,8 @@ class Visits(Decider):
 
     def __init__(self, home: Home, marked: Sequence[Sequence[int]] = ()) -> None:
         self.phones = [code for code, sensor in enumerate(home.catalogue) if sensor.is_visitors_phone]
-        self.marked, self.now = list(marked), -NEVER
+        self.marked = list(marked)
+        self.now = -NEVER
         self.present: list[str] = []
         self.sensed: list[Sequence[int]] = []
         self.evidence = ""
@@ -28,10 +29,12 @@ class Visits(Decider):
         return [(start, end) for start, end in (*self.marked, *self.sensed)]
 
     def update(self, operations: Operations) -> list[Change]:
-        before, self.now = self.now, operations.now
+        before = self.now
+        self.now = operations.now
         if not (self.marked or self.phones or self.evidence):
             return []
-        self.marked, self.sensed = ([s for s in spans if s[1] > before - DAY] for spans in (self.marked, self.sensed))
+        self.marked = [span for span in self.marked if span[1] > before - DAY]
+        self.sensed = [span for span in self.sensed if span[1] > before - DAY]
         steps = [(edge, "", False) for span in self.marked for edge in span if before < edge <= self.now]
         for code in self.phones:
             own = operations[(operations.sensor == code) & (operations.op != Op.LOST)]
@@ -41,11 +44,18 @@ class Visits(Decider):
         known = {operations.sensors[code] for code in self.phones}
         for time, phone, on in [(before, "", False), *sorted(steps, key=lambda step: step[0])]:
             self.present = [name for name in self.present if name != phone and name in known] + [phone] * on
-            if bool(self.present) != (bool(self.sensed) and self.sensed[-1][1] == NEVER):
-                self.sensed.append((time, NEVER) if self.present else (self.sensed.pop()[0], time))
+            self._note_sensed(time)
             marked = any(start <= time < end for start, end in self.marked)
             evidence = "a visitor's phone is at home" if self.present else "marked" if marked else ""
             if evidence != self.evidence:
                 self.evidence = evidence
                 changes.append(Change(time, VISIT if evidence else ALONE, 1.0, evidence))
         return changes
+
+    def _note_sensed(self, time: int) -> None:
+        """Open a sensed visit when the first visitor's phone comes, and close it when the last one goes."""
+        is_open = bool(self.sensed) and self.sensed[-1][1] == NEVER
+        if self.present and not is_open:
+            self.sensed.append((time, NEVER))
+        elif is_open and not self.present:
+            self.sensed[-1] = (self.sensed[-1][0], time)
