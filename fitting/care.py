@@ -85,6 +85,7 @@ def examples_of(recording: CareHome, model: WaitModel | None) -> Examples:
     """With no model nothing draws a notice, so every wait is learned."""
     tracker = CareTracker(recording.home)
     tracker.waits = watch = RecordingWatch(tracker.situation, model)
+    tracker.outings.history = watch.history
     origin, whereabouts = SignTracker(recording.home).update(recording.operations)
     tracker.update(recording.operations, origin, {WHEREABOUTS: whereabouts})
     return watch.examples

@@ -21,9 +21,12 @@ MONTH = 28 * DAY
 BUDGET = 2
 """Notices of a long wait in a MONTH. So many teach nothing, since they may have been real emergencies."""
 NEARBY_HOURS = 3
+FEWEST_DAYS = 7
 HALF_HOUR = 30 * MINUTE
 
-_BEGAN, _LENGTH, _IS_STAY, _PLACE, _ZONE, _MINUTE, _WAS_NOTICED = range(7)
+_BEGAN, _LENGTH, _IS_STAY, _PLACE, _ZONE, _MINUTE, _FATE = range(7)
+ORDINARY, NOTICED, RESCUED = range(3)
+"""A wait's fate. One that drew a notice is RESCUED if someone came in to end it, and is then never learned from."""
 
 
 class WaitHistory(Tracker):
@@ -40,10 +43,10 @@ class WaitHistory(Tracker):
         self.up: list[int] = []
         """Those with one outside the bedroom."""
 
-    def add(self, start: Sign, length: int, is_stay: bool, was_noticed: bool) -> None:
+    def add(self, start: Sign, length: int, is_stay: bool, fate: int) -> None:
         local = self.situation.local(start.time)
         minute = 60 * local.hour + local.minute
-        row = (start.time, length, is_stay, _code(start.place), _zone(start), minute, was_noticed)
+        row = (start.time, length, is_stay, _code(start.place), _zone(start), minute, fate)
         self.waits = np.vstack([self.waits[self.waits[:, _BEGAN] > start.time - REMEMBERED], row])
 
     def note_activity(self, sign: Sign) -> None:
@@ -58,13 +61,13 @@ class WaitHistory(Tracker):
         began = self.waits[:, _BEGAN]
         self.waits = self.waits[(began > end) | (began + self.waits[:, _LENGTH] < start)]
 
-    def set_noticed(self, began: int, was_noticed: bool) -> None:
-        self.waits[self.waits[:, _BEGAN] == began, _WAS_NOTICED] = was_noticed
+    def set_fate(self, began: int, fate: int) -> None:
+        self.waits[self.waits[:, _BEGAN] == began, _FATE] = fate
 
     def over_budget(self, now: int) -> int:
         """By how many the last month's noticed waits exceed the budget."""
         recent = self.waits[:, _BEGAN] > now - MONTH
-        return max(int(self.waits[recent, _WAS_NOTICED].sum()) - BUDGET, 0)
+        return max(int(np.count_nonzero(self.waits[recent, _FATE])) - BUDGET, 0)
 
     def features(self, start: Sign, is_stay: bool) -> np.ndarray:
         """The model's inputs for a wait that began with this sign: a row for each of HOURS. They use only its past."""
@@ -85,6 +88,25 @@ class WaitHistory(Tracker):
             rows[:, index] = column
         return rows
 
+    def longest_in_place(self, start: Sign, is_stay: bool) -> int:
+        """The longest earlier wait in this sign's place, or the ceiling while too few days have been seen."""
+        if len({half_hour // 48 for half_hour in self.active}) < FEWEST_DAYS:
+            return CEILING
+        waits = self._learned(start, is_stay)
+        return int(waits[waits[:, _PLACE] == _code(start.place), _LENGTH].max(initial=0))
+
+    def misses_bedtime(self, start: Sign) -> bool:
+        """Whether several nights' sleep has begun outside the bedroom, so that going to bed is not always sensed."""
+        waits = self._learned(start, False)
+        at_bedtime = (waits[:, _MINUTE] - 20 * 60) % (24 * 60) < 8 * 60
+        unseen = at_bedtime & (waits[:, _ZONE] != BEDROOM) & (waits[:, _LENGTH] > 3 * HOUR)
+        return bool(unseen.sum() >= 3)
+
+    def _learned(self, start: Sign, is_stay: bool) -> np.ndarray:
+        """The earlier waits of one sort that count as ordinary."""
+        waits = self.waits[(self.waits[:, _IS_STAY] == is_stay) & (self.waits[:, _BEGAN] < start.time)]
+        return waits[waits[:, _FATE] <= (NOTICED if self.over_budget(start.time) else ORDINARY)]
+
     def _lead_up(self, start: Sign) -> list[float]:
         """Where the wait began, and what came just before. Times are in minutes."""
         away_from = [0 if zone == start.zone else min(start.time - start.left[zone], DAY) / MINUTE for zone in ZONES]
@@ -102,9 +124,7 @@ class WaitHistory(Tracker):
 
     def _like_waits(self, start: Sign, hour: float, is_stay: bool) -> list[np.ndarray | float]:
         """For several senses of 'like': how many earlier waits outlasted each of HOURS, the longest, and the third."""
-        waits = self.waits[(self.waits[:, _IS_STAY] == is_stay) & (self.waits[:, _BEGAN] < start.time)]
-        if not self.over_budget(start.time):
-            waits = waits[waits[:, _WAS_NOTICED] == 0]
+        waits = self._learned(start, is_stay)
         waits = waits[np.argsort(waits[:, _LENGTH])]
         lengths = waits[:, _LENGTH] / HOUR
         hours = waits[:, _MINUTE] / 60

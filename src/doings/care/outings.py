@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from doings.care import kinds
+from doings.care.history import WaitHistory
 from doings.care.situation import DOOR, PASSAGE, VISITOR, Place, Situation
 from doings.care.watch import PendingNotice, Watch
 from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.language import _
-from doings.core.tracks import STATE, WHEREABOUTS, track_of
+from doings.core.tracks import STATE, track_of
 from doings.presence import resident_names
 
 LOOKING_OUT = 10 * MINUTE  # people check the door, or let the cat in, and go back to bed
 DOORWAY = 2 * MINUTE  # a sensor by the door still sees someone who is leaving
 LATE_EVENING = 2 * HOUR  # someone who went out this little before the night has as long to come back
+LOCKING_UP = 3 * HOUR  # how long before the night people may go to bed
 ALONE_FOR = 30 * MINUTE  # longer than putting the bins out, or a phone's drift
 
 
@@ -20,8 +22,9 @@ class OutingWatch(Watch):
     KINDS = frozenset((kinds.OUT_AT_NIGHT, kinds.LEFT_ALONE))
     STATE = ("opened",)
 
-    def __init__(self, situation: Situation) -> None:
+    def __init__(self, situation: Situation, history: WaitHistory) -> None:
         super().__init__(situation)
+        self.history = history
         self.opened = NEVER
         """When the outside door was opened at night, if nobody has been seen further in since."""
         names = resident_names(self.home)
@@ -49,12 +52,12 @@ class OutingWatch(Watch):
         if self.opened < NEVER and own_state != "asleep":
             text = _("The outside door was opened at {time}.").format(time=situation.spoken(self.opened, now))
             yield PendingNotice(self.opened + LOOKING_OUT, kinds.OUT_AT_NIGHT, self.opened, text, text)
-        elif situation.is_out and not situation.is_blind:
+        elif situation.is_out and not situation.is_blind and not self._may_have_locked_up():
             text = _("Not home tonight, after going out at about {time}.")
-            yield self._overnight(situation.last.time, situation.since(WHEREABOUTS), text, now)
+            yield self._overnight(situation.last.time, text, now)
         elif own_state == "away" and self._company():
             text = _("{name} has been out alone since about {time}.")
-            yield self._overnight(situation.since(self._own_track), situation.since(self._own_track), text, now)
+            yield self._overnight(situation.since(self._own_track), text, now)
         if self._is_alone():
             since = max(map(situation.since, self._other_tracks))
             text = _("{name} has been at home alone since about {time}.")
@@ -72,14 +75,21 @@ class OutingWatch(Watch):
         is_back = came_in and own_state != "away" and situation.last_move > notice.due
         return _("Someone is moving about indoors again.") if is_back else None
 
-    def _overnight(self, left: int, known: int, text: str, now: int) -> PendingNotice:
-        """For an absence since `left`, which has been `known` since an instant."""
+    def _overnight(self, left: int, text: str, now: int) -> PendingNotice:
+        """For an absence that began at the instant `left`."""
         situation = self.situation
-        due = known
+        due = left + LOOKING_OUT
         if not situation.is_night(left):
             due = max(situation.next_time(self.home.carers.night[0], left), left + LATE_EVENING)
         text = text.format(name=self.watched, time=situation.spoken(left, now))
         return PendingNotice(due, kinds.OUT_AT_NIGHT, left, text, _("Not home tonight."))
+
+    def _may_have_locked_up(self) -> bool:
+        """Whether the door may have been checked on the way to bed, in a home that does not always sense bedtime."""
+        situation = self.situation
+        last = situation.last
+        is_late = situation.is_night(last.time) or situation.is_night(last.time + LOCKING_UP)
+        return is_late and not situation.took_phone and self.history.misses_bedtime(last)
 
     def _company(self) -> bool:
         """Whether another resident is known to be at home."""

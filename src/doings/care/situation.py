@@ -117,6 +117,11 @@ class Situation(Tracker):
         return self.label(WHEREABOUTS) == OUT
 
     @property
+    def took_phone(self) -> bool:
+        """Whether a resident's phone left at about the last sign, and has not come back."""
+        return self.last.time - WALK <= self.phone_left < NEVER
+
+    @property
     def last_move(self) -> int:
         return self.moves[-1] if self.moves else -NEVER
 

@@ -63,7 +63,7 @@ class CareTracker(Tracker):
         self.home = home
         self.situation = Situation(home)
         self.waits = WaitWatch(self.situation)
-        self.outings = OutingWatch(self.situation)
+        self.outings = OutingWatch(self.situation, self.waits.history)
         self.left_on = LeftOnWatch(self.situation)
         self.alarms = AlarmWatch(self.situation)
         self.sight = SightWatch(self.situation)

@@ -5,7 +5,7 @@ from datetime import time
 from typing import NamedTuple
 
 from doings.care import kinds
-from doings.care.history import CEILING, HALF_HOUR, SHORTEST_WAIT, WaitHistory
+from doings.care.history import CEILING, HALF_HOUR, NOTICED, ORDINARY, RESCUED, SHORTEST_WAIT, WaitHistory
 from doings.care.model import CareParameters, WaitModel, general_model
 from doings.care.situation import (
     ARRIVAL,
@@ -26,11 +26,11 @@ from doings.care.watch import PendingNotice, Watch
 from doings.core.clock import HOUR, MINUTE, NEVER, is_within
 from doings.core.language import _, time_of_day
 from doings.core.tracks import STATE
-from doings.presence import VISIT_MARGIN
 
 ASKING = 5 * MINUTE  # the resident has this long to answer before a carer is told
 DAY_OUT = int(7.95 * HOUR)  # an exit that is proved may last a day trip, whatever is usual
 STILL_MOVING = 20 * MINUTE  # a stay goes on while its signs are no older than this
+SURE_WASHROOM = HOUR  # the limit where leaving the bathroom has always been seen
 VISIT_GRACE = HOUR  # for the resident to be seen after a visit
 BRIEF_CALL = 15 * MINUTE
 BEDTIME = (time(18), time(6))
@@ -105,19 +105,20 @@ class WaitWatch(Watch):
         self.about = now
 
     def learn(self, start: Sign, length: int, is_stay: bool) -> None:
-        """Remember a wait that has ended, unless it was partly unseen or someone had to come and end it."""
-        was_noticed = start.time in self.noticed
-        was_rescued = was_noticed and self.situation.last.origin != RESIDENT
+        """Remember a wait that has ended, unless it was partly unseen."""
+        fate = ORDINARY
+        if start.time in self.noticed:
+            fate = NOTICED if self.situation.last.origin == RESIDENT else RESCUED
         was_seen = start.origin >= ARRIVAL and self.situation.outage[1] < start.time
-        if was_seen and length <= CEILING and not was_rescued:
-            self.history.add(start, length, is_stay, was_noticed)
+        if was_seen and length <= CEILING:
+            self.history.add(start, length, is_stay, fate)
 
     def note_notice(self, since: int) -> None:
         self.noticed = [*self.noticed[-3:], since]
 
     def set_normal(self, since: int, is_normal: bool) -> None:
         """Let a wait that drew a notice count as any other, or take that back."""
-        self.history.set_noticed(since, not is_normal)
+        self.history.set_fate(since, ORDINARY if is_normal else NOTICED)
         self.noticed = [began for began in self.noticed if began != since] + [since] * (not is_normal)
 
     def limit(self, start: Sign, is_stay: bool = False) -> int:
@@ -132,7 +133,11 @@ class WaitWatch(Watch):
         false_chance = (self.model or general_model()).false_chance(self.history.features(start, is_stay), is_stay)
         over_budget = self.history.over_budget(start.time)
         price = self.parameters.price(is_stay, start.zone == WASHROOM, self.home.carers.tell, over_budget)
-        return round(self.parameters.limit(false_chance, price) * HOUR)
+        limit = round(self.parameters.limit(false_chance, price) * HOUR)
+        # In many homes nobody is seen going back to bed, which makes the general model patient at night.
+        if start.zone == WASHROOM and not over_budget:
+            return min(limit, max(SURE_WASHROOM, self.parameters.times * self.history.longest_in_place(start, is_stay)))
+        return limit
 
     def pending(self, now: int) -> Iterator[PendingNotice]:
         situation = self.situation
@@ -190,8 +195,7 @@ class WaitWatch(Watch):
             return None
         due = last.time + self.limit(last)
         if situation.is_out:
-            took_phone = last.time - VISIT_MARGIN <= situation.phone_left < NEVER
-            due = max(due, last.time + (CEILING if took_phone else DAY_OUT))
+            due = max(due, last.time + (CEILING if situation.took_phone else DAY_OUT))
         return self._notice(last, due, self.ceiling(last, situation.is_out), now)
 
     def _stay(self, now: int) -> PendingNotice | None:
