@@ -26,6 +26,8 @@ from doings.stream.cleaning import clean
 BOOSTING = {"max_iter": 120, "learning_rate": 0.08, "max_depth": 4, "min_samples_leaf": 40, "l2_regularization": 5}
 SAMPLED = 1 / 4  # planted collapses for each quarter of an hour in which someone is about
 SIGNS_A_QUARTER = 6  # in the TIHM homes, about
+DROPOUT_HOURS = (2, 9)
+DROPOUTS_A_DAY = (0.08, 0.7)
 ON_THE_MOVE = 0.4
 """The share of collapses that follow any sign alike, as a fall does. The rest come at any waking moment alike."""
 
@@ -91,9 +93,30 @@ def examples_of(recording: CareHome, model: WaitModel | None) -> Examples:
     return watch.examples
 
 
+def with_dropouts(recording: CareHome, random: np.random.Generator) -> CareHome:
+    """Four weeks of a home that often loses hours of readings, at any sign or, as at an unsensed exit, at one sensor.
+
+    Few real homes do, so without these the model would not learn that one long silence foretells more.
+    """
+    operations = recording.operations
+    time = operations.time
+    days = len(np.unique(time // DAY))
+    rows = np.flatnonzero(operations.is_sign)
+    if random.random() < 0.5:
+        rows = rows[operations.sensor[rows] == random.choice(operations.sensor[rows])]
+    median_hours = np.exp(random.uniform(*np.log(DROPOUT_HOURS)))
+    is_kept = np.ones(len(time), bool)
+    for row in random.choice(rows, int(days * np.exp(random.uniform(*np.log(DROPOUTS_A_DAY))))):
+        is_kept[row + 1 : time.searchsorted(time[row] + median_hours * np.exp(random.normal() / 2) * HOUR)] = False
+    start = int(time[0] + random.integers(max(days - 28, 1)) * DAY)
+    return CareHome(recording.home, operations[is_kept | (operations.sensor < 0)].between(start, start + 28 * DAY))
+
+
 def fit(homes: Sequence[CareHome]) -> WaitModel:
     """Twice, since a wait that drew a notice is at first left out of a home's history."""
-    first = fit_examples([examples_of(recording, None) for recording in homes])
+    random = np.random.default_rng(0)
+    homes = [*homes, *(with_dropouts(recording, random) for recording in homes)]
+    first = fit_examples([examples_of(recording, None) for recording in homes[::3]])
     return fit_examples([examples_of(recording, first) for recording in homes])
 
 

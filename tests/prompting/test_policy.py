@@ -5,6 +5,7 @@ from doings.core import clock
 from doings.core.spans import Change
 from doings.prompting.attempt import Slip
 from doings.prompting.policy import Policy
+from doings.prompting.schedule import explain, reminder_for
 from doings.stream.cleaning import Cleaner
 from tests import support
 
@@ -22,8 +23,8 @@ def at(time):
     return support.at(time, ZONE)
 
 
-def home(**settings):
-    return doings.Home.from_data({"timezone": ZONE, "sensors": SENSORS, "prompting": settings})
+def home(sensors=SENSORS, **settings):
+    return doings.Home.from_data({"timezone": ZONE, "sensors": sensors, "prompting": settings})
 
 
 def slip(time, kind="omitted", thing="kitchen/pot", task="cooking"):
@@ -141,7 +142,6 @@ def test_a_dose_opened_early_is_not_cued_but_last_nights_does_not_count():
         ({"log": "2025-01-05T19:30 box ON"}, "standing open"),
         ({"visits": [("08:00", "09:00")]}, "visit"),
         ({"visits": [("07:00", "07:30")]}, "visit"),
-        ({"reminders": [{"at": "08:30", "message": "Time for your tablets."}]}, "no sensor"),
         ({"reminders": [{"at": "08:30", "object": "blue jar", "dose": True}]}, "no sensor"),
     ],
 )
@@ -199,3 +199,76 @@ def test_editing_the_schedule_repeats_no_reminder():
 def test_a_bad_reminder_is_refused(reminder):
     with pytest.raises(doings.InputError, match=r"prompting\.reminders"):
         home(reminders=[reminder])
+
+
+TABLETS = {"at": "08:30", "message": "Time for your tablets."}
+
+
+def test_a_dose_that_names_no_object_follows_the_homes_pill_box():
+    assert actions(reminders=[TABLETS]) == ["cue", "clear", "carer"]
+    assert actions("08:00 box ON\n08:01 box OFF", reminders=[TABLETS]) == []
+
+
+def test_a_dose_is_cued_with_a_caution_where_no_sensor_shows_medicine():
+    options = {"sensors": {"hall": SENSORS["hall"]}, "reminders": [TABLETS]}
+    assert heard(**options) == [
+        "08:30 cue Time for your tablets. Please check first that you have not had it already.",
+        "09:00 clear unanswered",
+    ]
+    assert actions(**options, visits=[("07:00", "07:30")]) == ["carer"]
+    assert heard(**options, state=[("00:00", "asleep")]) == ["09:00 carer The 08:30 reminder was not given."]
+
+
+@pytest.mark.parametrize(
+    ("reminder", "words"),
+    [
+        (TABLETS, "unless the pill box has been used already. If it is still unused at 09:00, a carer is told."),
+        ({"at": "08:30", "object": "blue jar", "dose": True}, "the resident is not reminded"),
+        ({"at": "08:30", "message": "Tea."}, "no carer is told"),
+    ],
+)
+def test_a_reminder_says_what_it_will_do(reminder, words):
+    plan = home(reminders=[reminder])
+    assert words in explain(plan, plan.prompting.reminders[0])
+
+
+def test_a_reminder_survives_the_renaming_of_its_object():
+    plan = home(reminders=[{"at": "08:30", "object": "watering can"}])
+    tied = reminder_for(plan, plan.prompting.reminders[0]).model_dump(mode="json")
+    renamed = SENSORS | {"can": SENSORS["can"] | {"object": "green jug"}}
+    assert heard("08:35 can ON", sensors=renamed, reminders=[tied]) == [
+        "08:30 cue It is time for the green jug.",
+        "08:35 clear done",
+    ]
+
+
+def after_an_edit(before, after, edited, log=""):
+    """What is said from the edit on. The new policy first rereads the log, as the service has it do."""
+    events = support.log(EVENING_BEFORE + log, ZONE)
+    old = Policy(before)
+    old.update(Cleaner(before).update(events, at(edited)))
+    cleaner = Cleaner(after)
+    new = Policy(after)
+    new.update(cleaner.update(events, at(edited)))
+    new.carry_on(old.snapshot())
+    return [(p.action, p.message) for p in new.update(cleaner.update(doings.Events.from_rows([]), at("12:00")))]
+
+
+def test_a_removed_reminder_alerts_nobody():
+    assert after_an_edit(home(reminders=[DOSE]), home(), "08:40") == [("clear", "withdrawn")]
+    assert after_an_edit(home(reminders=[DOSE]), home(), "09:10") == [("clear", "The reminder was removed.")]
+
+
+def test_one_of_two_equal_reminders_carries_on_without_the_other():
+    assert actions(reminders=[DOSE, DOSE]) == ["cue", "clear", "carer"]
+    said = after_an_edit(home(reminders=[DOSE, DOSE]), home(reminders=[DOSE]), "08:40")
+    assert [action for action, _ in said] == ["clear", "carer"]
+
+
+@pytest.mark.parametrize("kind", ["motion", "temperature", "ignored"])
+def test_a_box_opened_before_its_kind_was_corrected_counts_as_opened(kind):
+    wrong = home(SENSORS | {"box": SENSORS["box"] | {"kind": kind}}, reminders=[DOSE])
+    opened = "08:00 box ON\n08:01 box OFF"
+    assert after_an_edit(wrong, home(reminders=[DOSE]), "08:10", opened) == []
+    ending = ("clear", "Its sensor now shows that it was used.")
+    assert after_an_edit(wrong, home(reminders=[DOSE]), "08:40", opened) == [ending]

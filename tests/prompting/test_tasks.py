@@ -99,7 +99,7 @@ def test_a_sensor_that_the_home_does_not_list_is_never_named():
 def test_a_stall_names_the_next_step():
     assert said(tasks.spoil(run(), "stall", HOME, things=["kitchen/oats"]).events)[0] == (
         "stalled",
-        "When you are ready, the oats are next.",
+        "When you are ready, go on to the oats.",
     )
 
 

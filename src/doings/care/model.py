@@ -26,7 +26,6 @@ class CareParameters:
 
     silence_price: float = 500
     """Of a false notice of silence, times the odds that a silence is ordinary rather than a collapse."""
-    times: int = 2
     stay_price: float = 300
     """Of a false notice of a stay in one place, times the chance that an ordinary stay lasts so long."""
     washroom_urgency: float = 4

@@ -140,7 +140,8 @@ class Situation(Tracker):
         return bisect_left(self.signs, (end - end % SLOT,)) - bisect_left(self.signs, (start - start % SLOT,))
 
     def begin(self, instant: int) -> None:
-        self.last = self.stay = first_sign(instant)
+        self.last = first_sign(instant)
+        self.stay = self.last
         self.signs.append(self.last)
         del self.signs[:-SLOTS_KEPT]
 
@@ -199,7 +200,8 @@ class Situation(Tracker):
         if start <= self.last.time <= end and self.last.origin > VISITOR:
             self.last = self.last._replace(origin=VISITOR)
             if self.last.zone >= PASSAGE:
-                self.last = self.stay = first_sign(self.last.time)._replace(origin=VISITOR)
+                self.last = first_sign(self.last.time)._replace(origin=VISITOR)
+                self.stay = self.last
 
     def is_night(self, instant: int) -> bool:
         return is_within(instant, self.home.carers.night, self.zone)

@@ -213,7 +213,8 @@ class CareTracker(Tracker):
                     self._see_state(time, followed, op, level)
                 elif not (is_sign and (is_alert or place.zone == DOOR)):
                     continue
-            due = self.look = time
+            due = time
+            self.look = time
         self._advance(operations.now, queue, decisions)
         self.queue = list(queue)
         return decisions
@@ -340,7 +341,8 @@ class CareTracker(Tracker):
     def _can_ask(self, notice: PendingNotice) -> bool:
         live = self.home.live
         has_channel = bool(live.notify or live.satellite or live.speaker)
-        return has_channel and notice.kind in kinds.WAITS and notice.kind != kinds.LONG_OUT
+        has_called = self.alarms.called >= notice.since
+        return has_channel and not has_called and notice.kind in kinds.WAITS and notice.kind != kinds.LONG_OUT
 
     def _ask(self, now: int) -> Iterator[CareDecision]:
         if self.asked == NEVER:

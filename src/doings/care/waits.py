@@ -100,7 +100,8 @@ class WaitWatch(Watch):
         """Take the resident's word that all is well as a sign of life, which ends their stay too."""
         situation = self.situation
         self.see(now, Place(situation.last.place, situation.last.zone, False), RESIDENT)
-        situation.last = situation.stay = situation.last._replace(entered=now)
+        situation.last = situation.last._replace(entered=now)
+        situation.stay = situation.last
         situation.note_move(now)
         self.about = now
 
@@ -136,7 +137,7 @@ class WaitWatch(Watch):
         limit = round(self.parameters.limit(false_chance, price) * HOUR)
         # In many homes nobody is seen going back to bed, which makes the general model patient at night.
         if start.zone == WASHROOM and not over_budget:
-            return min(limit, max(SURE_WASHROOM, self.parameters.times * self.history.longest_in_place(start, is_stay)))
+            return min(limit, max(SURE_WASHROOM, 2 * self.history.longest_in_place(start, is_stay)))
         return limit
 
     def pending(self, now: int) -> Iterator[PendingNotice]:

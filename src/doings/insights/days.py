@@ -9,6 +9,7 @@ from doings.home.activity_names import plain_meaning
 from doings.insights import nights
 from doings.insights.diary import Diary, Stretches
 from doings.insights.measures import MEASURES
+from doings.insights.trips import BATHROOM_ACTIVITIES
 
 CLOCK_CHANGE = "clocks_forward_hours"
 
@@ -54,7 +55,7 @@ def counted(diary: Diary) -> dict[str, Stretches]:
 
 
 def _bathroom(diary: Diary) -> Stretches:
-    return diary.meaning("toileting", "bathing", "grooming")
+    return diary.meaning(*BATHROOM_ACTIVITIES)
 
 
 def _total(diary: Diary, stretches: Stretches) -> np.ndarray:

@@ -6,6 +6,7 @@ import polars as pl
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.insights.diary import Diary, Stretches
+from doings.insights.trips import is_night_trip
 
 EARLY = 9 * HOUR  # a date's night is the longest sleep whose middle lies after 15:00 on the day before
 BRIEFLY_AWAKE = HOUR
@@ -29,6 +30,8 @@ def nights(diary: Diary, bathroom: Stretches) -> dict[str, np.ndarray]:
     slept = night.end > night.start
     awake = sleep.gaps().lasting(20 * SECOND)
     trips = awake.pick(bathroom.within(*awake) > 0)
+    reached = np.maximum(bathroom.start[bathroom.end.searchsorted(trips.start, "right")], trips.start)
+    trips = trips.pick(is_night_trip(trips.start, reached, diary.zone))
     around = night.start - _MARGIN, night.end + _MARGIN
     whole = around[1] - around[0] - diary.seen.within(*around) < _MARGIN / 2
     seen = diary.well_seen(sleep, EARLY) & (whole | ~slept)

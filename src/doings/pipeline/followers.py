@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from doings.care import CareTracker
 from doings.care.tracker import ASK, END
-from doings.core.clock import MINUTE, NEVER, to_datetime
+from doings.core.clock import NEVER
 from doings.core.spans import UNKNOWN
 from doings.core.tracker import Data
 from doings.core.tracks import ACTIVITY, STATE
+from doings.insights.trips import BATHROOM_ACTIVITIES, is_night_trip
 from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
 from doings.pipeline.models import Models
 from doings.pipeline.pipeline import Pipeline
@@ -17,21 +20,20 @@ from doings.prompting import policy
 from doings.prompting.prompter import Prompter
 
 TRANSITIONS = {"left": "Left home", "came_home": "Came home", "night_trip": "Up in the night"}
-DAYTIME = range(6, 22)
-
 
 Followers = dict[str, Callable[[Models], Follower]]
 
 
 class Transitions(Follower):
-    """Leaving, coming home, and a toilet trip out of sleep. An outage between two states hides no transition."""
+    """Leaving, coming home, and a night trip. An outage between two states hides no transition."""
 
     STATE = ("state", "activity", "slept_until")
-    FROM_BED_WITHIN = 10 * MINUTE
 
     def __init__(self, models: Models) -> None:
         self.zone = models.home.timezone
-        self.state, self.activity, self.slept_until = UNKNOWN, UNKNOWN, -NEVER
+        self.state = UNKNOWN
+        self.activity = UNKNOWN
+        self.slept_until = -NEVER
 
     def update(self, scene: Scene) -> list[Message]:
         said = []
@@ -42,23 +44,27 @@ class Transitions(Follower):
         return sorted(said)
 
     def _moved(self, time: int, state: str) -> str | None:
-        before, self.state = self.state, state
+        before = self.state
+        self.state = state
         if before in (UNKNOWN, state):
             return None
         return "left" if state == "away" else "came_home" if before == "away" else None
 
     def _did(self, time: int, activity: str) -> str | None:
-        before, self.activity = self.activity, activity
+        before = self.activity
+        self.activity = activity
         if before == "sleeping" != activity:
             self.slept_until = time
-        if activity != "toileting" or time > self.slept_until + self.FROM_BED_WITHIN:
+        if activity not in BATHROOM_ACTIVITIES or self.slept_until == -NEVER:
             return None
+        woke = self.slept_until
         self.slept_until = -NEVER
-        return "night_trip" if to_datetime(time, self.zone).hour not in DAYTIME else None
+        return "night_trip" if is_night_trip(np.array([woke]), np.array([time]), self.zone)[0] else None
 
 
 class Prompts(Follower):
     STATE = ("prompter",)
+    REREADS_HISTORY = True  # a pill box whose kind is corrected may have been opened already
 
     def __init__(self, models: Models) -> None:
         self.prompter = Prompter(models.home, models.tasks, new_attempt)
@@ -72,6 +78,9 @@ class Prompts(Follower):
             else Message(time, RESIDENT if action == policy.CUE else CARER, kind, key, text, discreet)
             for time, action, key, kind, text, discreet in prompts
         ]
+
+    def carry_on(self, snapshot: Data) -> None:
+        self.prompter.carry_on(snapshot["prompter"])
 
 
 class Care(Follower):

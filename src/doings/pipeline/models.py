@@ -41,10 +41,11 @@ class Models:
     @classmethod
     def from_parts(cls, parts: dict[str, Part]) -> Self:
         tasks = parts[_TASKS].readable(_TASKS_VERSION)["tasks"]
+        home = Home.from_data(parts["home"].data)
         return cls(
-            Home.from_data(parts["home"].data),
+            home,
             Model.from_parts(parts) if parts.keys() & registry.PARTS else None,
-            [Task.from_data(task) for task in tasks],
+            [Task.from_data(task).in_words_of(home) for task in tasks],
         )
 
     def to_parts(self) -> dict[str, Part]:

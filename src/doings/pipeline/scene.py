@@ -19,6 +19,9 @@ class Scene(NamedTuple):
 
 
 class Follower(Tracker, ABC):
+    REREADS_HISTORY = False
+    """Whether, after an edit of the home, it is run silently over the last days before `carry_on`."""
+
     @abstractmethod
     def update(self, scene: Scene) -> Sequence[Message | Outcome]:
         """Whatever the size of the scenes, the same things must be said at the same stream times."""

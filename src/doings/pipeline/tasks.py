@@ -54,8 +54,10 @@ class TaskModel:
     def load(cls, path: str | Path, home: Home | None = None) -> Self:
         """`home` replaces the one that the model holds."""
         with archive.opened(path) as parts:
-            tasks = tuple(map(Task.from_data, parts["tasks"].readable(VERSION)["tasks"]))
-            model = cls(home or Home.from_data(parts["home"].data), tasks)
+            learned_in = Home.from_data(parts["home"].data)
+            stored = map(Task.from_data, parts["tasks"].readable(VERSION)["tasks"])
+            tasks = tuple(task.in_words_of(learned_in) for task in stored)
+            model = cls(home or learned_in, tasks)
             for task in tasks:  # shows that what was learned holds together
                 new_attempt(0, Limits(task, FALSE_ALARMS))
             return model

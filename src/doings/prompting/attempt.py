@@ -66,7 +66,8 @@ class Attempt(Run):
 
     def take_over(self, before: "Attempt") -> None:
         """Begin where an earlier attempt ended: what it left on or undone is still so, and is not said twice."""
-        self.running, self.unresolved = self.running | before.running, before.unresolved
+        self.running = self.running | before.running
+        self.unresolved = before.unresolved
         self.said = [_key(kind, thing) for thing, kind in self.unresolved.items()]
 
     def outstanding(self) -> list[str]:
@@ -81,7 +82,8 @@ class Attempt(Run):
             yield self.stirred + self.limits.pause, STALLED, steps[0]
 
     def _oddities(self, firing: Firing) -> Iterator[tuple[str, str]]:
-        limits, thing = self.limits, firing.thing
+        limits = self.limits
+        thing = firing.thing
         if firing.is_use and firing.is_sign_of_life and self.left == NEVER:
             if self.count(thing) > limits.most_uses.get(thing, NEVER):
                 yield REPEATED, thing

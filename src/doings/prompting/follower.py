@@ -41,11 +41,13 @@ class Follower(Clocked[Slip]):
         self.limits = {task.name: Limits(task, rate) for task in tasks}
         self.attempts: dict[str, Attempt] = {}
         self.recognition: dict[str, _Recognition] = {}
-        self.activity, self.since = "", -NEVER
+        self.activity = ""
+        self.since = -NEVER
         self.waiting: Sequence[Sequence] = ()
         self.used: dict[str, int] = {}
         self.lost: dict[str, str] = {}
-        self.out, self.blind_until = False, -NEVER
+        self.out = False
+        self.blind_until = -NEVER
         self.running: dict[str, Running] = {}
 
     def update(self, operations: Operations, activity: Sequence[Change] = ()) -> list[Slip]:
@@ -68,7 +70,8 @@ class Follower(Clocked[Slip]):
 
     def _see(self, firing: Firing) -> Iterator[Slip]:
         if firing.op in (Op.OUTAGE, Op.RECOVERED):
-            self.out, self.blind_until = firing.op == Op.OUTAGE, firing.time + LEAD_IN
+            self.out = firing.op == Op.OUTAGE
+            self.blind_until = firing.time + LEAD_IN
             self.attempts.clear()
             self.running.clear()
         elif firing.thing:
@@ -109,12 +112,14 @@ class Follower(Clocked[Slip]):
         if self.activity in self.attempts and self.recognition[self.activity]["until"] == NEVER:
             lasted = self._recognised_for(self.activity, now)
             self.recognition[self.activity] = _Recognition(lasted=lasted, until=now)
-        self.activity, self.since = activity, now
+        self.activity = activity
+        self.since = now
         before = self.attempts.get(activity)
         if before and before.ended == NEVER:
             self.recognition[activity]["until"] = NEVER
         elif activity in self.limits and not self.out:
-            self.attempts[activity] = attempt = self.new_attempt(now, self.limits[activity])
+            attempt = self.new_attempt(now, self.limits[activity])
+            self.attempts[activity] = attempt
             self.recognition[activity] = _Recognition(lasted=0, until=NEVER)
             recently = now - max(LEAD_IN, min(attempt.limits.longest, HOUR))
             unseen = attempt.limits.steps if now < self.blind_until else self.lost.values()

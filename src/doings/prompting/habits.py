@@ -12,7 +12,8 @@ from doings.home.settings import as_term
 from doings.prompting.task import RecordedRun, Task
 from doings.stream.firings import firings
 
-FEWEST_RUNS, MOST_RUNS = 10, 200
+FEWEST_RUNS = 10
+MOST_RUNS = 200
 BREAK = 2 * MINUTE  # spans of one activity that are closer than this are one run
 
 
@@ -20,7 +21,8 @@ def episodes(operations: Operations, spans: Spans, activity: str) -> Iterator[tu
     """The first and last instant of each run of an activity, but for those in which a sensor was lost."""
     spellings = [label for label in spans.label.unique() if as_term(label) == as_term(activity)]
     rows = spans.frame.filter(spans.label.is_in(spellings)).sort("start")
-    start, end = rows["start"].to_numpy(), np.maximum.accumulate(rows["end"].to_numpy())
+    start = rows["start"].to_numpy()
+    end = np.maximum.accumulate(rows["end"].to_numpy())
     fresh = np.append(True, start[1:] > end[:-1] + BREAK)[: len(start)]
     for first, last in zip(start[fresh].tolist(), end[np.roll(fresh, -1)].tolist(), strict=True):
         inside = operations.between(first, last + 1).op

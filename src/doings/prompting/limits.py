@@ -9,17 +9,21 @@ import numpy as np
 
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
-from doings.home.settings.prompting import names_medicine
+from doings.home.words import names_medicine
 from doings.prompting.bounds import FEWEST, reached, upper, upper_skewed
 from doings.prompting.run import OCCURRENCES, Use
 from doings.prompting.task import Lesson, Task
 
 # Shares of the rate. Steps have what levels leave over. Medicine has its own allowance, since to miss it costs most.
-STEP_SHARE, LEVEL_SHARE, MINOR_SHARE, MEDICINE_SHARE = 3 / 4, 2 / 3, 1 / 20, 4 / 3
+STEP_SHARE = 3 / 4
+LEVEL_SHARE = 2 / 3
+MINOR_SHARE = 1 / 20
+MEDICINE_SHARE = 4 / 3
 HAZARD_HABIT = 0.25  # a log has mistakes in it, and someone who often leaves the stove on must still hear of it
 TRICKLE = 1 / 2  # of a thing's usual peak
 LEVEL_NOISE = 0.005  # of a level: the least spread that is believed
-LEAST_TIME, LEAST_ABSENCE = 60, 30  # seconds
+LEAST_TIME = 60  # seconds
+LEAST_ABSENCE = 30  # seconds
 
 Value = TypeVar("Value")
 
@@ -43,7 +47,8 @@ class Limits:
         self.false_alarms = false_alarms
         self.name = task.name
         self.rooms = task.rooms
-        lessons, minor = task.lessons, false_alarms * MINOR_SHARE
+        lessons = task.lessons
+        minor = false_alarms * MINOR_SHARE
         uses = _gathered(lesson["uses"] for lesson in lessons)
 
         self.switched = {sensor for lesson in lessons for sensor in lesson["longest_on"]}
@@ -60,7 +65,8 @@ class Limits:
         self.stray_membership = max(upper(_strays(lessons), minor, 0.01), *_strays(lessons))
 
         seconds = [lesson["seconds"] for lesson in lessons]
-        self.shortest, self.longest = int(np.quantile(seconds, 0.1) * SECOND), _time(seconds, minor)
+        self.shortest = int(np.quantile(seconds, 0.1) * SECOND)
+        self.longest = _time(seconds, minor)
         self.pause = _time([lesson["pause"] for lesson in lessons], minor)
         absence = reached([lesson["absence"] for lesson in lessons], minor)
         self.absence = int(max(1.25 * absence, LEAST_ABSENCE) * SECOND)
@@ -68,7 +74,9 @@ class Limits:
 
 def _steps(task: Task, false_alarms: float, share: float) -> list[str]:
     """The things that a run must use: the surest first, for as long as few faultless runs lack any of them."""
-    steps, lacking, runs = [], set[int](), len(task.lessons)
+    steps = []
+    lacking = set[int]()
+    runs = len(task.lessons)
     if 2 * false_alarms * (runs + 1) < 1:  # too few runs to vouch for anything at this rate
         return []
     for thing in task.support():

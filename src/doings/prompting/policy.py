@@ -5,40 +5,50 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypedDict
 
 from doings.core import clock
-from doings.core.clock import MINUTE, NEVER
+from doings.core.clock import HOUR, MINUTE, NEVER
+from doings.core.language import _, time_of_day
 from doings.core.operations import Op, Operations
-from doings.core.spans import Change
+from doings.core.spans import UNKNOWN, Change
+from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.home.settings.prompting import Reminder
 from doings.home.words import names_medicine
 from doings.prompting import wording
 from doings.prompting.attempt import Slip
-from doings.prompting.schedule import Visits, Witness, is_dose, sensors_of, times_of
-from doings.prompting.wording import DOSE, LEFT, REMINDER, RESOLVED
+from doings.prompting.schedule import UseRecord, Visits, is_dose, sensors_of, times_of, window_of
+from doings.prompting.wording import DOSE, LEFT, REMINDER, RESOLVED, SCHEDULED
 from doings.stream.clocked import Clocked
 from doings.stream.firings import Firing
 
-CUE, CLEAR, CARER = "cue", "clear", "carer"
-DONE, UNANSWERED, WITHDRAWN = "done", "unanswered", "withdrawn"
+CUE = "cue"
+CLEAR = "clear"
+CARER = "carer"
+DONE = "done"
+UNANSWERED = "unanswered"
+WITHDRAWN = "withdrawn"
+ALERT_HOLDS = 4 * HOUR  # a later use may belong to the next reminder
 
 
 class Prompt(NamedTuple):
     time: int
     action: str
-    """`cue` for the resident, `clear` to take that cue away, or `carer` for a notice."""
+    """`cue` for the resident, `carer` for a notice, or `clear` to take either away."""
     key: str
     """The same from a matter's first cue to its last notice."""
     kind: str
     message: str
-    """For `clear`, what came of the cue: `done`, `unanswered` or `withdrawn`."""
-    discreet: str
+    """For `clear`, what came of a cue (`done`, `unanswered` or `withdrawn`), or a sentence on how a notice ended."""
+    discreet: str = ""
     """The form for a locked screen."""
 
 
 class _Matter(TypedDict):
+    """A slip or a reminder that has not been settled."""
+
     key: str
     kind: str
     topic: str
+    """A slip's thing, or a reminder as JSON."""
     cues: list[str]
     """Those still to give."""
     notice: str
@@ -49,38 +59,78 @@ class _Matter(TypedDict):
 
 
 class Policy(Clocked[Prompt]):
-    STATE = ("now", "state", "waiting", "matters", "showing", "raised", "day", "cues_today", "witness")
+    STATE = ("now", "state", "waiting", "matters", "alerts", "showing", "raised", "day", "cues_today", "uses")
 
     def __init__(self, home: Home) -> None:
-        self.home, self.settings, self.witness = home, home.prompting, Witness(home)
-        self.now, self.state = NEVER, "active"
+        self.home = home
+        self.settings = home.prompting
+        self.uses = UseRecord()
+        self.now = NEVER
+        self.state = "active"
         self.waiting: Sequence[Sequence[Sequence]] = (), ()
+        """The slips and the changes of state that are not yet due."""
         self.matters: list[_Matter] = []
+        self.alerts: list[_Matter] = []
+        """The reminders that a carer was lately told of."""
         self.showing = ""
+        """The key of the cue that the resident has."""
         self.raised: dict[str, int] = {}
-        self.day, self.cues_today = 0, 0
+        """When each subject that is cooling down was raised."""
+        self.day = 0
+        self.cues_today = 0
         self._next_reminders: tuple[int, list[Reminder]] | None = None
+        self._is_checked = False
+        """Whether what is open has been held against this home's reminders."""
 
     def update(
         self, operations: Operations, slips: Sequence[Slip] = (), state: Sequence[Change] = (), visits: Visits = ()
     ) -> list[Prompt]:
         """`state` has the changes of occupancy; `visits` has every known visit of the last day, as two instants."""
-        self._slips, self._states = deque([*self.waiting[0], *slips]), deque([*self.waiting[1], *state])
-        self._zone, self._visits, self._next_reminders = operations.zone, visits, None
-        prompts = self._play(operations)
+        self._slips = deque([*self.waiting[0], *slips])
+        self._states = deque([*self.waiting[1], *state])
+        self._zone = operations.zone
+        self._visits = visits
+        self._next_reminders = None
+        prompts = [] if self._is_checked else list(self._follow_edits(self.now + 1))
+        prompts += self._play(operations)
         self.waiting = list(self._slips), list(self._states)
         if self.now < NEVER:
             self.now = max(self.now, operations.now - 1)
         return prompts
 
+    def carry_on(self, snapshot: Data) -> None:
+        """Take over after an edit of the home. If it has read the history under the new home, that is what holds."""
+        self.restore(snapshot | {"uses": self.uses.snapshot()} if self.now < NEVER else snapshot)
+        self._is_checked = False
+
+    def _follow_edits(self, now: int) -> Iterator[Prompt]:
+        """Withdraw what was about a removed reminder, and settle what a corrected sensor shows to be done."""
+        self._is_checked = True
+        reminders = {reminder.model_dump_json(): reminder for reminder in self.settings.reminders}
+        for matter in [matter for matter in self.matters + self.alerts if matter["kind"] in SCHEDULED]:
+            if matter["topic"] in reminders:
+                matter["sensors"] = [sensor.name for sensor in sensors_of(self.home, reminders[matter["topic"]])]
+            elif matter in self.alerts:
+                yield self._end_alert(matter, now, _("The reminder was removed."))
+            else:
+                yield from self._close(matter, now, WITHDRAWN)
+        yield from self._settle_uses(now)
+
     def _see(self, firing: Firing) -> Iterator[Prompt]:
         self.now = firing.time - 1
-        self.witness.see(firing)
-        for matter in list(self.matters):
-            if self.witness.saw_use(matter["sensors"], matter["since"]):
-                yield from self._close(matter, firing.time, DONE)
+        self.uses.see(firing)
+        if firing.thing:
+            yield from self._settle_uses(firing.time)
         if self.matters and (firing.op in (Op.OUTAGE, Op.LOST) or not self.showing):
             yield from self._review(firing.time)
+
+    def _settle_uses(self, now: int) -> Iterator[Prompt]:
+        for matter in list(self.matters):
+            if self.uses.saw_use(matter["sensors"], matter["since"]):
+                yield from self._close(matter, now, DONE)
+        for alert in list(self.alerts):
+            if now < alert["due"] + ALERT_HOLDS and self.uses.saw_use(alert["sensors"], alert["since"]):
+                yield self._end_alert(alert, now, _("Its sensor now shows that it was used."))
 
     def _is_resting(self) -> bool:
         return not self.matters
@@ -89,7 +139,7 @@ class Policy(Clocked[Prompt]):
         times = [queue[0][0] for queue in (self._slips, self._states) if queue]
         if self.matters:
             times += [matter["due"] for matter in self.matters]
-            times += [start for start, _ in self._visits if start > self.now]
+            times += [start for start, _end in self._visits if start > self.now]
         return min([*times, self._reminders()[0]])
 
     def _wake(self, now: int) -> Iterator[Prompt]:
@@ -110,27 +160,35 @@ class Policy(Clocked[Prompt]):
         if self.now == NEVER or not self.settings.reminders:
             return NEVER, []
         if self._next_reminders is None:
-            times = [(t, r) for r in self.settings.reminders for t in times_of(r, self.now, self._zone) if t > self.now]
-            first = min(time for time, _ in times)
+            times = [
+                (time, reminder)
+                for reminder in self.settings.reminders
+                for time in times_of(reminder, self.now, self._zone)
+                if time > self.now
+            ]
+            first = min(time for time, _reminder in times)
             self._next_reminders = first, [reminder for time, reminder in times if time == first]
         return self._next_reminders
 
     def _remind(self, reminder: Reminder, now: int) -> None:
-        sensors, since = (
-            [sensor.name for sensor in sensors_of(self.home, reminder)],
-            self.witness.window(reminder, now, self._zone),
-        )
+        """Equal reminders share a key, so they give one cue, which lasts while either is kept."""
+        sensors = sensors_of(self.home, reminder)
+        names = [sensor.name for sensor in sensors]
+        since = window_of(self.home, reminder, now, self._zone)
         kind = DOSE if is_dose(self.home, reminder) else REMINDER
         key = f"{now} {kind} {self.settings.reminders.index(reminder)}"
-        if not (self.witness.saw_use(sensors, since) or any(matter["key"] == key for matter in self.matters)):
-            cue, notice = wording.reminding(reminder, self.home.sensor(sensors[0]) if sensors else None)
-            self.matters.append(_Matter(
-                key=key, kind=kind, topic="", cues=[cue], notice=notice if reminder.object or kind == DOSE else "",
-                due=now + int(self.settings.reminder_minutes * MINUTE), sensors=sensors, since=since,
-            ))  # fmt: skip
+        if self.uses.saw_use(names, since) or any(matter["key"] == key for matter in self.matters):
+            return
+        cue, notice = wording.reminding(reminder, sensors, kind == DOSE)
+        due = now + int(self.settings.reminder_minutes * MINUTE)
+        topic = reminder.model_dump_json()
+        self.matters.append(
+            _Matter(key=key, kind=kind, topic=topic, cues=[cue], notice=notice, due=due, sensors=names, since=since)
+        )
 
     def _consider(self, slip: Slip) -> Iterator[Prompt]:
-        now, alike = slip.time, [matter for matter in self.matters if matter["topic"] == slip.thing]
+        now = slip.time
+        alike = [matter for matter in self.matters if matter["topic"] == slip.thing]
         if slip.kind == RESOLVED:
             for matter in alike:
                 yield from self._close(matter, now, DONE)
@@ -142,13 +200,14 @@ class Policy(Clocked[Prompt]):
         hint, step, notice = wording.sentences(slip.kind, slip.thing, slip.task)
         # Something that keeps coming back on, as a hob with a thermostat does, still climbs to the carer.
         again = cooling and self._is_cooling(f"again {slip.thing}", now)
-        cues = [] if again else [step] if cooling else [hint, step]
-        if names_medicine(f"{slip.thing} {slip.task}"):  # only a carer's schedule may cue a dose
+        cues = [cue for cue in ([step] if cooling else [hint, step]) if cue]
+        if again or names_medicine(f"{slip.thing} {slip.task}"):  # only a carer's schedule may cue a dose
             cues = []
-        self.matters.append(_Matter(
-            key=f"{now} {slip.kind} {slip.thing}", kind=slip.kind, topic=slip.thing, cues=list(filter(None, cues)),
-            notice=notice, due=now if again else now + self._patience(), sensors=[], since=now,
-        ))  # fmt: skip
+        key = f"{now} {slip.kind} {slip.thing}"
+        due = now if again else now + self._patience()
+        self.matters.append(
+            _Matter(key=key, kind=slip.kind, topic=slip.thing, cues=cues, notice=notice, due=due, sensors=[], since=now)
+        )
 
     def _is_cooling(self, subject: str, now: int) -> bool:
         """Whether the subject was raised lately. If not, it is now."""
@@ -160,63 +219,89 @@ class Policy(Clocked[Prompt]):
     def _review(self, now: int) -> Iterator[Prompt]:
         """Settle what is overdue or cannot be cued, then let the most pressing matter speak."""
         if (day := clock.to_datetime(now, self._zone).toordinal()) != self.day:
-            self.day, self.cues_today = day, 0
+            self.day = day
+            self.cues_today = 0
         for matter in list(self.matters):
             yield from self._settle(matter, now)
-        ready = [m for m in self.matters if m["key"] == self.showing or (m["cues"] and not self._hindrance(m, now))]
-        if ready:
-            first = min(ready, key=lambda matter: (matter["kind"] not in LEFT, matter["key"] != self.showing))
-            if first["key"] != self.showing:
-                for matter in [matter for matter in ready if matter["key"] == self.showing]:
-                    yield self._clear(matter, now, WITHDRAWN)
-                self.cues_today += first["kind"] not in (DOSE, REMINDER)
-                yield self._cue(first, now)
+        shown = [matter for matter in self.matters if matter["key"] == self.showing]
+        ready = shown + [matter for matter in self.matters if matter["cues"] and not self._hindrance(matter, now)]
+        first = min(ready, key=lambda matter: matter["kind"] not in LEFT, default=None)
+        if first and first not in shown:
+            for matter in shown:
+                yield self._clear(matter, now, WITHDRAWN)
+            self.cues_today += first["kind"] not in SCHEDULED
+            yield self._cue(first, now)
 
     def _settle(self, matter: _Matter, now: int) -> Iterator[Prompt]:
-        kind, showing, overdue = matter["kind"], matter["key"] == self.showing, matter["due"] <= now
-        doubt = self.witness.doubt(matter["sensors"], matter["since"], now, self._visits) if kind == DOSE else ""
+        kind = matter["kind"]
+        showing = matter["key"] == self.showing
+        overdue = matter["due"] <= now
         hindrance = self._hindrance(matter, now)
-        if doubt:
-            yield from self._close(matter, now, WITHDRAWN, f"{matter['notice']} Please check: {doubt}.")
-        elif hindrance and kind not in (DOSE, REMINDER):
-            yield from self._close(matter, now, WITHDRAWN, f"{matter['notice']} {hindrance}" * (kind in LEFT))
+        if kind == DOSE and (doubt := self._doubt(matter, now)):
+            yield from self._close(matter, now, WITHDRAWN, doubt)
+        elif hindrance and kind not in SCHEDULED:
+            yield from self._close(matter, now, WITHDRAWN, f"{matter['notice']} {hindrance}" if kind in LEFT else "")
         elif overdue and showing and matter["cues"]:
             yield self._cue(matter, now)
         elif overdue:
-            waited_in_vain = matter["cues"] and kind not in (DOSE, REMINDER, *LEFT)
-            yield from self._close(matter, now, UNANSWERED, "" if waited_in_vain else matter["notice"])
+            yield from self._close(matter, now, UNANSWERED, matter["notice"] if _is_worth_telling(matter) else "")
         elif hindrance and showing:
             yield self._clear(matter, now, WITHDRAWN)
 
+    def _doubt(self, matter: _Matter, now: int) -> str:
+        """What a carer is told of a dose that may have been taken unseen. Empty if it cannot have been."""
+        reminder = Reminder.model_validate_json(matter["topic"])
+        if reminder.object and not matter["sensors"]:
+            reason = _("Please check: no sensor shows it.")
+        else:
+            reason = self.uses.doubt(matter["sensors"], matter["since"], now, self._visits)
+        unknown = _("It is not known whether the {time} dose is still due.").format(time=time_of_day(reminder.at))
+        return reason and f"{unknown} {reason}"
+
     def _hindrance(self, matter: _Matter, now: int) -> str:
         """Why no cue can be given. A time that a carer entered outranks quiet hours and the cap."""
-        if self.witness.out or self.state != "active":
-            return f"The household is {'out of sight' if self.witness.out or self.state == 'unknown' else self.state}."
+        if self.uses.in_outage or self.state == UNKNOWN:
+            return _("The home is out of sight.")
+        if self.state != "active":
+            return _("The household is asleep.") if self.state == "asleep" else _("The household is away.")
         if any(start <= now <= end for start, end in self._visits):
-            return "There is a visit."
-        if matter["kind"] in (DOSE, REMINDER):
+            return _("There is a visit.")
+        if matter["kind"] in SCHEDULED:
             return ""
         if clock.is_within(now, self.settings.quiet_hours, self._zone):
-            return "No cue is given in quiet hours."
+            return _("No cue is given in quiet hours.")
         capped = self.cues_today >= self.settings.daily_cap and matter["key"] != self.showing
-        return "Today's cues are used up." if capped else ""
+        return _("Today's cues are used up.") if capped else ""
 
     def _cue(self, matter: _Matter, now: int) -> Prompt:
         self.showing = matter["key"]
-        if matter["kind"] not in (DOSE, REMINDER):
+        if matter["kind"] not in SCHEDULED:
             matter["due"] = now + self._patience()
-        return Prompt(now, CUE, matter["key"], matter["kind"], matter["cues"].pop(0), wording.DISCREET_CUE)
+        return Prompt(now, CUE, matter["key"], matter["kind"], matter["cues"].pop(0), _(wording.DISCREET_CUE))
 
     def _clear(self, matter: _Matter, now: int, outcome: str) -> Prompt:
         self.showing = ""
-        return Prompt(now, CLEAR, matter["key"], matter["kind"], outcome, "")
+        return Prompt(now, CLEAR, matter["key"], matter["kind"], outcome)
 
     def _close(self, matter: _Matter, now: int, outcome: str, notice: str = "") -> Iterator[Prompt]:
         self.matters.remove(matter)
         if matter["key"] == self.showing:
             yield self._clear(matter, now, outcome)
         if notice and not (matter["kind"] in LEFT and self._is_cooling(f"told of {matter['topic']}", now)):
-            yield Prompt(now, CARER, matter["key"], matter["kind"], notice, wording.DISCREET_NOTICE)
+            if matter["kind"] in SCHEDULED:
+                self.alerts = [alert for alert in self.alerts if now < alert["due"] + ALERT_HOLDS] + [matter]
+            yield Prompt(now, CARER, matter["key"], matter["kind"], notice, _(wording.DISCREET_NOTICE))
+
+    def _end_alert(self, alert: _Matter, now: int, ending: str) -> Prompt:
+        self.alerts.remove(alert)
+        return Prompt(now, CLEAR, alert["key"], alert["kind"], ending)
 
     def _patience(self) -> int:
         return int(self.settings.escalate_minutes * MINUTE)
+
+
+def _is_worth_telling(matter: _Matter) -> bool:
+    """Whether a carer should hear of a matter whose time is up."""
+    if matter["kind"] in SCHEDULED:
+        return bool(matter["sensors"] or matter["cues"])
+    return matter["kind"] in LEFT or not matter["cues"]  # a slip that only waited for its turn has gone stale

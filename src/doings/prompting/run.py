@@ -39,7 +39,8 @@ class Run(Tracker):
     )  # fmt: skip
 
     def __init__(self, start: int, rooms: tuple[str, ...]) -> None:
-        self.start = self.stirred = start
+        self.start = start
+        self.stirred = start
         self.rooms = rooms
         self.left = NEVER
         """When the person was first seen outside the task's rooms, if they have not been back."""
@@ -76,7 +77,8 @@ class Run(Tracker):
         self.longest_pause = max(self.longest_pause, firing.time - self.stirred)
         self.stirred = firing.time
         if firing.room in self.rooms:
-            self.longest_absence, self.left = max(self.longest_absence, firing.time - self.left), NEVER
+            self.longest_absence = max(self.longest_absence, firing.time - self.left)
+            self.left = NEVER
         elif firing.room and self.rooms:
             self.left = min(self.left, firing.time)
 
@@ -109,7 +111,8 @@ class Run(Tracker):
 
 def switch(running: dict[str, Running], firing: Firing) -> None:
     """Keep track of what is on. What is merely found on, with nobody seen to start it, is not."""
-    was, time = running.pop(firing.sensor, None), firing.time
+    was = running.pop(firing.sensor, None)
+    time = firing.time
     if firing.op in (Op.ON, Op.LEVEL) or (was and firing.op == Op.AMBIENT):
         running[firing.sensor] = Running(
             thing=firing.thing, kind=firing.kind, since=was["since"] if was else time, heard=time,

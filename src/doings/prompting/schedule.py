@@ -5,18 +5,20 @@ from datetime import date, datetime, timedelta
 
 from doings.core import clock
 from doings.core.clock import HOUR, NEVER
-from doings.core.language import _, spoken_term, time_of_day
+from doings.core.language import _, time_of_day
 from doings.core.operations import Op
 from doings.core.tracker import Tracker
 from doings.home.catalogue import Sensor
 from doings.home.home import Home
 from doings.home.settings import as_term
 from doings.home.settings.prompting import DAYS, Reminder
+from doings.prompting.wording import reminded_thing
 from doings.stream.firings import Firing, is_handled
 
 Visits = Sequence[tuple[int, int]]
 
-EARLY, EARLIEST_DOSE = 2 * HOUR, 12 * HOUR  # how long before its time a thing may be done
+EARLY = 2 * HOUR  # how long before its time a thing may be done
+EARLIEST_DOSE = 12 * HOUR
 
 
 def times_of(reminder: Reminder, around: int, zone: str | None) -> Iterator[int]:
@@ -60,32 +62,41 @@ def explain(home: Home, reminder: Reminder) -> str:
             sentences.append(_("After a visit, or if its sensor was not reporting, only a carer is told."))
     elif reminder.object and is_dose(home, reminder):
         sentences = [_("No sensor shows the {thing}, so at {time} a carer is told and the resident is not reminded.")]
-    else:
+    elif is_dose(home, reminder):
         sentences = [
-            _("At {time} the resident is reminded."),
-            _("No sensor shows whether it is done, so a carer is told only if the reminder cannot be given."),
+            _("At {time} the resident is reminded, and asked to check that they have not had it already."),
+            _("No sensor shows medicine, so a carer is told only after a visit, or if the reminder cannot be given."),
         ]
+    else:
+        sentences = [_("At {time} the resident is reminded. No sensor shows whether it is done, so no carer is told.")]
     later = datetime.combine(date(2000, 1, 1), reminder.at) + timedelta(minutes=home.prompting.reminder_minutes)
-    thing = spoken_term((sensors[0].object.name if sensors else "") or reminder.object or "")
+    thing = reminded_thing(reminder, sensors)
     return " ".join(sentences).format(time=time_of_day(reminder.at), later=time_of_day(later), thing=thing)
 
 
-class Witness(Tracker):
-    """Knows when each sensor was last used, and since when it has been watching without a break."""
+def window_of(home: Home, reminder: Reminder, due: int, zone: str | None) -> int:
+    """From when a use counts. For a dose that is half-way from the one before, so an early one is not doubled."""
+    alike = (other for other in home.prompting.reminders if sensors_of(home, other) == sensors_of(home, reminder))
+    before = max((time for other in alike for time in times_of(other, due, zone) if time < due), default=-NEVER)
+    return due - min((due - before) // 2, EARLIEST_DOSE if is_dose(home, reminder) else EARLY)
 
-    STATE = ("began", "watching", "used", "open", "out")
 
-    def __init__(self, home: Home) -> None:
-        self.home = home
+class UseRecord(Tracker):
+    """When each thing's sensor was last used, and since when it has been watching without a break."""
+
+    STATE = ("began", "watching", "used", "open", "in_outage")
+
+    def __init__(self) -> None:
         self.began = NEVER
         self.watching: dict[str, int] = {}
         self.used: dict[str, int] = {}
         self.open: dict[str, bool] = {}
-        self.out = False
+        self.in_outage = False
 
     def see(self, firing: Firing) -> None:
         if firing.op in (Op.OUTAGE, Op.RECOVERED):
-            self.out, self.began = firing.op == Op.OUTAGE, firing.time
+            self.in_outage = firing.op == Op.OUTAGE
+            self.began = firing.time
         elif firing.op == Op.LOST:
             self.watching.pop(firing.sensor, None)
         elif firing.thing:
@@ -95,27 +106,17 @@ class Witness(Tracker):
             if firing.is_use:
                 self.used[firing.sensor] = firing.time
 
-    def window(self, reminder: Reminder, due: int, zone: str | None) -> int:
-        """From when a use counts. For a dose that is half-way from the one before, so an early one is not doubled."""
-        alike = (
-            other
-            for other in self.home.prompting.reminders
-            if sensors_of(self.home, other) == sensors_of(self.home, reminder)
-        )
-        before = max((time for other in alike for time in times_of(other, due, zone) if time < due), default=-NEVER)
-        return due - min((due - before) // 2, EARLIEST_DOSE if is_dose(self.home, reminder) else EARLY)
-
     def saw_use(self, sensors: Sequence[str], since: int) -> bool:
         return any(self.used.get(name, -NEVER) >= since for name in sensors)
 
     def doubt(self, sensors: Sequence[str], since: int, now: int, visits: Visits) -> str:
-        """Why it may have been done unseen; empty if it cannot have been."""
-        if not sensors:
-            return "no sensor shows it"
-        if self.out or any(name not in self.watching for name in sensors):
-            return "its sensor is offline"
-        if max(self.began, *(self.watching[name] for name in sensors)) > since:
-            return "its sensor was not reporting for a while"
+        """A sentence on why it may have been done unseen; empty if nothing suggests that."""
+        if any(self.in_outage or name not in self.watching for name in sensors):
+            return _("Please check: its sensor is offline.")
+        if any(max(self.began, self.watching[name]) > since for name in sensors):
+            return _("Please check: its sensor was not reporting for a while.")
         if any(self.open[name] for name in sensors):
-            return "it has been standing open"
-        return "there was a visit" if any(start <= now and end >= since for start, end in visits) else ""
+            return _("Please check: it has been standing open.")
+        if any(start <= now and end >= since for start, end in visits):
+            return _("Please check: there was a visit.")
+        return ""

@@ -6,9 +6,10 @@ from typing import NamedTuple, Self, TypedDict
 
 from doings.core.clock import SECOND
 from doings.core.tracker import Data
+from doings.home.home import Home
 from doings.home.settings import as_term
 from doings.prompting.run import Run, Use
-from doings.stream.firings import Firing
+from doings.stream.firings import Firing, thing_of
 
 _ROOM_SHARE = 0.25  # of the signs of life, in the average run
 
@@ -55,6 +56,23 @@ class Task(NamedTuple):
     @classmethod
     def from_data(cls, data: Data) -> Self:
         return cls(data["name"], tuple(data["rooms"]), tuple(data["hazards"]), data["lessons"], data.get("detector"))
+
+    def in_words_of(self, home: Home) -> Self:
+        """With the catalogue's names for the rooms and things that release 0.1.0 stored as the home file had them."""
+        rooms = {}
+        things = {}
+        for name, written in home.sensors.items():
+            rooms[written.room] = home.catalogue[name].room.name
+            if thing := thing_of(name, home):
+                things[f"{written.room or ''}/{written.object or name}"] = thing
+        rooms |= {room: room for room in rooms.values()}
+        things |= {thing: thing for thing in things.values()}
+        lessons = [lesson.copy() for lesson in self.lessons]
+        for lesson in lessons:
+            lesson["uses"] = {things.get(thing, thing): use for thing, use in lesson["uses"].items()}
+            lesson["levels"] = {things.get(thing, thing): level for thing, level in lesson["levels"].items()}
+            lesson["excused"] = [things.get(thing, thing) for thing in lesson["excused"]]
+        return self._replace(rooms=tuple(rooms.get(room, room) for room in self.rooms), lessons=lessons)
 
     def to_data(self) -> Data:
         return self._asdict()

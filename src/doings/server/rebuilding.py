@@ -27,7 +27,7 @@ class PipelineBuilder:
 
     def empty(self) -> Pipeline:
         """One that has seen nothing."""
-        followers = {name: make(self.models) for name, make in self.followers.items()}
+        followers = self._new_followers()
         return Pipeline(self.models.home, self.models.activity_tracker(), followers, self._past)
 
     def with_new_models(self, old: Pipeline, latest: Latest) -> tuple[Pipeline, Decisions]:
@@ -36,14 +36,16 @@ class PipelineBuilder:
         for name in old.cleaner.names:  # both must give a sensor the same code
             warm.cleaner.code_of(name)
         self._warm_up(warm, self._start(WARM_UP_DAYS, old), old.now, latest)
-        old.followers = self._carried_on(old)
+        old.followers = self._carried_on(self._new_followers(), old)
         return old, old.take_recognition_from(warm)
 
     def with_new_home(self, old: Pipeline, latest: Latest) -> tuple[Pipeline, Decisions]:
         """Presence is worked out afresh too. Followers keep what they learned and said, so nothing is said twice."""
-        pipeline = self._without_followers()
+        pipeline = self.empty()
+        followers = pipeline.followers
+        pipeline.followers = {name: follower for name, follower in followers.items() if follower.REREADS_HISTORY}
         self._warm_up(pipeline, self._start(WARM_UP_DAYS, old), old.now, latest)
-        pipeline.followers = self._carried_on(old)
+        pipeline.followers = self._carried_on(followers, old)
         decisions = pipeline.take_over(old)
         for track, change in pipeline.present.current.items():
             before = old.present.current.get(track)
@@ -59,8 +61,10 @@ class PipelineBuilder:
     def _without_followers(self) -> Pipeline:
         return Pipeline(self.models.home, self.models.activity_tracker(), past=self._past)
 
-    def _carried_on(self, old: Pipeline) -> dict[str, Follower]:
-        followers = {name: make(self.models) for name, make in self.followers.items()}
+    def _new_followers(self) -> dict[str, Follower]:
+        return {name: make(self.models) for name, make in self.followers.items()}
+
+    def _carried_on(self, followers: dict[str, Follower], old: Pipeline) -> dict[str, Follower]:
         for name, follower in followers.items():
             follower.carry_on(old.followers[name].snapshot())
         return followers

@@ -26,10 +26,13 @@ class Clocked(Tracker, ABC, Generic[Decision]):
 
     def _play(self, operations: Operations) -> list[Decision]:
         decisions: list[Decision] = []
-        firings, row, count = Firings(operations, self.home), 0, len(operations)
+        firings = Firings(operations, self.home)
+        row = 0
+        count = len(operations)
         none_due_before = -NEVER
         while row < count:
-            firing, row = firings[row], row + 1
+            firing = firings[row]
+            row += 1
             if woken := firing.time > none_due_before:
                 decisions += self._advance(firing.time)
             decisions += (seen := list(self._see(firing)))
