@@ -25,7 +25,7 @@ SCALE = {
 INTERLEAVED = {
     "knowledge": "none",
     "nectar": "none",
-    "nectar(answers=6)": "6 answers from each other person",
+    "nectar(answers=6, support=7.5)": "6 answers from each other person",
     "hmm-change(seconds=5)": "all of the other people's",
     "forest(window=10)": "all of the other people's",
 }

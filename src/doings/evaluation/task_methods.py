@@ -37,7 +37,8 @@ def learn_task(
         return task
     if not (steps := steps_of(task)):
         raise InputError(f"no object is used in most runs of {name}, so it has no steps for puck")
-    examples = [Example(recording) for recording in recordings]
+    # Once for each copy with a mistake, or most last steps would need a prompt.
+    examples = [Example(recording) for recording in recordings] * len(KINDS)
     for number, run in enumerate(runs):
         for mistake in filter(None, (spoil(run, kind, home, seed + number, steps) for kind in KINDS)):
             instant = NEVER if mistake.kind in _SHOWN_AT_THE_END else mistake.visible

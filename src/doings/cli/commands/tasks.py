@@ -26,7 +26,7 @@ Balance = Literal["none", "costs", "puck", "racog", "wracog", "clusbus"]
 Method = Annotated[
     Literal["doings", "puck", "gaussian"] | None, Option(help="What judges a run; by default the home's choice.")
 ]
-Sampler = Annotated[Balance | None, Option("--balance", help="How puck favours rare prompts; by default costs.")]
+Sampler = Annotated[Balance | None, Option("--balance", help="How puck favours rare prompts; by default none.")]
 Steps = Annotated[Path, Option("--steps", help="start,end,activity,step rows; to train on, also prompt (yes or no).")]
 
 

@@ -57,7 +57,7 @@ class Prompting(Section):
     """The activities that are followed for mistakes."""
     method: Literal["doings", "puck", "gaussian"] = "doings"
     """What judges a run: the default, or a published method for comparison."""
-    balance: Literal["none", "costs", "puck", "racog", "wracog", "clusbus"] = "costs"
+    balance: Literal["none", "costs", "puck", "racog", "wracog", "clusbus"] = "none"
     """How `puck` makes up for the rarity of prompts."""
     false_alarms: float = Field(0.05, gt=0, le=0.5)
     """The share of faultless runs that may draw a cue."""

@@ -59,7 +59,7 @@ class SemanticModel(NamedTuple):
         # The paper scales feedback by how similar its home is. This home's own has similarity 1.
         shares = _normalised(predicts) + _normalised(feedback)
         required = np.column_stack([_required(list(types.values()), entry, vocabulary) for entry in entries]) & predicts
-        required |= (feedback > 0) & required.any(0)
+        required |= (feedback > 0) & required.any(0) & ~predicts.any(1, keepdims=True)  # an object that it did not know
         type_of = {sensor: list(types).index(kind.key) for sensor, kind in by_sensor.items()}
         return cls(Correlations.scaled(tuple(types), names, shares), type_of, required, entries)
 

@@ -26,7 +26,7 @@ END = "end"
 
 
 class Example(NamedTuple):
-    """A run to learn from. With a `mistake`, the step under way at that instant needs a prompt."""
+    """A run to learn from. With a `mistake`, only the step under way at that instant counts, and needs a prompt."""
 
     recording: RecordedRun
     mistake: int | None = None
@@ -135,5 +135,7 @@ def _rows(example: Example, steps: list[str], rooms: list[str]) -> list[Data]:
     cutter = StepCutter(steps, rooms, recording.start)
     rows = [row for firing in recording.firings if (row := cutter.update(firing))]
     rows.append(cutter.attributes(END, recording.end))
-    wrong = None if mistake is None else next((row for row in rows if row["end"] > mistake), rows[-1])
-    return [row | {"prompt": row is wrong} for row in rows]
+    if mistake is None:
+        return [row | {"prompt": False} for row in rows]
+    wrong = next((row for row in rows if row["end"] > mistake), rows[-1])
+    return [wrong | {"prompt": True}]
