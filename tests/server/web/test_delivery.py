@@ -5,15 +5,17 @@ from functools import partial
 
 import pytest
 
-from doings.core.clock import HOUR, MINUTE
+from doings.core.clock import DAY, HOUR, MINUTE
 from doings.core.errors import InputError
 from doings.server.notices.delivery import carer_warnings, delivery_lines
 from doings.server.notices.desk import Desk
 from doings.server.notices.watchdog import ping
+from doings.server.outputs.messenger import ResidentMessenger
+from doings.server.outputs.resident import PromptSender
 from doings.server.store.database import StoreError
 from tests.server import homes
 from tests.server.phones import StandInClient
-from tests.server.web.flats import at, getting_up, uses
+from tests.server.web.flats import at, cared_for, getting_up, uses
 
 FALL = getting_up("01:59") + uses("02:00 bathroom_motion")
 
@@ -144,12 +146,18 @@ def test_carers_hear_of_a_lasting_fault_and_of_its_end_with_no_store(flat, webho
     assert "recording again" in webhook.words[-1]
 
 
-def test_the_ping_stops_when_nobody_could_be_told(flat, phones, webhook):
+def test_the_ping_stops_when_nobody_could_be_told(flat, phones, webhook, monkeypatch):
+    def answer(request):
+        webhook.heard.append((request.path.rpartition("/")[2], None))
+        request.send_response(204)
+        request.end_headers()
+
     def is_pinged():
         webhook.heard.clear()
         asyncio.run(ping(flat.service, flat.desk.book))
         return webhook.told == ["alive"]
 
+    monkeypatch.setattr(webhook.Handler, "do_GET", answer, raising=False)
     assert not is_pinged()
     flat.desk.book.ping_address = webhook.address("alive")
     assert is_pinged()
@@ -171,7 +179,7 @@ def test_a_second_carer_of_one_name_is_refused_and_a_removed_one_can_come_back(f
 
 def test_an_acknowledgement_with_no_login_names_nobody(flat, phones):
     flat.desk.book.acknowledge(fall(flat).message.id, "", flat.engine.now)
-    assert lines(urgent(flat)).endswith("Marked as seen on this page then.")
+    assert lines(urgent(flat)).endswith("Marked as seen on the page then.")
 
 
 def test_forgetting_a_day_deletes_the_next_mornings_message_about_it(flat):
@@ -181,3 +189,65 @@ def test_forgetting_a_day_deletes_the_next_mornings_message_about_it(flat):
     assert "Meals at home" in flat.text("notices")
     flat.service.forget(at("12:00", 13), at("13:00", 13))
     assert "Meals at home" not in flat.text("notices")
+
+
+def test_this_is_normal_for_her_ends_a_notice_and_can_be_taken_back(flat, phones, open_flat):
+    notice = fall(flat)
+    phones.press(phones.calls[0], "This is normal for her")
+    wait(flat, 1)
+    assert urgent(flat).message.outcome == "A carer says that this is normal."
+
+    flat.service.forget(at("12:00", 9), at("13:00", 9))  # after which care starts afresh
+    wait(flat, 1)
+    wait(flat, 10)
+    assert flat.desk.is_normal(notice)
+    assert not any(notice.is_open for notice in flat.notices())
+
+    flat.desk.mark_normal(notice.message.id, "son", normal=False)
+    wait(flat, 1)
+    assert [open_one.message.kind for open_one in flat.notices() if open_one.is_waiting] == [notice.message.kind]
+
+
+def test_a_carer_can_close_a_notice_but_that_is_no_sign_of_life(flat, phones):
+    flat.desk.close(fall(flat).message.id, "son")
+    wait(flat, 1)
+    assert not urgent(flat).is_open
+    assert "All looks well" not in flat.text()
+
+
+def ask_her_first(flat, phones, live):
+    """Play a fall until she has been asked."""
+    flat.engine.set_home(cared_for(live=live))
+    sender = PromptSender(flat.service, ResidentMessenger(flat.service, phones))
+    flat.engine.record(FALL, at("02:30"))
+    while not phones.calls:
+        wait(flat, 1)
+        asyncio.run(sender.poll())
+    return sender
+
+
+@pytest.mark.parametrize("aloud", [True, False])
+@pytest.mark.parametrize(("answer", "told"), [("fine", []), ("help", ["help"]), (None, ["long_bathroom"])])
+def test_she_is_asked_first_and_her_answer_decides(flat, phones, aloud, answer, told):
+    phones.heard = answer
+    sender = ask_her_first(
+        flat, phones, {"satellite": "assist_satellite.hall"} if aloud else {"notify": "notify.phone"}
+    )
+    assert phones.calls[0][0] == ("assist_satellite.ask_question" if aloud else "notify.phone")
+    if answer and not aloud:
+        phones.press(phones.calls[0], {"fine": "I am fine", "help": "I need help"}[answer])
+    for _ in range(1 if answer == "help" else 7):
+        wait(flat, 1)
+        asyncio.run(sender.poll())
+    assert [notice.message.kind for notice in flat.notices() if notice.sendings] == told
+    assert aloud or answer == "help" or phones.calls[-1][1]["message"] == "clear_notification"
+
+
+def test_a_call_for_help_stays_until_someone_has_seen_it(flat, phones):
+    phones.heard = "help"
+    ask_her_first(flat, phones, {"satellite": "assist_satellite.hall"})
+    get_up(flat)
+    flat.live(until=flat.engine.now + 9 * DAY, every=3 * DAY)
+    [call] = [notice for notice in flat.desk.book.recent(flat.engine.now) if notice.message.kind == "help"]
+    assert call.is_waiting
+    assert call.to(flat.desk.book.carers()[1]).times

@@ -9,6 +9,7 @@ import pytest
 
 import doings
 from doings.core.clock import DAY, HOUR, MINUTE
+from doings.pipeline.followers import care_of
 from doings.pipeline.messages import CARER, Message
 from doings.simulation.routine import Shift
 from tests.server import homes
@@ -20,6 +21,7 @@ FALL = getting_up("01:59") + uses("02:00 bathroom_motion")
 @pytest.fixture
 def fallen(flat, webhook):
     webhook.reaches(flat, "first", "second")
+    flat.engine.set_home(cared_for(carers={"bathroom_minutes": 60}))
     flat.engine.record(FALL, at("02:55"))
     return flat
 
@@ -161,4 +163,4 @@ def test_forgetting_takes_what_came_of_a_notice_and_no_export_holds_an_address(f
         [],
         [],
     ]
-    assert max(sign.time for sign in fallen.engine.pipeline.followers["care"].tracker.signs.own) < at("00:00") + HOUR
+    assert (care_of(fallen.engine.pipeline).silence().since or 0) < at("00:00") + HOUR

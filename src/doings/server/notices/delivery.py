@@ -29,7 +29,7 @@ def delivery_lines(notice: Notice, at: Callable[[int], str]) -> list[DeliveryLin
     if not lines:
         lines.append(DeliveryLine(_(_WITHOUT_SENDINGS.get(delivery, delivery or "")), delivery == FAILED))
     if notice.seen:
-        seen = _("Seen by {name} {when}.") if notice.seen.name else _("Marked as seen on this page {when}.")
+        seen = _("Seen by {name} {when}.") if notice.seen.name else _("Marked as seen on the page {when}.")
         lines.append(DeliveryLine(seen.format(name=notice.seen.name, when=at(notice.seen.time))))
     return lines
 
