@@ -130,7 +130,7 @@ class Doings(Server):
 
     def start(self):
         super().start()
-        self.api.get("status")  # it listens before it is ready
+        self.api.get("status", timeout=400)  # it listens while it compiles
         return self
 
     def get(self, path):

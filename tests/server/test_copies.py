@@ -15,7 +15,7 @@ from itsdangerous import URLSafeTimedSerializer
 import doings
 from doings.server.notices.verdict import verdict
 from doings.server.opening import reopen_engine
-from doings.server.store.notices import Book
+from doings.server.store.notices import NoticeStore
 from doings.server.web.logins import _HASHER, Logins
 from tests.server import homes
 from tests.server.servers import Doings
@@ -139,7 +139,7 @@ def test_the_store_of_0_1_0_is_migrated_whole_with_its_logins(old_folder, cli, t
 
     engine = reopen_engine(old_folder)
     with engine.store:
-        assert Book(engine.store).carers()
+        assert NoticeStore(engine.store).carers()
         assert engine.record([(engine.now + 1, next(iter(engine.home.sensors)), "ON")]) == 1
     assert cli("export", "--data", old_folder, "--out", tmp_path / "all.zip").status == 0
     assert len(zipfile.ZipFile(tmp_path / "all.zip").read("answers.csv").splitlines()) > 1

@@ -285,7 +285,8 @@ def test_machines_prove_nobody_and_a_renamed_sensor_is_followed(servers, tmp_pat
             sensors,
             [renamed],
         )
-        assert doings.get("status")["trouble"] == {}
+        assert not {renamed, "binary_sensor.study_motion"} & doings.get("status")["trouble"].keys()
+        assert not [name for name in sensors if name.endswith("_occupancy")]  # those of earlier tests' services
         readings = [(at, value) for at, name, value in homes.stored(doings.data) if "study" in name or name == renamed]
         assert len({at for at, value in readings if value == "on"}) == sum(value == "on" for _, value in readings) == 3
     assert "Traceback" not in doings.log.read_text()

@@ -11,18 +11,18 @@ from doings.insights.changes import NEWS, USUAL_DAYS
 from doings.insights.measures import sentence, shown
 from doings.pipeline import notice_kinds as kinds
 from doings.pipeline.messages import CARER, Message
-from doings.server.notices.recent import Recent, Weeks
+from doings.server.notices.recent import Weeks, WeeksCache
 from doings.server.notices.verdict import verdict
 from doings.server.service import Service
-from doings.server.store.notices import Book, Notice
+from doings.server.store.notices import Notice, NoticeStore
 
 FIT_FOR_A_LOCKED_SCREEN = ("sleep_hours", "wake_time", "meals")
 
 
-class Daily:
+class DailyMessage:
     """Stores the day's messages at the hour that is set; the dispatcher sends them."""
 
-    def __init__(self, service: Service, book: Book, recent: Recent) -> None:
+    def __init__(self, service: Service, book: NoticeStore, recent: WeeksCache) -> None:
         self.service = service
         self.book = book
         self.recent = recent

@@ -8,12 +8,12 @@ from doings.core.errors import InputError
 from doings.core.language import _
 from doings.pipeline.followers import care_of
 from doings.server.connections import companion
-from doings.server.notices.daily import Daily
+from doings.server.notices.daily import DailyMessage
 from doings.server.notices.dispatch import NORMAL, SEEN, Dispatcher
-from doings.server.notices.recent import Recent
+from doings.server.notices.recent import WeeksCache
 from doings.server.notices.watchdog import FaultReporter, ping
 from doings.server.service import Service
-from doings.server.store.notices import Book, Carer, Notice
+from doings.server.store.notices import Carer, Notice, NoticeStore
 
 
 class Desk:
@@ -21,10 +21,10 @@ class Desk:
 
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.book = Book(service.store)
-        self.recent = Recent(service.engine)
+        self.book = NoticeStore(service.store)
+        self.recent = WeeksCache(service.engine)
         self.dispatcher = Dispatcher(service, self.book)
-        self.daily = Daily(service, self.book, self.recent)
+        self.daily = DailyMessage(service, self.book, self.recent)
         self.fault_reporter = FaultReporter(service, self.book)
         service.every(2, self.dispatcher.poll)
         service.every(20, self.daily.poll)

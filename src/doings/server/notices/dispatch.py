@@ -16,7 +16,7 @@ from doings.pipeline.messages import CARER, Message, Outcome
 from doings.server.notices import channels
 from doings.server.service import Service
 from doings.server.store.database import StoreError
-from doings.server.store.notices import PAGE_ONLY, TOO_LATE, TRIAL, Book, Carer, Notice, Sending
+from doings.server.store.notices import PAGE_ONLY, TOO_LATE, TRIAL, Carer, Notice, NoticeStore, Sending
 
 TURNS = 2
 HOURLY_TURNS = 12
@@ -30,7 +30,7 @@ NORMAL = "normal"
 class Dispatcher:
     """Sends what is owed, each time that it is polled."""
 
-    def __init__(self, service: Service, book: Book) -> None:
+    def __init__(self, service: Service, book: NoticeStore) -> None:
         self.service = service
         self.engine = service.engine
         self.book = book

@@ -28,7 +28,7 @@ class Weeks(NamedTuple):
     notices: pl.DataFrame
 
 
-class Recent:
+class WeeksCache:
     """A cache of `Weeks`."""
 
     def __init__(self, engine: Engine) -> None:

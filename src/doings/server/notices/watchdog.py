@@ -7,7 +7,7 @@ from doings.core.errors import DoingsError
 from doings.core.language import _, speaking
 from doings.server.notices import channels
 from doings.server.service import Service
-from doings.server.store.notices import Book
+from doings.server.store.notices import NoticeStore
 
 LASTING = MINUTE  # a shorter fault mended itself, and lost nothing
 CURED_AFTER = 5 * MINUTE  # a disk that is nearly full takes a write now and then
@@ -18,7 +18,7 @@ RETRY = MINUTE
 class FaultReporter:
     """Tells every carer when nothing can be recorded, as on a full disk. It keeps all that it needs in memory."""
 
-    def __init__(self, service: Service, book: Book) -> None:
+    def __init__(self, service: Service, book: NoticeStore) -> None:
         self.service = service
         self.book = book
         self._carers = book.carers()
@@ -65,7 +65,7 @@ class FaultReporter:
                 del self._told[carer.id]
 
 
-async def ping(service: Service, book: Book) -> None:
+async def ping(service: Service, book: NoticeStore) -> None:
     """Call the owner's address, unless doings could not record or could not tell a carer. Whoever listens there
     raises the alarm when the calls stop, which covers a power cut too."""
     client = service.home_assistant

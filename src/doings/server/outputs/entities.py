@@ -19,6 +19,8 @@ from doings.server.engine import EngineUpdate
 from doings.server.service import Service
 from doings.server.status import Status, iso
 
+MAKER = "doings"
+"""Marks our entities under any topic or id, so that none is taken for a sensor."""
 AUTO = "auto"
 FRESH_FOR = 2 * MINUTE  # what is older was caught up on, and no automation should act on it now
 EXPECTED_STEP = 15 * MINUTE

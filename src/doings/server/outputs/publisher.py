@@ -6,7 +6,7 @@ from typing import Any
 
 from doings.server.connections.broker import Broker
 from doings.server.engine import EngineUpdate
-from doings.server.outputs.entities import CONTROLS, HOUSEHOLD, EntityValues, PublishedEntity, is_sensing
+from doings.server.outputs.entities import CONTROLS, HOUSEHOLD, MAKER, EntityValues, PublishedEntity, is_sensing
 from doings.server.service import Service
 
 _ATTRIBUTES = "{{ dict(value_json.items() | rejectattr(0, 'eq', 'value')) | tojson }}"
@@ -68,7 +68,7 @@ class Publisher:
 
     def _publish_device(self, identifier: str, device: dict[str, Any], entities: dict[str, PublishedEntity]) -> None:
         config = {
-            "device": device | {"identifiers": [identifier], "sw_version": version("doings")},
+            "device": device | {"identifiers": [identifier], "manufacturer": MAKER, "sw_version": version("doings")},
             "origin": {"name": "doings"},
             "components": {key: self._component(key, entity) for key, entity in entities.items()},
         }

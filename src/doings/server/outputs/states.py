@@ -13,7 +13,7 @@ from doings.core.errors import DoingsError
 from doings.core.events import UNAVAILABLE
 from doings.server.connections.home_assistant import HomeAssistant
 from doings.server.engine import EngineUpdate
-from doings.server.outputs.entities import CONTROLS, EntityValues, control, is_sensing
+from doings.server.outputs.entities import CONTROLS, MAKER, EntityValues, control, is_sensing
 from doings.server.service import Service
 from doings.server.sources.readings import as_value
 
@@ -94,7 +94,7 @@ class StateWriter:
         states = {}
         for key, shown in self.values.shown.items():
             entity = self.values.entities[key]
-            attributes = shown | entity.config
+            attributes = shown | entity.config | {"attribution": MAKER}
             attributes |= {"friendly_name": f"Doings {entity.name}", "expires_after": EXPIRES_AFTER_SECONDS}
             value = attributes.pop("value") or "unknown"
             if entity.is_sensed and not is_sensing(status):

@@ -10,7 +10,10 @@ from doings.io.drafting import draft
 from doings.io.homeassistant import COMMANDED, describe
 from doings.server.connections.home_assistant import HomeAssistant
 from doings.server.engine import Engine
+from doings.server.outputs.entities import MAKER
 from doings.server.sources.discovery import adopt_draft, adopt_language
+
+Entries = list[dict[str, Any]]
 
 REGISTRIES = ("entity", "device", "area", "floor")
 
@@ -26,13 +29,15 @@ async def survey(engine: Engine, client: HomeAssistant) -> Survey:
     """Bring the home up to date with the registries."""
     states = await client.call("get_states")
     config = await client.call("get_config")
-    entities, *others = [await client.call(f"config/{name}_registry/list") for name in REGISTRIES]
+    entities, devices, areas, floors = [await client.call(f"config/{name}_registry/list") for name in REGISTRIES]
     client.states = {state["entity_id"]: state["state"] for state in states}
-    ours = f".{engine.home.live.topic}_"
-    their_states = [state for state in states if ours not in state["entity_id"]]
-    entities = [entry for entry in entities if ours not in entry["entity_id"]]
+    ours = _our_entities(states, entities, devices, engine.home.live.topic)
+    their_states = [state for state in states if state["entity_id"] not in ours]
+    entities = [entry for entry in entities if entry["entity_id"] not in ours]
     drafted = await asyncio.to_thread(
-        lambda: draft(describe(their_states, entities, *others), None, config["time_zone"], config["language"])
+        lambda: draft(
+            describe(their_states, entities, devices, areas, floors), None, config["time_zone"], config["language"]
+        )
     )
     _follow_renames(engine, entities)
     adopt_language(engine, config["language"])
@@ -42,7 +47,15 @@ async def survey(engine: Engine, client: HomeAssistant) -> Survey:
     return Survey(min(changes, default=-NEVER), _meters(engine, entities))
 
 
-def _follow_renames(engine: Engine, entities: list[dict[str, Any]]) -> None:
+def _our_entities(states: Entries, entities: Entries, devices: Entries, topic: str) -> set[str]:
+    """What any doings publishes. Following a room's occupancy would make our own guess a sign of life."""
+    our_devices = {device["id"] for device in devices if device.get("manufacturer") == MAKER}
+    ours = {entry["entity_id"] for entry in entities if entry.get("device_id") in our_devices}
+    ours |= {state["entity_id"] for state in states if state["attributes"].get("attribution") == MAKER}
+    return ours | {entry["entity_id"] for entry in (*states, *entities) if f".{topic}_" in entry["entity_id"]}
+
+
+def _follow_renames(engine: Engine, entities: Entries) -> None:
     """Make a renamed entity's new id an alias, so that its history and all that was learned of it still hold."""
     home = engine.home
     stored = engine.store.get("entity_ids", {})  # every id that each has had, by its entry in the registry
@@ -63,7 +76,7 @@ def _follow_renames(engine: Engine, entities: list[dict[str, Any]]) -> None:
                 engine.set_home(home.model_copy(update={"sensors": sensors}))
 
 
-def _meters(engine: Engine, entities: list[dict[str, Any]]) -> dict[str, list[str]]:
+def _meters(engine: Engine, entities: Entries) -> dict[str, list[str]]:
     catalogue = engine.home.catalogue
     by_device = defaultdict(list)
     for entry in entities:

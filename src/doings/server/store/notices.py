@@ -141,7 +141,7 @@ class Notice(NamedTuple):
         return self.sendings.get(carer.name, Sending(carer.name))
 
 
-class Book:
+class NoticeStore:
     """The stored carers, sendings and acknowledgements."""
 
     def __init__(self, store: Store) -> None:
