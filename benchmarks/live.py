@@ -89,11 +89,21 @@ def chatty_meter(folder: Path, world: Simulation) -> Iterator[Figure]:
     detail = f"{kept:,} of {LEARNS_FROM // SECOND:,} readings; the store takes {size:.0f} MB"
     yield Figure("share stored of a plug that reports each second", kept / (LEARNS_FROM // SECOND), detail=detail)
     with Doings(folder, "--recorded") as service:
-        service.post("refit")
-        own = _megabytes(service, "VmHWM")
-    refit = process(sys.executable, "-c", _REFIT, service.data).megabytes
-    detail = f"the sum of their peaks, {own:.0f} and {refit:.0f} MB, which counts shared libraries twice"
-    yield Figure("memory of the service and its refit with that plug, MB", own + refit, None, 450, detail)
+        yield _while_refitting(service)
+
+
+def _while_refitting(service: Doings) -> Figure:
+    """Each process's own memory, and once the code of the libraries that they share, sampled every 10 ms."""
+    (refit := threading.Thread(target=service.post, args=("refit",))).start()
+    peak = (0.0, 0.0)
+    while refit.is_alive():
+        with suppress(OSError, IndexError):  # the worker has just ended
+            pids = [service.process.pid, *(child.pid for child in psutil.Process(service.process.pid).children())]
+            shared = max(_megabytes(pid, "RssFile") for pid in pids)
+            peak = max(peak, (shared + sum(_megabytes(pid, "RssAnon") for pid in pids), shared))
+        time.sleep(0.01)
+    detail = f"{peak[1]:.0f} MB of it is the code of libraries"
+    return Figure("peak memory of the service and its refit with that plug, MB", peak[0], None, 450, detail)
 
 
 def _forgetting(service: Doings, events: doings.Events) -> Figure:
@@ -162,7 +172,7 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
             service.post("events", today[:100])
             if day:
                 service.post("refit")
-            marks[day] = _each(service, today[100:600]), _megabytes(service, "VmRSS")
+            marks[day] = _each(service, today[100:600]), _megabytes(service.process.pid, "VmRSS")
             today = today[600:]
         if day == 364:
             (refit := threading.Thread(target=service.post, args=("refit",))).start()
@@ -190,8 +200,8 @@ def _year(service: Doings, events: doings.Events) -> Iterator[Figure]:
 
 
 def _peak(service: Doings, when: str) -> Figure:
-    detail = f"{_megabytes(service, 'RssFile'):.0f} MB of it is the code of libraries, mapped from disk"
-    return Figure(f"peak memory {when}, MB", _megabytes(service, "VmHWM"), None, 250, detail)
+    detail = f"{_megabytes(service.process.pid, 'RssFile'):.0f} MB of it is the code of libraries, mapped from disk"
+    return Figure(f"peak memory {when}, MB", _megabytes(service.process.pid, "VmHWM"), None, 250, detail)
 
 
 def _restart(service: Doings) -> float:
@@ -208,6 +218,6 @@ def _as_json(events: doings.Events) -> list[dict]:
     return [{"time": to_datetime(t, "UTC").isoformat(), "sensor": s, "value": v} for t, s, v in events.rows()]
 
 
-def _megabytes(service: Doings, field: str) -> float:
-    status = Path(f"/proc/{service.process.pid}/status").read_text()
+def _megabytes(pid: int, field: str) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition(f"{field}:")[2].split()[0]) / 1024
