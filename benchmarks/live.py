@@ -109,8 +109,12 @@ def _while_refitting(service: Doings) -> Figure:
 def _forgetting(service: Doings, events: doings.Events) -> Figure:
     end = int(events.time[-1]) - 5 * DAY
     span = {"start": to_datetime(end - 7 * DAY, "UTC").isoformat(), "end": to_datetime(end, "UTC").isoformat()}
-    taken = seconds(lambda: service.post("forget", span), 1)
-    return Figure("seconds for which forgetting a week of a year holds the service", taken, None, 1)
+    (forgetting := threading.Thread(target=service.post, args=("forget", span))).start()
+    waits = []
+    while forgetting.is_alive():
+        waits.append(seconds(lambda: service.get("status"), 1))
+        time.sleep(0.02)
+    return Figure("longest wait for a reply while a week of a year is forgotten, s", max(waits), None, 1)
 
 
 def _latency(service: Doings, broker: Mosquitto, world: Simulation, scratch: Path) -> Figure:

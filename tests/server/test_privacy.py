@@ -3,6 +3,8 @@ import random
 import re
 import zipfile
 
+import pytest
+
 import doings
 from doings.core.clock import DAY, HOUR, NEVER, SECOND
 from doings.pipeline.messages import CARER, Message, Outcome
@@ -134,9 +136,9 @@ def test_forgetting_during_an_export_waits_for_it_without_holding_up_the_service
     async def forget_while_reading(reader):
         with reader.transaction():
             History(reader).events()
-            service.forget(START - 2 * DAY, START - 2 * DAY + HOUR)
-            erased = asyncio.create_task(service.erased())
-            await asyncio.sleep(0.2)
+            erased = asyncio.create_task(service.forget_while_serving(START - 2 * DAY, START - 2 * DAY + HOUR))
+            while not (service.history.gaps() or erased.done()):
+                await asyncio.sleep(0.05)
             assert not erased.done()
             assert service.engine.record(homes.days(3, 3)[:5]) == 5
         await erased
@@ -190,3 +192,28 @@ def test_a_notice_that_is_not_over_neither_lapses_nor_expires(start):
     assert len(service.messages.unsettled(URGENT)) == 1
     service.messages.add([Outcome(service.engine.now, "still", "Over.")])
     assert service.messages.unsettled(URGENT) == []
+
+
+@pytest.mark.parametrize("span", [(START - DAY, START), (START, END)], ids=["yesterday", "today"])
+def test_forgetting_while_serving_ends_as_forgetting_at_once_does(start, span):
+    readings = homes.days(1, 4)
+    services = [start(homes.home(care=True), name=name) for name in ("serving", "at once")]
+    for service in services:
+        service.engine.record(readings[:-300])
+        service.engine.mark_visit(START - HOUR, START + HOUR)
+    serving, at_once = services
+
+    async def forget_and_serve():
+        forgetting = asyncio.create_task(serving.forget_while_serving(*span))
+        await asyncio.sleep(0)
+        assert (serving.engine.record(readings[-300:-200]), serving.history.gaps()) == (100, [])
+        return await forgetting
+
+    forgotten = asyncio.run(forget_and_serve())
+    at_once.engine.record(readings[-300:-200])
+    at_once.forget(*forgotten)
+    for service in services:
+        service.engine.record(readings[-200:], readings[-1][0] + DAY)
+    assert serving.engine.status() == at_once.engine.status()
+    assert serving.messages.between() == at_once.messages.between()
+    assert serving.history.said("state").frame.equals(at_once.history.said("state").frame)

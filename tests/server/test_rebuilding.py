@@ -12,7 +12,7 @@ from doings.pipeline.followers import care_of
 from doings.pipeline.models import packed
 from doings.pipeline.notice_kinds import URGENT
 from doings.presence.estimate import PresenceEstimator
-from doings.server import privacy
+from doings.server import forgetting
 from doings.server.opening import open_engine, reopen_engine
 
 WORLD = cache(lambda: doings.simulate(24, seed=3))
@@ -37,7 +37,7 @@ def edit_the_home(engine):
 
 def forget_a_quiet_second(engine):
     start = engine.history.first_time() + 2 * DAY + 1
-    privacy.forget(engine, start, start + 1, engine.now)
+    forgetting.forget(engine, start, start + 1, engine.now)
     return engine
 
 

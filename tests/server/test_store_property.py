@@ -104,8 +104,7 @@ class Life:
         self.expected.messages.append((message.since, now, message.text))
 
     def forget(self):
-        self.expected.forget(*self.service.forget(*self.span()))
-        asyncio.run(self.service.erased())
+        self.expected.forget(*asyncio.run(self.service.forget_while_serving(*self.span())))
         self.check_nothing_forgotten_is_found()
 
     def jump(self):

@@ -19,6 +19,7 @@ from doings.core.language import _
 from doings.core.operations import Op
 from doings.core.spans import UNKNOWN, Change
 from doings.core.state_values import Word, meaning
+from doings.core.tracker import Data
 from doings.core.tracks import ACTIVITY, STATE, VISIT
 from doings.home.home import Home
 from doings.io.archive import Part
@@ -169,12 +170,22 @@ class Engine:
             self.pipeline, decisions = build(self.pipeline, self.latest)
             self._write(decisions)
 
-    def rebuild(self, models: Models, now: int) -> None:
-        """After the record was changed: go on from the instant `now`, as if only what it holds had ever happened."""
+    def rebuild(self, models: Models, now: int, trackers: Data | None = None) -> None:
+        """After the record was changed: go on from the instant `now`, as if only what it holds had ever happened.
+
+        `trackers` is a snapshot of such a pipeline a little earlier, which spares working it out here.
+        """
         with self.changing():
             self._set_models(models)
             self.intake.gaps = self.history.gaps()
-            self.pipeline, decisions = self._builder().afresh(self.pipeline, now, self.latest)
+            if trackers:
+                pipeline = self._builder().empty()
+                pipeline.restore(trackers)
+                pipeline.update(self.history.events(pipeline.now + 1, now + 1), now)
+                decisions = pipeline.take_over(self.pipeline)
+            else:
+                pipeline, decisions = self._builder().afresh(self.pipeline, now, self.latest)
+            self.pipeline = pipeline
             self._write(decisions)
             self.want_refit()
 

@@ -1,9 +1,7 @@
-"""The resident's say over the record: pause it, forget a part, let it expire, and take it all away."""
+"""The resident's say over the record: pause it, let it expire, and take it all away. See also forgetting.py."""
 
 import logging
 import zipfile
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,26 +9,19 @@ import polars as pl
 
 from doings.core import clock
 from doings.core.clock import DAY, NEVER
-from doings.core.errors import DoingsError, InputError
 from doings.core.events import AVAILABLE, UNAVAILABLE, WHOLE_HOME, Events
-from doings.core.language import _
-from doings.core.spans import UNKNOWN, Labels
-from doings.core.state_values import Word, meaning
+from doings.core.spans import Labels
 from doings.core.tracks import ACTIVITY, STATE
 from doings.io.writing import write, write_home
 from doings.pipeline.messages import Message
-from doings.pipeline.models import Models
 from doings.server.engine import Engine
 from doings.server.status import iso
 from doings.server.store import erasing, misdated
 from doings.server.store.answers import Answers
 from doings.server.store.archives import Archives
-from doings.server.store.database import Store, StoreError
-from doings.server.store.history import FORGOTTEN, PAUSED, Gap, History, Reading
+from doings.server.store.database import Store
+from doings.server.store.history import PAUSED, Gap, History
 from doings.server.store.messages import Messages
-
-SCRUB_SECONDS = 120
-SCRUB_PAUSE_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -50,59 +41,6 @@ def resume(engine: Engine, now: int) -> None:
             engine.history.end_pause(now)
             engine.intake.gaps = engine.history.gaps()
             engine.record([(now, WHOLE_HOME, AVAILABLE)])
-
-
-def forget(engine: Engine, start: int, end: int, now: int) -> tuple[int, int]:
-    """Delete all that is known from `start` up to `end`, and every model that may have learned from it.
-
-    Give the span that was forgotten, which stops at `now`. It counts as an outage, and is never imported again.
-    Copies stay in the files until `Store.scrub` succeeds.
-    """
-    history = engine.history
-    end = min(end, now + 1)
-    stored_end = min(end, engine.now + 1)
-    if stored_end <= start:
-        raise InputError(_("the time to forget must start before it ends, and before the last thing recorded"))
-    given = engine.models.activity if engine.store.get("given_model") else None
-    with engine.changing():
-        marks = _outage_marks(engine, start, stored_end)
-        erasing.forget(engine.store, start, stored_end)
-        history.add_gap(Gap(start, end, FORGOTTEN))
-        kept = {name: last for name, last in engine.latest.items() if not start <= last[0] < stored_end}
-        engine.intake.latest = kept | history.latest_of(engine.latest.keys() - kept.keys(), start)
-        engine.intake.remember(history.add(marks, NEVER))
-        engine.rebuild(Models.of(engine.home, given), max(engine.now, stored_end))
-    with suppress(StoreError):  # it is tried again
-        engine.store.scrub()
-    return start, end
-
-
-def _outage_marks(engine: Engine, start: int, end: int) -> list[Reading]:
-    """What stands in the place of a forgotten span."""
-    history = engine.history
-    first = max(start, history.first_time() or end)
-    if first >= end:
-        return []
-    marked_at, mark = engine.latest.get(WHOLE_HOME, (-NEVER, AVAILABLE))
-    if marked_at >= end:
-        marked_at, mark = history.latest_of([WHOLE_HOME], end).get(WHOLE_HOME, (-NEVER, AVAILABLE))
-    if meaning(mark)[0] == Word.LOST:  # an outage that had begun goes on
-        return [(first, WHOLE_HOME, mark)]
-    catalogue = engine.home.catalogue
-    sensors = (sensor for readings in history.readings(start, end) for _time, sensor, _value in readings)
-    if any(sensor != WHOLE_HOME and catalogue[sensor].proves_life for sensor in sensors):
-        return [(first, WHOLE_HOME, UNKNOWN)]  # the cleaner ends it when a sensor is next used
-    # Nobody was sensed, so what held before still holds, and a notice of stillness must not be lost.
-    return [(first, WHOLE_HOME, UNAVAILABLE), (end, WHOLE_HOME, AVAILABLE)]
-
-
-def scrub_attempts(store: Store) -> Iterator[float]:
-    """Scrub the files of what was forgotten, giving the seconds to sleep each time that a reader is in the way."""
-    for _attempt in range(round(SCRUB_SECONDS / SCRUB_PAUSE_SECONDS)):
-        if store.scrub():
-            return
-        yield SCRUB_PAUSE_SECONDS
-    raise DoingsError(_("it is forgotten, but a copy stays in the files until another program stops reading the store"))
 
 
 def expire(engine: Engine) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from doings.core.clock import parse_instant, to_datetime
 from doings.core.folders import data_folder
-from doings.server import privacy
+from doings.server import forgetting, privacy
 from doings.server.clocks import Clock
 from doings.server.opening import reopen_engine
 from doings.server.store import copies
@@ -38,7 +38,7 @@ def forget(start: datetime | str, end: datetime | str, data: Folder = None) -> t
     zone = engine.home.timezone
     with engine.store:
         now = max(Clock.wall(), engine.now)
-        first, last = privacy.forget(engine, parse_instant(start, zone), parse_instant(end, zone), now)
-        for pause in privacy.scrub_attempts(engine.store):
+        first, last = forgetting.forget(engine, parse_instant(start, zone), parse_instant(end, zone), now)
+        for pause in forgetting.scrub_attempts(engine.store):
             time.sleep(pause)
     return to_datetime(first, zone), to_datetime(last, zone)

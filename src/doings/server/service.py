@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from doings.core.clock import NEVER, SECOND
 from doings.core.errors import DoingsError
 from doings.core.events import AVAILABLE, UNAVAILABLE, WHOLE_HOME
-from doings.server import jumps, privacy
+from doings.server import forgetting, jumps, privacy
 from doings.server.clocks import Clock
 from doings.server.engine import Engine
 from doings.server.learning.questions import Questions
@@ -85,13 +85,12 @@ class Service:
         privacy.resume(self.engine, self.now())
 
     def forget(self, start: int, end: int) -> tuple[int, int]:
-        """Give the span that was forgotten, which stops at the present. Await `erased` before reporting success."""
-        return privacy.forget(self.engine, start, end, self.now())
+        """Forget at once, holding up all else meanwhile. Give the span, which stops at the present."""
+        return forgetting.forget(self.engine, start, end, self.now())
 
-    async def erased(self) -> None:
-        """Wait until no copy of what was forgotten is left in the files. An export or a refit can hold that up."""
-        for pause in privacy.scrub_attempts(self.store):
-            await asyncio.sleep(pause)
+    async def forget_while_serving(self, start: int, end: int) -> tuple[int, int]:
+        """For a request: it returns once no copy is left in the files, which an export or a refit can delay."""
+        return await forgetting.forget_while_serving(self.engine, start, end, self.now())
 
     async def check_store(self) -> None:
         """Look for damage in the parts that nothing has read lately."""

@@ -14,7 +14,14 @@ from doings.pipeline.pipeline import Pipeline
 from doings.server.learning import worker
 from doings.server.store.database import Store
 
-_SMALLEST_HOME = {"timezone": "UTC", "sensors": {"bed": {"kind": "pressure", "room": "bedroom", "object": "bed"}}}
+_SMALLEST_HOME = {
+    "timezone": "UTC",
+    "care": True,
+    "sensors": {
+        "bed": {"kind": "pressure", "room": "bedroom", "object": "bed"},
+        "motion": {"kind": "motion", "room": "kitchen"},
+    },
+}
 
 log = logging.getLogger(__name__)
 

@@ -145,8 +145,7 @@ def _managing(service: Service) -> APIRouter:
     @router.post("/forget")
     async def forget(start: When, end: When) -> dict:
         """The reply gives the span that was forgotten, which stops at the present."""
-        first, last = service.forget(_instant(service, start), _instant(service, end))
-        await service.erased()
+        first, last = await service.forget_while_serving(_instant(service, start), _instant(service, end))
         return {"start": iso(first, service.engine.home.timezone), "end": iso(last, service.engine.home.timezone)}
 
     @router.post("/refit")

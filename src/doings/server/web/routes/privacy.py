@@ -35,9 +35,10 @@ async def forget(call: Manager, start: Moment, end: Moment) -> Reply:
     call.confirm(
         _("Delete everything from this time, and all that was learned from it?"), _("Forget for good"), details
     )
-    forgotten = call.service.forget(first, last)
-    call.site.undo_log.clear()  # an undo could bring back an answer or a visit from that time
-    await call.service.erased()
+    try:
+        forgotten = await call.service.forget_while_serving(first, last)
+    finally:
+        call.site.undo_log.clear()  # an undo could bring back an answer or a visit from that time
     return call.done(_("Forgotten: {span}.").format(span=call.times.span(*forgotten)))
 
 
