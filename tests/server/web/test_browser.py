@@ -18,7 +18,7 @@ from tests.server.web.flats import OWN, TABS, Flat, at, getting_up, served, uses
 PASSWORD, TOKEN = "correct horse", "a-token-for-the-tests"
 OWNER = {"X-Remote-User-Display-Name": "Owner", "X-Remote-User-Id": "1"}
 MARKUP = "\"><img/src=x/onerror=alert(1)>'{{7*7}}"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

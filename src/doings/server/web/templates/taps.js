@@ -1,7 +1,8 @@
 // The second half of a double tap must not press whatever the first half brought under the finger.
 const DOUBLE_TAP = 600; // milliseconds; slower hands than the usual 500
 const FINGER = 40; // pixels
-let lastTap = { x: Infinity, y: Infinity };
+const NOWHERE = { x: Infinity, y: Infinity };
+let lastTap = NOWHERE;
 let shiftedAt = -Infinity;
 
 // Call it when something new may have come under the pointer.
@@ -26,3 +27,4 @@ function guardTap(event) {
 }
 
 for (const type of ["mousedown", "click"]) addEventListener(type, guardTap, true);
+addEventListener("keydown", () => (lastTap = NOWHERE), true);
