@@ -60,6 +60,7 @@ def test_a_night_with_doings_serve(chromium, week, webhook, tmp_path):
     flat = Flat(tmp_path / "store")
     with flat.service.store:
         flat.service.questions.ask(at("18:00", 13), at("18:20", 13), "the fridge", ["cleaning", "cooking"])
+        flat.post("setup", **{"carers.bathroom_minutes": 60})
         flat.logins.add("daughter", PASSWORD, "manage")
         flat.logins.add("neighbour", PASSWORD)
         webhook.reaches(flat, "daughter")

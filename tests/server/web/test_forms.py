@@ -175,15 +175,15 @@ def test_a_visit_of_any_age_can_be_listed(flat):
 
 
 def test_a_medicine_reminder_with_the_defaults_prompts_until_it_is_removed(flat):
-    form = {"at": "08:30", "message": "It is time for your tablets.", "object": "", "days": EVERY_DAY, "dose": False}
+    form = {"at": "11:00", "message": "It is time for your tablets.", "object": "", "days": EVERY_DAY, "dose": False}
     flat.post("reminders", **form)
     assert "pill box" in flat.asked
     assert "there already" in flat.refusal("reminders", **form)
-    flat.engine.record(BREAKFAST, at("09:10"))
-    assert "Prompt It is time for your tablets." in flat.text("notices")
+    flat.engine.record(BREAKFAST + uses("09:00 hall_motion", "10:55 kitchen_motion"), at("11:40"))
+    assert "11:00 Prompt It is time for your tablets." in flat.text("notices")
     assert any(notice.is_waiting for notice in flat.notices() if notice.message.kind == "dose")
     flat.post("reminders/remove", which=flat.engine.home.prompting.reminders[0].model_dump_json())
-    flat.engine.record([], at("09:11"))
+    flat.engine.record([], at("11:41"))
     assert not any(notice.is_waiting for notice in flat.notices() if notice.message.kind == "dose")
 
 
