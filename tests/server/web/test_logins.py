@@ -39,7 +39,8 @@ def open_to(client):
 def test_what_each_may_do(flat):
     viewer, manager = logged_in(flat, "view"), logged_in(flat, "manage")
     assert open_to(flat.visitor()) == set()
-    assert open_to(viewer) == {"/", "/days", "/notices", "/schedule", "/notices/1/seen"}
+    answers = {f"/notices/1/{answer}" for answer in ("seen", "normal", "close")}
+    assert open_to(viewer) == {"/", "/days", "/notices", "/schedule", *answers}
     assert open_to(manager) == {path for _, path in ROUTES}
     assert flat.visitor().get("/api/status").status_code == viewer.get("/api/export").status_code == 401
 

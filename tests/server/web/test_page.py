@@ -11,7 +11,7 @@ from doings.home.settings.sensors import Kind
 from doings.server.sources.discovery import SensorDiscovery
 from doings.server.web.routes.sensors import KINDS
 from tests.server import homes
-from tests.server.web.flats import BREAKFAST, at, cared_for, uses
+from tests.server.web.flats import BREAKFAST, at, cared_for, getting_up, uses
 
 
 def test_today_so_far(flat):
@@ -79,6 +79,7 @@ def test_under_care_a_later_sensor_waits_to_be_confirmed(flat):
     flat.engine.record([(at("00:00") + MINUTE, "study_motion", "ON")])
     SensorDiscovery(flat.engine).poll()
     assert "sets them off. study_motion Confirm" in flat.text("setup")
+    assert "until you confirm it" in flat.text()
     reply = flat.post("sensors/confirm", sensor="study_motion")
     assert flat.engine.home.catalogue["study_motion"].proves_life
     flat.undo(reply)
@@ -93,6 +94,24 @@ def test_an_entity_that_was_passed_over_is_found_and_added(flat):
     assert "is no sign of life" in flat.post("sensors/add", sensor="sensor.plug_77")["said"]
 
 
+def test_a_notice_is_marked_normal_or_dealt_with(flat):
+    flat.post("setup", **{"carers.bathroom_minutes": 30})
+    flat.live([*getting_up("01:59"), *uses("02:00 bathroom_motion")], until=at("02:40"))
+    (notice,) = flat.notices()
+    assert "Please check now" in flat.text()
+    flat.undo(flat.post(f"notices/{notice.message.id}/seen"))
+    assert "Please check now" in flat.text()
+    marked = flat.post(f"notices/{notice.message.id}/normal", on=True)
+    assert "Take back “This is normal”" in flat.text("notices")
+    flat.undo(marked)
+    flat.live(until=at("02:50"))
+    assert "Take back" not in flat.text("notices")
+    (notice,) = (notice for notice in flat.notices() if notice.is_ongoing)
+    flat.post(f"notices/{notice.message.id}/close")
+    flat.live(until=at("02:51"))
+    assert not any(notice.is_open for notice in flat.notices())
+
+
 def test_every_kind_of_sensor_has_words():
     assert set(KINDS) == set(get_args(Kind))
 
@@ -104,6 +123,7 @@ def test_the_page_speaks_the_browsers_language_or_else_the_homes(flat, accepted,
     page = flat.client.get("schedule", headers={"Accept-Language": accepted}).text
     assert f'<html lang="{language}">' in page
     assert day in page
+    assert "ensed at" not in flat.client.get("days", headers={"Accept-Language": accepted}).text
 
 
 @pytest.mark.parametrize(("address", "status"), [("setup", 403), ("days?until=soon", 422), ("dayz", 404)])

@@ -9,6 +9,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from doings.reporting import rendering
 from doings.server.notices.delivery import delivery_lines
+from doings.server.web.evidence import evidence_in_words
 
 ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
 _HEADERS = {
@@ -25,7 +26,7 @@ def templates() -> Environment:
     shared = rendering.templates()
     own = shared.overlay(loader=ChoiceLoader([PackageLoader("doings.server.web"), PackageLoader("doings.reporting")]))
     own.auto_reload = False
-    own.filters = shared.filters | {"sentence": lambda text: text[:1].upper() + text[1:]}
+    own.filters = shared.filters | {"sentence": lambda text: text[:1].upper() + text[1:], "why": evidence_in_words}
     own.globals = shared.globals | {"delivery_lines": delivery_lines}
     return own
 

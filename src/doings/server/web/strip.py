@@ -6,10 +6,10 @@ from typing import NamedTuple
 import polars as pl
 
 from doings.core.clock import HOUR
-from doings.core.language import _
 from doings.core.spans import UNKNOWN, Timeline
 from doings.core.tracks import ACTIVITY, STATE, VISIT, subjects
 from doings.reporting import rows
+from doings.server.web.evidence import evidence_in_words
 from doings.server.web.site import Call
 
 _MARGIN = 12 * HOUR  # holds the rest of nearly every span that crosses midnight
@@ -65,7 +65,8 @@ def _whole_spans(call: Call, track: str, start: int, end: int) -> Timeline:
         timeline = _with_visits(history.timeline(track, low, end + margin), history.visits(low, end + margin))
         frame = timeline.frame.filter(pl.col("end") > start, pl.col("start") < end)
         if not len(frame.filter(pl.col("start").is_between(oldest + 1, low) | (pl.col("end") >= end + margin))):
-            return Timeline(frame.with_columns(_evidence_in_words(frame)), timeline.zone)
+            words = {evidence: evidence_in_words(evidence) for evidence in frame["evidence"].drop_nulls().unique()}
+            return Timeline(frame.with_columns(pl.col("evidence").replace(words)), timeline.zone)
         margin *= 4
 
 
@@ -75,16 +76,6 @@ def _with_visits(timeline: Timeline, visits: Timeline) -> Timeline:
     past = visits.between(end=int(timeline.end[-1]))
     marks = past.frame.select("start", "end", pl.col(ACTIVITY).alias(timeline.label.name))
     return Timeline.stack([timeline, Timeline(pl.concat([timeline.frame[:0], marks], how="diagonal"), visits.zone)])
-
-
-def _evidence_in_words(frame: pl.DataFrame) -> pl.Series:
-    words = {
-        "paused": _("recording was paused"),
-        "forgotten": _("forgotten on request"),
-        "answered": _("someone said so"),
-        "disowned": _("someone shortened the span that was here"),
-    }
-    return frame["evidence"].replace(words)
 
 
 def _edges(timeline: Timeline) -> list[str] | None:

@@ -33,6 +33,7 @@ async def now(call: Viewer) -> Response:
     open_now = [notice for notice in notices if notice.is_open]
     ended = [notice for notice in notices if notice.is_urgent and (notice.message.outcome_time or 0) > call.now - DAY]
     marked = call.service.history.marked_visits(call.engine.now, call.engine.now + 1)
+    unconfirmed = call.service.store.get("unconfirmed", [])
     judged = verdict(call.service, notices)
     return call.page(
         "now",
@@ -51,6 +52,7 @@ async def now(call: Viewer) -> Response:
         warnings=carer_warnings(carers, notices, call.now),
         visitor_left=_visitor_left_last(call),
         visit_ends=max((visit.end for visit in marked), default=None),
+        has_new_sensor=any(call.home.catalogue[name].group == "context" for name in unconfirmed),
         step=guide.next_step(call),
         tiles=tiles(call, weeks),
         strip=strip(call, call.times.today, 2),
