@@ -111,7 +111,7 @@ class MethodTrial:
         return protocols.shuffled(self.recording, self.seed)
 
     def _fit(self, method: Any, supervision: Supervision, fold: Fold) -> Recognizer:
-        def fitted(method: Any, truth: Timeline) -> Recognizer:
+        def fitted(truth: Timeline) -> Recognizer:
             return registry.for_method(method).fit(fold.train, truth, fold.home, method=method, seed=self.seed)
 
         if supervision.is_full and self.key.days is None and set(fold.truth.label) <= {OTHER}:
@@ -120,13 +120,12 @@ class MethodTrial:
             self._check_names(set(fold.truth.label), "the other homes'")
         with blaming(self.recording.events.source):
             if supervision.answers is None:
-                recognizer = fitted(method, fold.truth)
+                recognizer = fitted(fold.truth)
             else:
-                method = registry.KNOWLEDGE if method == registry.DEFAULT else method
-                recognizer = fitted(method, Timeline.from_rows([], fold.train.zone))
+                recognizer = fitted(Timeline.from_rows([], fold.train.zone))
                 if supervision.answers:
                     questions = questions_of(recognizer, fold.train, fold.home, supervision.answers)
-                    recognizer = fitted(method, answered(questions, fold.truth))
+                    recognizer = fitted(answered(questions, fold.truth))
                 self._check_names(set(recognizer.activities), "the ontology's")
             if (used := set(fold.test.used_sensors())) and not used & set(recognizer.sensors):
                 raise InputError("the tested time shares no sensor with what was learned from")
