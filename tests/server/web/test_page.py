@@ -6,6 +6,7 @@ from typing import get_args
 
 import pytest
 
+from doings import Home
 from doings.core.clock import MINUTE
 from doings.home.settings.sensors import Kind
 from doings.server.sources.discovery import SensorDiscovery
@@ -75,9 +76,13 @@ def test_set_up_shows_what_each_choice_would_have_meant(flat):
     assert all(" ".join(preview.sentence().split()) in page for preview in previews)
 
 
-def test_under_care_a_later_sensor_waits_to_be_confirmed(flat):
+def test_under_care_a_later_sensor_waits_to_be_confirmed(open_flat):
+    flat = open_flat(home=Home(care=True))
+    discovery = SensorDiscovery(flat.engine)
+    flat.engine.record([(at("00:00"), "hall_motion", "ON")])
+    discovery.poll()
     flat.engine.record([(at("00:00") + MINUTE, "study_motion", "ON")])
-    SensorDiscovery(flat.engine).poll()
+    discovery.poll()
     assert "sets them off. study_motion Confirm" in flat.text("setup")
     assert "until you confirm it" in flat.text()
     reply = flat.post("sensors/confirm", sensor="study_motion")
@@ -103,6 +108,7 @@ def test_a_notice_is_marked_normal_or_dealt_with(flat):
     assert "Please check now" in flat.text()
     marked = flat.post(f"notices/{notice.message.id}/normal", on=True)
     assert "Take back “This is normal”" in flat.text("notices")
+    flat.live(until=at("02:41"))
     flat.undo(marked)
     flat.live(until=at("02:50"))
     assert "Take back" not in flat.text("notices")
