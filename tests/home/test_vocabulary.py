@@ -1,8 +1,7 @@
 from functools import cache
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import doings
 from doings import Home
@@ -82,14 +81,14 @@ def days():
 
 def outputs(home):
     events = days()
-    tables = [doings.notices(events, home=home, until="2025-01-12 00:00")]
+    model = doings.train(events, support.world().labels, home=home)
+    tables = {"notices": doings.notices(events, home=home, until="2025-01-12 00:00")}
     for online in (False, True):
-        tables += [
-            doings.recognize(events, home=home, online=online),
-            doings.occupancy(events, home=home, online=online),
-        ]
-    tracks = doings.Model.from_knowledge(home).pipeline().update(events).changes
-    return tracks, [(table.to_polars() if hasattr(table, "to_polars") else table).rows() for table in tables]
+        tables["activities", online] = doings.recognize(events, home=home, online=online)
+        tables["trained", online] = model.recognize(events, online)
+        tables["occupancy", online] = doings.occupancy(events, home=home, online=online)
+    rows = {name: getattr(table, "frame", table).rows() for name, table in tables.items()}
+    return rows | doings.Model.from_knowledge(home).pipeline().update(events).changes
 
 
 @cache
@@ -97,11 +96,12 @@ def plain_outputs():
     return outputs(support.world().home)
 
 
-@settings(max_examples=3, deadline=None)
-@given(st.randoms(use_true_random=True))
-def test_swapping_rooms_and_objects_for_synonyms_changes_no_output(random):
+@pytest.mark.parametrize("seed", range(3))
+def test_swapping_rooms_and_objects_for_synonyms_changes_no_output(seed):
+    random = Random(seed)
     data = support.world().home.to_data()
     for entry in data["sensors"].values():
         for root in entry.keys() & {"room", "object"}:
             entry[root] = random.choice(lexicon().synonyms[root, VOCABULARY.concept(entry[root], root).name])
-    assert outputs(Home.from_data(data)) == plain_outputs()
+    swapped = outputs(Home.from_data(data))
+    assert [name for name, output in plain_outputs().items() if swapped[name] != output] == []
