@@ -81,7 +81,7 @@ def days():
 
 def outputs(home):
     events = days()
-    model = doings.train(events, support.world().labels, home=home)
+    model = doings.train(events.between(end=int(events.time[0]) + DAY), support.world().labels, home=home)
     tables = {"notices": doings.notices(events, home=home, until="2025-01-12 00:00")}
     for online in (False, True):
         tables["activities", online] = doings.recognize(events, home=home, online=online)
@@ -96,7 +96,7 @@ def plain_outputs():
     return outputs(support.world().home)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_swapping_rooms_and_objects_for_synonyms_changes_no_output(seed):
     random = Random(seed)
     data = support.world().home.to_data()

@@ -1,7 +1,7 @@
 import doings
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.stream.cleaning import clean
-from doings.stream.health import health
+from doings.stream.health_review import health
 from tests.io.test_research import DIALECTS
 
 START = 20_000 * DAY

@@ -265,3 +265,9 @@ def test_a_battery_with_no_device_is_linked_by_its_name():
     sensors = registry.add("sensor.remote_battery", "battery").draft().home.catalogue
     assert sensors["sensor.hall_motion_battery"].powers == "binary_sensor.hall_motion"
     assert sensors["sensor.remote_battery"].is_ignored
+
+
+def test_a_room_that_doings_itself_publishes_is_passed_over():
+    attributes = {"device_class": "occupancy", "attribution": "doings"}
+    clues = describe([{"entity_id": "binary_sensor.kitchen", "attributes": attributes}])
+    assert draft(clues).sensors["binary_sensor.kitchen"].group == "ignored"

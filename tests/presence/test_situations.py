@@ -5,7 +5,7 @@ import pytest
 import doings
 from doings.core.clock import MINUTE
 from doings.stream.cleaning import clean
-from doings.stream.health import health
+from doings.stream.health_review import health
 from tests.support import at, log
 
 ROOMS = ("hall", "living_room", "kitchen", "bedroom", "bathroom")

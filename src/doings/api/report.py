@@ -14,7 +14,7 @@ from doings.pipeline.model import Model
 from doings.reporting.page import Report
 from doings.reporting.sensors import sensor_table
 from doings.stream.cleaning import clean
-from doings.stream.health import health
+from doings.stream.health_review import health
 
 if TYPE_CHECKING:
     from doings.evaluation.scoring import Scorecard

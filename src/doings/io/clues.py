@@ -19,6 +19,8 @@ class Entity(NamedTuple):
     """What else its integration gives its device, by domain and with the class: lock, binary_sensor.door."""
     floor: str = ""
     is_group: bool = False
+    is_ours: bool = False
+    """doings published it."""
     source_type: str = ""
     """How a device tracker finds its device: gps, router or bluetooth."""
     trackers: tuple[str, ...] | None = None

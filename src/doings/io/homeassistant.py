@@ -122,6 +122,7 @@ def describe(
             siblings=siblings.get((device_id, entry.get("platform")), frozenset()),
             floor=_text(floor_names.get(area.get("floor_id")), area.get("floor_id")),
             is_group=isinstance(said.get("entity_id"), list) or "group_entities" in said,
+            is_ours="doings" in (device.get("manufacturer"), said.get("attribution")),
             source_type=_text(said.get("source_type")),
             trackers=_trackers(said),
         )

@@ -11,9 +11,6 @@ from doings.core.tracker import Data, Tracker
 from doings.home.catalogue import Sensor
 from doings.home.home import Home
 from doings.stream.cleaning_state import Record
-from doings.stream.health_review import health
-
-__all__ = ["SensorHealth", "Trouble", "health"]
 
 PROBLEMS = ("", "unavailable", "silent", "stuck", "battery")
 SHORTEST_LOSS = HOUR  # longer than a restart, or a radio network finding a new route

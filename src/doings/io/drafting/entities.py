@@ -41,7 +41,7 @@ def decide(sensor: Candidate) -> Decision:
     entity = sensor.entity
     if entity.domain in ("person", "device_tracker"):
         return _tracker(sensor)
-    if entity.is_group:
+    if entity.is_group or entity.is_ours:
         return passed_over(reasons.GROUP)
     if sensor.integration in _PASSED_OVER and not _is_an_alarm_of_any_maker(sensor):
         return passed_over(_PASSED_OVER[sensor.integration], _BINARY_KINDS.get(entity.device_class))

@@ -16,7 +16,7 @@ from doings.server.store.archives import Archives
 from doings.server.store.database import Store
 from doings.server.store.history import History
 from doings.stream.cleaning import Cleaner
-from doings.stream.health import health
+from doings.stream.health_review import health
 from doings.stream.outages import with_outages
 from doings.tasks import learn_tasks
 
