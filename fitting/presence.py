@@ -34,7 +34,7 @@ COPIES = 40  # faulty copies of each public home
 MADE_UP = 300
 WINDOW = 300  # steps
 BATCH = 24  # windows
-UPDATES = 6000
+UPDATES = 8000
 LEARNING_RATE = 0.01
 WEIGHT_DECAY = 0.1
 LABEL_NOISE = 0.002  # the least probability that the loss credits, so that a wrong label cannot dominate
@@ -75,7 +75,7 @@ def _gradient(transitions: np.ndarray, targets: np.ndarray, initial: np.ndarray)
             if targets[t, true]:
                 smoothed = past[t, true] * later[t, true] / total
                 pull_online = targets[t, true] * past[t, true] / (past[t, true] + LABEL_NOISE)
-                pull_hindsight = 0.5 * targets[t, true] * smoothed / (smoothed + LABEL_NOISE)
+                pull_hindsight = targets[t, true] * smoothed / (smoothed + LABEL_NOISE)
                 for i in range(count):
                     shared = pull_hindsight * (past[t, i] * later[t, i] / total - (i == true))
                     by_past[t, i] += shared + pull_online * (past[t, i] - (i == true))
@@ -165,7 +165,7 @@ def with_own_models(recordings: list[Recording], first: OccupancyNetwork) -> lis
 
 
 def fit(recordings: list[Recording]) -> OccupancyNetwork:
-    first = train([example(recording, None) for recording in recordings], UPDATES // 4)
+    first = train([example(recording, None) for recording in recordings], UPDATES // 8)
     return train(with_own_models(recordings, first))
 
 

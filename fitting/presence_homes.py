@@ -283,6 +283,7 @@ def with_faults(plan: Plan, random: Random) -> Plan:
     end = len(plan.states)
     kept = random.choice([1, 1, 1, 0.85, 0.6, 0.3])
     hold = random.choice([0, 0, 0, 1, 2])
+    has_home_file = random.random() > 0.03
     faulty = random.choice([0, 0.05, 0.3])
     settings["residents"] += random.random() < 0.1  # two who keep the same hours
     settings["pets"] = bool(random.random() < 0.15)
@@ -312,7 +313,8 @@ def with_faults(plan: Plan, random: Random) -> Plan:
                 naps = prowls[random.random(len(prowls)) < 0.04]
                 extra.append(np.column_stack([naps, naps + random.lognormal(4.5, 0.8, len(naps))]))
             spans = np.concatenate(extra)
-        described = kind == "person" or sensor.get("object") == "outside_door" or random.random() > 0.03
+        described = has_home_file and (sensor.get("object") == "outside_door" or random.random() > 0.03)
+        described |= kind == "person"
         sensors[name] = sensor if described else {}, spans
     if settings["residents"] == 1 and "phone0" not in sensors and random.random() < 0.15:
         outings = np.flatnonzero(np.diff(plan.states == AWAY, prepend=False, append=False)).reshape(-1, 2)

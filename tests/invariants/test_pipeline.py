@@ -4,7 +4,7 @@ from doings.pipeline.followers import Transitions
 from doings.pipeline.models import Models
 from doings.pipeline.present import Present
 from doings.pipeline.scene import Scene
-from doings.presence import OccupancyTracker
+from doings.presence import OccupancyTracker, Origin
 from doings.presence.estimate import Presence
 from doings.presence.override import Override
 from doings.presence.visits import Visits
@@ -35,7 +35,7 @@ class Following(Tracker):
 
     def update(self, operations):
         changes = {"activity": self.activity.update(operations), "state": self.state.update(operations), "visit": []}
-        self.present.update(operations, changes)
+        self.present.update(operations, changes, operations.is_sign * Origin.RESIDENT)
         return self.transitions.update(Scene(operations, changes, Presence(changes, [], None)))
 
 

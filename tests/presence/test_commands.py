@@ -20,7 +20,7 @@ def table(cli, folder):
     return run
 
 
-@pytest.mark.parametrize("options", [(), ("--online", "--comfort", 0.8)])
+@pytest.mark.parametrize("options", [(), ("--online", "--comfort", 0.8), ("--method", "walksense")])
 def test_states_follow_one_another_each_with_a_confidence_and_a_reason(table, options):
     states = table("occupancy", *options)
     assert states.columns == ["start", "end", "state", "confidence", "evidence"]

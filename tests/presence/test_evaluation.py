@@ -50,6 +50,14 @@ def test_every_method_is_scored_on_the_last_third(world):
     assert scores.training["days"].to_list() == [0, 1, 2, 4, 7]
 
 
+def test_plain_walksense_can_be_chosen():
+    home = doings.Home.from_data({"sensors": SENSORS})
+    events = log(LEAVING + blips(600) + RETURNING)
+    assert doings.occupancy(events, home, method="walksense").between(at("12:00"), at("13:00")).label[0] == "active"
+    with pytest.raises(InputError, match="choose doings or walksense"):
+        doings.occupancy(events, home, method="walk")
+
+
 def test_activity_labels_serve_as_truth(world):
     by_state, by_activity = (
         doings.evaluate_occupancy(world.events, truth, world.home).methods["accuracy"][0]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from doings import presence as method
+from doings import presence
 from doings.api.guessing import home_or_guess
 from doings.core.errors import InputError
 from doings.core.events import Events
@@ -15,6 +15,7 @@ from doings.numeric import routines
 from doings.pipeline.model import Model
 from doings.pipeline.occupancy import prepare, states
 from doings.pipeline.pipeline import Pipeline
+from doings.published.walksense import walksense_offline, walksense_online
 
 if TYPE_CHECKING:
     from doings.evaluation.occupancy import OccupancyScores
@@ -28,29 +29,37 @@ def occupancy(
     comfort: float | None = None,
     expected: bool = False,
     model: Model | None = None,
+    method: str = "doings",
 ) -> Timeline:
     """The household's states, each span with a confidence and a reason.
 
     `comfort`, from 0 to 1, replaces the home's setting. `expected` adds `expected_end`: when, going by the weeks
     before it, each night or outing was likely to end as it began. For one that is still going on, it is as of now.
     With a `model`, the states are those that agree with its activities, so its labels and answers correct them.
+    `method="walksense"` is the published method, which takes neither a model nor `comfort`.
     """
+    if method not in ("doings", "walksense"):
+        raise InputError(f"there is no occupancy method '{method}'; choose doings or walksense")
+    if method == "walksense" and (model or comfort is not None):
+        raise InputError("walksense takes neither a model nor a comfort setting")
     home = _with_comfort(home_or_guess(home or (model.home if model else None), events, online), comfort)
     operations = prepare(events, home)
     if model:
         timeline = model.with_home(home).occupancy(events, online)
+    elif method == "walksense":
+        timeline = states(operations, (walksense_online if online else walksense_offline)(operations, home), online)
     elif online:
         timeline = Pipeline(home).replay(events, STATE)
     else:
-        timeline = states(operations, method.hindsight(operations, home), online)
-    return method.with_expected_ends(timeline) if expected else timeline
+        timeline = states(operations, presence.hindsight(operations, home), online)
+    return presence.with_expected_ends(timeline) if expected else timeline
 
 
 def weekly_pattern(timeline: Timeline) -> pl.DataFrame:
     """From what `occupancy` gives: for each hour of the week, the share of it spent in each state."""
     if timeline.label.name != "state":
         raise InputError("the weekly pattern needs a timeline of states, as occupancy gives", timeline.source)
-    return routines.weekly_pattern(timeline, method.STATES)
+    return routines.weekly_pattern(timeline, presence.STATES)
 
 
 def evaluate_occupancy(

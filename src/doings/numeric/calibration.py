@@ -2,10 +2,11 @@
 
 import numpy as np
 
-RIDGE = 1.0
+RIDGE = 1.0  # the precision of the prior: a weight is expected within about 1 of its default
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:
+    """The logit, kept finite."""
     bounded = np.minimum(np.maximum(probability, 1e-3), 1 - 1e-3)
     return np.log(bounded / (1 - bounded))
 
@@ -15,11 +16,14 @@ def sigmoid(odds: np.ndarray) -> np.ndarray:
 
 
 def fit_logistic(inputs: np.ndarray, right: np.ndarray, default: np.ndarray) -> np.ndarray:
-    """Logistic weights by Newton's method, drawn towards `default` so that a few examples change little."""
+    """Logistic regression by Newton's method, with a Gaussian prior about `default`, so few examples change little.
+
+    scikit-learn can only draw weights towards zero.
+    """
     weights = default.astype(float)
     for _ in range(25):
         chance = sigmoid(inputs @ weights)
         gradient = inputs.T @ (chance - right) + RIDGE * (weights - default)
-        curvature = (inputs.T * (chance * (1 - chance))) @ inputs + RIDGE * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, gradient).clip(-0.5, 0.5)
+        hessian = (inputs.T * (chance * (1 - chance))) @ inputs + RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(hessian, gradient).clip(-0.5, 0.5)
     return weights

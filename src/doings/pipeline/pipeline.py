@@ -152,7 +152,7 @@ class Pipeline(Tracker):
 
     def _follow(self, operations: Operations, changes: dict[str, list[Change]], presence: Presence) -> Decisions:
         self.now = operations.now
-        self.present.update(operations, changes)
+        self.present.update(operations, changes, presence.origin)
         scene = Scene(operations, changes, presence)
         with speaking(self.home.language):
             said = [message for follower in self.followers.values() for message in follower.update(scene)]

@@ -9,12 +9,13 @@ from doings.core.operations import Op, Operations
 from doings.core.spans import UNKNOWN, Change
 from doings.core.tracker import Tracker
 from doings.core.tracks import ACTIVITY, ALONE, INDOORS, STATE, VISIT, WHEREABOUTS
+from doings.presence.signs import Origin
 
 _TROUBLE = {Op.LOST.value: "unavailable", Op.STUCK.value: "stuck"}
 
 
 class Present(Tracker):
-    """Each track's latest span, the resident's last sign of life, and the sensors in trouble."""
+    """Each track's latest span, the last sign of life that was no visitor's or pet's, and the sensors in trouble."""
 
     STATE = ("current", "last_sign", "trouble")
 
@@ -26,23 +27,16 @@ class Present(Tracker):
         self.last_sign: Sequence | None = None
         self.trouble: dict[str, str] = {}
 
-    def update(self, operations: Operations, changes: dict[str, list[Change]]) -> None:
+    def update(self, operations: Operations, changes: dict[str, list[Change]], origin: np.ndarray) -> None:
+        """`origin` is that of each operation, as presence gives it."""
+        for row in np.flatnonzero(origin >= Origin.ARRIVAL)[-1:]:
+            self.last_sign = int(operations.time[row]), operations.sensors[operations.sensor[row]]
         if len(operations):
-            self._note_signs(operations, [self.current[VISIT], *changes[VISIT]])
             self._note_trouble(operations)
         for track, news in changes.items():
             for change in news:
                 if track not in self.current or change.label != self.current[track][1]:
                     self.current[track] = change
-
-    def _note_signs(self, operations: Operations, visits: list[Sequence]) -> None:
-        for row in operations.is_sign.nonzero()[0][::-1]:
-            time = int(operations.time[row])
-            while len(visits) > 1 and visits[-1][0] > time:
-                visits.pop()
-            if visits[-1][1] == ALONE:
-                self.last_sign = time, operations.sensors[operations.sensor[row]]
-                return
 
     def _note_trouble(self, operations: Operations) -> None:
         if self.trouble or operations.op.max() >= Op.LOST.value:

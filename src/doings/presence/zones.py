@@ -17,7 +17,7 @@ PLACES = ("door", "doorway", "passage", "bed", "bedroom", "washroom", "sofa_bed"
 DOOR, DOORWAY, PASSAGE, BED, BEDROOM, WASHROOM, SOFA_BED, SEAT, ELSEWHERE = range(len(PLACES))
 """Where a sensor is, in terms that every home shares. A DOOR guards a way out, and a DOORWAY is just inside one."""
 
-_FLAGS = ("door", "bathroom", "motion", "presence", "pressure", "phone", "pastime", "lasting", "watches_washroom")
+_FLAGS = ("door", "motion", "presence", "pressure", "phone", "pastime", "lasting", "watches_washroom")
 ROLE = np.dtype([("zone", "i1"), ("place", "i1")] + [(name, "?") for name in _FLAGS], align=True)
 """`pastime`: a television or computer. `lasting`: it stays on or off for long, so a home can learn what that means.
 `watches_washroom`: it senses movement in a whole washroom, not at one spot."""
@@ -113,4 +113,4 @@ def _flags(sensor: Sensor, place: int) -> tuple[bool, ...]:
     pastime = sensor.kind in ("power", "switch", "player") and _is_pastime(sensor)
     lasting = not (sensor.is_ambient or sensor.kind in (None, "motion", "person") or place == DOOR)
     watches_washroom = place == WASHROOM and sensor.senses_movement and not sensor.object
-    return place == DOOR, place == WASHROOM, *senses, sensor.is_residents_phone, pastime, lasting, watches_washroom
+    return place == DOOR, *senses, sensor.is_residents_phone, pastime, lasting, watches_washroom

@@ -20,6 +20,7 @@ def occupancy(
     reading: dict,
     home: HomeFile = None,
     model: ModelFile = None,
+    method: Annotated[Literal["doings", "walksense"], Option(help="Ours, or WalkSense as published.")] = "doings",
     online: Online = False,
     comfort: Comfort = None,
     expected: Annotated[bool, Option("--expected", help="Add the expected time of each waking or return.")] = False,
@@ -29,7 +30,9 @@ def occupancy(
     """Say when the household was active, asleep or away. It needs no labels, but a model's may correct it."""
     taught, plan = load_either(model, home)
     events = doings.read_events(log, plan, **reading)
-    timeline = doings.occupancy(events, plan, online=online, comfort=comfort, expected=expected, model=taught)
+    timeline = doings.occupancy(
+        events, plan, online=online, comfort=comfort, expected=expected, model=taught, method=method
+    )
     deliver(doings.weekly_pattern(timeline) if weekly else timeline, out)
 
 
