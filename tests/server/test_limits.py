@@ -7,9 +7,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 import doings
-from doings.core.clock import HOUR, SECOND, to_datetime
+from doings.core.clock import HOUR, NEVER, SECOND, to_datetime
 from doings.core.events import MAX_SENSORS
 from doings.core.operations import Op
+from doings.server.thinning import thinned_events
 from doings.server.web import api
 from doings.stream.cleaning import clean
 from tests.server import homes
@@ -65,6 +66,16 @@ def test_a_chatty_meter_is_thinned_and_shows_the_same_uses(start, unit, scale):
         return [column.tolist() for column in (operations.time, operations.sensor, operations.op, operations.is_sign)]
 
     assert uses(stored) == uses(doings.Events.from_rows(readings, home.timezone))
+
+
+def test_what_an_older_release_stored_is_thinned_only_as_it_is_learned_from(start):
+    service = start()
+    readings = chatty("kettle", 1)
+    with service.store.transaction():
+        service.history.add(readings, -NEVER)
+        service.store.set("unthinned_until", readings[-1][0] + 1)
+    assert len(thinned_events(service.history, service.engine.home.catalogue, START)) < 400
+    assert service.history.events().rows() == readings
 
 
 def test_pulses_written_as_numbers_are_not_thinned(start):

@@ -11,6 +11,7 @@ from doings.pipeline.past import learnable
 from doings.pipeline.pipeline import Decisions, Pipeline
 from doings.pipeline.scene import Follower
 from doings.server.store.history import History
+from doings.server.thinning import thinned_events
 
 WARM_UP_DAYS = 14  # longer than any state that presence or activities carry
 FOLLOWERS_LEARN_FROM_DAYS = 56  # care learns what is usual from eight weeks
@@ -87,4 +88,5 @@ class PipelineBuilder:
 
     def _past(self, start: int, end: int) -> Operations:
         marked_visits = [visit[1:] for visit in self.history.marked_visits(start, end)]
-        return learnable(self.history.events(start, end), self.models.home, end, marked_visits)
+        home = self.models.home
+        return learnable(thinned_events(self.history, home.catalogue, start, end), home, end, marked_visits)

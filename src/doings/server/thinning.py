@@ -3,15 +3,16 @@
 Every crossing of its threshold and every large step is kept, so the cleaner finds the same uses and signs of life.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from operator import itemgetter
 
-from doings.core.clock import MINUTE
+from doings.core.clock import MINUTE, NEVER
+from doings.core.events import Events
 from doings.core.state_values import AUTOMATED, Word, meaning
 from doings.home.catalogue import Catalogue, Sensor
 from doings.home.settings.sensors import WATTS
-from doings.server.store.readings import Reading
+from doings.server.store.readings import Reading, Readings
 from doings.stream.cleaning import STANDBY_WATTS
 
 KEPT_EVERY = MINUTE  # as a heartbeat, and to follow a slow drift; no method reads levels more finely
@@ -43,6 +44,22 @@ def thinned(
         if is_new:
             kept.append((time, name, value))
     return kept
+
+
+def thinned_events(history: Readings, catalogue: Catalogue, start: int, end: int = NEVER) -> Events:
+    """The stored events to learn from. What release 0.1.0 stored is thinned as it is read, and stays whole on disk."""
+    thinned_from = history.store.get("unthinned_until", -NEVER)
+
+    def chunks() -> Iterator[list[Reading]]:
+        latest: dict[str, tuple[int, str]] = {}
+        for chunk in history.readings(start, end):
+            kept = chunk
+            if chunk[0][0] < thinned_from:
+                kept = thinned(chunk, catalogue, latest, ())
+                latest |= {name: (time, value) for time, name, value in kept}
+            yield kept
+
+    return history.as_events(chunks())
 
 
 def _says_the_same(value: str, last_value: str, sensor: Sensor) -> bool:

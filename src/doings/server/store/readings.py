@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -70,8 +70,11 @@ class Readings:
                 yield chunk
 
     def events(self, start: int = -NEVER, end: int = NEVER, sensors: Collection[str] | None = None) -> Events:
-        chunks = [pl.DataFrame(rows, _COLUMNS, orient="row") for rows in self.readings(start, end, sensors)]
-        time, sensor, value = pl.concat([_COLUMNS.to_frame(), *chunks]).get_columns()
+        return self.as_events(self.readings(start, end, sensors))
+
+    def as_events(self, chunks: Iterable[list[Reading]]) -> Events:
+        frames = [pl.DataFrame(rows, _COLUMNS, orient="row") for rows in chunks]
+        time, sensor, value = pl.concat([_COLUMNS.to_frame(), *frames]).get_columns()
         return Events.from_columns(time.to_numpy(writable=True), sensor, value, self.zone)
 
     def after(self, last_id: int) -> list[tuple[int, str, str, bool]]:

@@ -58,6 +58,8 @@ STEPS = (
         (SELECT 1 FROM gaps WHERE gaps.kind = 'forgotten' AND start <= time AND end > since);
     CREATE INDEX messages_unsettled ON messages (topic) WHERE outcome IS NULL;
 
+    INSERT INTO settings SELECT 'unthinned_until', time + 1 FROM events ORDER BY time DESC LIMIT 1;
+
     CREATE TABLE misdated ( -- rows that a wrong clock stamped: see misdated.py
         batch INTEGER NOT NULL, source TEXT NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL, row TEXT NOT NULL
     );
