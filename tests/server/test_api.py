@@ -80,7 +80,8 @@ def test_limits_on_size_and_rate(service, monkeypatch):
         (Access(SecretStr(TOKEN)), "127.0.0.1", {}, 401),
         (Access(SecretStr(TOKEN)), "192.0.2.1", {"Authorization": "Bearer wrong"}, 401),
         (Access(SecretStr(TOKEN)), "192.0.2.1", {"Authorization": f"Bearer {TOKEN}"}, 200),
-        (Access(ingress=True), INGRESS, {}, 200),
+        (Access(ingress=True, administrators={"1"}), INGRESS, {"X-Remote-User-Id": "1"}, 200),
+        (Access(ingress=True, administrators={"1"}), INGRESS, {"X-Remote-User-Id": "2"}, 403),
         (Access(ingress=True), "192.0.2.1", {"X-Forwarded-For": INGRESS}, 401),
     ],
 )

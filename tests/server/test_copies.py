@@ -36,6 +36,11 @@ def folder(start):
     return service.store.folder
 
 
+def unzipped(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def zero_a_page(folder, name):
     """Overwrite a page from the middle of a table or an index."""
     with closing(sqlite3.connect(folder / "doings.db")) as db:
@@ -54,12 +59,14 @@ def test_a_damaged_store_replaces_no_backup_and_can_be_salvaged(folder, cli, tmp
     good = tmp_path / "good.db"
     assert cli("backup", "--data", folder, "--out", good).status == 0
     before = good.read_bytes()
+    doings.export(tmp_path / "all.zip", folder)
+    exported = unzipped(tmp_path / "all.zip")
     zero_a_page(folder, page)
     refusal = cli("backup", "--data", folder, "--out", good)
     assert (refusal.status, "doings salvage" in refusal.err, good.read_bytes() == before) == (2, True, True)
     export = cli("export", "--data", folder, "--out", tmp_path / "all.zip")
-    if page == "events":  # it reads them from their index
-        assert len(zipfile.ZipFile(tmp_path / "all.zip").read("events.csv").splitlines()) == len(READINGS) + 1
+    if export.status == 0:  # it had no need of that page
+        assert unzipped(tmp_path / "all.zip") == exported
     else:
         assert (export.status, "doings salvage" in export.err) == (2, True)
 

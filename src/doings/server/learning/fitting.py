@@ -15,6 +15,7 @@ from doings.server.learning.sharing import with_stored_update
 from doings.server.store.archives import Archives
 from doings.server.store.database import Store
 from doings.server.store.history import History
+from doings.server.thinning import thinned_events
 from doings.stream.cleaning import Cleaner
 from doings.stream.health_review import health
 from doings.stream.outages import with_outages
@@ -47,7 +48,7 @@ def learn(store: Store) -> Learned | None:
         now = history.now
         old = Archives(store).models()
         given = store.get("given_model")
-        events = history.events(now - LEARNS_FROM)
+        events = thinned_events(history, old.home.catalogue, now - LEARNS_FROM)
         visits = history.visits(now - LEARNS_FROM, now)
         answers = history.answers(now - LEARNS_FROM)
     home = old.home
