@@ -19,7 +19,7 @@ from doings.stream.cleaning import clean
 
 HOMES = ("casas_al", "home2", "kasteren_a", "kasteren_b", "ordonez_a")
 ROOM_OF = {
-    "away": "",
+    "away": "",  # first, so that it is easily left out
     "sleeping": "bedroom",
     "cooking": "kitchen",
     "washing_dishes": "kitchen",
@@ -33,10 +33,11 @@ TIMEOUTS = np.array([1, 2, 5, 10, 20, 40, 80, 160, 320]) * MINUTE
 SAMPLE = 10 * SECOND
 
 
-def wrong_minutes(name: str, part: slice) -> dict[str, np.ndarray]:
+def wrong_minutes(name: str, part: slice, at_home: bool = False) -> dict[str, np.ndarray]:
     """By method, the minutes dark while occupied and lit while empty, in each day of scored time.
 
-    `part` is of the recording's three thirds. The timeout is the best one on the first two.
+    `part` is of the recording's three thirds. The timeout is the best one on the first two. `at_home` leaves out
+    the outings.
     """
     folder = DATA / "homes" / name
     home = doings.Home.load(folder / "home.toml")
@@ -45,10 +46,11 @@ def wrong_minutes(name: str, part: slice) -> dict[str, np.ndarray]:
     labels = doings.read_labels(folder / "everyday.csv", home).to_timeline()
     instants = np.arange(operations.time[0], operations.now, SAMPLE)
     activity = labels.codes_at(instants, list(ROOM_OF))
-    instants = instants[activity >= 0]
+    scored = activity >= (1 if at_home else 0)
+    instants = instants[scored]
     names = presence.room_names(home)
     rooms = {sensor.room.name: sensor.room for sensor in home.catalogue}
-    right = np.array([[rooms[room].is_a(kind) for room in names] for kind in ROOM_OF.values()])[activity[activity >= 0]]
+    right = np.array([[rooms[room].is_a(kind) for room in names] for kind in ROOM_OF.values()])[activity[scored]]
     third = np.arange(len(instants)) * 3 // len(instants)
 
     def wrong(lit: np.ndarray, thirds: slice) -> np.ndarray:
@@ -83,11 +85,12 @@ def _last_seen(operations: Operations, home: doings.Home, instants: np.ndarray) 
 
 
 def run(scratch: Path) -> Iterator[Figure]:
-    found = [wrong_minutes(name, slice(2, 3)) for name in HOMES]
-    means = {method: np.mean([home[method] for home in found], axis=0) for method in found[0]}
-    yield Figure(
-        "Minutes of wrong room state / those of the better rival",
-        means["doings"].sum() / min(means["timeout"].sum(), means["last room"].sum()),
-        at_most=0.5,
-        detail="; ".join(f"{method}: {dark:.0f} dark, {lit:.0f} lit" for method, (dark, lit) in means.items()),
-    )
+    for at_home in (False, True):
+        found = [wrong_minutes(name, slice(2, 3), at_home) for name in HOMES]
+        means = {method: np.mean([home[method] for home in found], axis=0) for method in found[0]}
+        yield Figure(
+            "Minutes of wrong room state / those of the better rival" + ", outings left out" * at_home,
+            means["doings"].sum() / min(means["timeout"].sum(), means["last room"].sum()),
+            at_most=None if at_home else 0.5,
+            detail="; ".join(f"{method}: {dark:.0f} dark, {lit:.0f} lit" for method, (dark, lit) in means.items()),
+        )

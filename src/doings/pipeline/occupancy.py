@@ -1,13 +1,12 @@
 """From a method's decisions to a timeline of states."""
 
-from doings.activities.recognizer import ActivityTracker
 from doings.core.clock import SECOND
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
 from doings.core.operations import Operations
 from doings.core.spans import Change, Timeline
 from doings.home.home import Home
-from doings.presence import blind_spots, online
+from doings.presence import blind_spots
 from doings.stream.cleaning import clean
 from doings.stream.outages import OutageMask
 
@@ -25,11 +24,6 @@ def prepare(events: Events, home: Home) -> Operations:
 
 
 def states(operations: Operations, changes: list[Change], online: bool) -> Timeline:
+    """The timeline of a whole log, with its outages `unknown`."""
     masked = OutageMask(hindsight=not online).update(operations, changes)
     return Timeline.from_changes(masked, operations.now + SECOND, operations.zone, "state")
-
-
-def online_activities(tracker: ActivityTracker, operations: Operations, home: Home) -> Timeline:
-    """What a pipeline would have said, for a log that is already clean."""
-    changes = OutageMask().update(operations, tracker.update(operations, online(operations, home)))
-    return Timeline.from_changes(changes, operations.now + SECOND, operations.zone)
