@@ -6,12 +6,12 @@ import doings
 from tests.accuracy.recordings import recording
 
 FLOORS = {
-    "aras_a": (0.85, 0.83),
-    "casas_al": (0.97, 0.96),
-    "home2": (0.96, 0.955),
-    "kasteren_a": (0.97, 0.955),
-    "kasteren_b": (0.985, 0.92),
-    "ordonez_a": (0.99, 0.985),
+    "aras_a": (0.965, 0.95),
+    "casas_al": (0.975, 0.975),
+    "home2": (0.965, 0.955),
+    "kasteren_a": (0.978, 0.965),
+    "kasteren_b": (0.99, 0.98),
+    "ordonez_a": (0.995, 0.99),
 }
 
 

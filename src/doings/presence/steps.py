@@ -21,6 +21,7 @@ from doings.presence.zones import ASLEEP, AWAY, ROLE, SOFA_BED, WASHROOM, roles
 
 SHORTEST_TICK = MINUTE
 LONGEST_TICK = 10 * MINUTE
+_TICKS_TO_SLOW_DOWN = 12  # more than it takes for their intervals to grow from the one to the other
 LONG_OUTAGE = HOUR  # after this, what held before says nothing
 SURELY_SOMEONE = 3  # this many sensors do not misfire together, so the last exit is over
 
@@ -87,13 +88,9 @@ class StepTracker(Tracker):
     def update(self, operations: Operations, visits: Sequence[Sequence[int]] = ()) -> Steps:
         self._add_sensors(operations.sensors)
         origin, whereabouts = self.signs.update(operations, visits)
-        began = max(self.stream["previous"][0], operations.time[0] if len(operations) else operations.now)
-        if not self.stream["paused"][0]:
-            began = self.stream["previous"][0]
-        elapsed = int(operations.now - began)
-        most = 2 * len(operations) + min(elapsed // SHORTEST_TICK, 8 * len(operations) + 8 + elapsed // LONGEST_TICK)
-        rows = np.zeros(most + 1, STEP)
-        features = np.zeros(most + 1, f.FEATURES)
+        most = _most_steps(operations.time, operations.now, self.stream)
+        rows = np.zeros(most, STEP)
+        features = np.zeros(most, f.FEATURES)
         columns = (operations.time, operations.sensor, operations.op, operations.level, origin)
         count = _step(*columns, operations.now, self.slots, self.stream, self.sensors, self._evidence, rows, features)
         rows = rows[:count]
@@ -151,6 +148,20 @@ def _new_stream(home: Home, sensors: np.ndarray) -> np.ndarray:
         watchers / (watchers + 3),
     )
     return stream
+
+
+@in_place_kernel
+def _most_steps(time: np.ndarray, now: int, streams: np.ndarray) -> int:
+    """A bound on the number of steps: one for each operation, and the ticks that fit between them."""
+    before = streams[0].previous
+    if streams[0].paused:
+        before = time[0] if len(time) else now
+    ticks = 0.0
+    for i in range(len(time) + 1):
+        t = time[i] if i < len(time) else now
+        ticks += min((t - before) / SHORTEST_TICK, (t - before) / LONGEST_TICK + _TICKS_TO_SLOW_DOWN)
+        before = t
+    return len(time) + int(ticks) + 2
 
 
 @in_place_kernel
