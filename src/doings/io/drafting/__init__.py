@@ -82,7 +82,7 @@ def draft(
     household.name_owners(drafted)
 
     catalogue = Home(language=language or "en").catalogue
-    sensors = {}
+    sensors: dict[str, dict[str, Any]] = {}
     remarks = {}
     for sensor, decision in drafted:
         if decision.group == "ignored":
