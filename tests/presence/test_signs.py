@@ -46,8 +46,10 @@ def test_a_phone_proves_an_exit_where_a_way_out_has_no_sensor():
     assert changes == [(at("09:15"), "out")]
 
 
-def test_a_long_outage_ends_the_proof():
-    changes = run(LEAVING + "10:00 * unavailable\n10:01 * available\n12:00 * unavailable\n13:00 * available\n")[1]
+def test_a_long_outage_ends_the_proof_but_whoever_comes_next_is_still_the_resident():
+    outages = "10:00 * unavailable\n10:01 * available\n12:00 * unavailable\n13:00 * available\n"
+    origins, changes = run(LEAVING + outages + RETURNING)
+    assert origins("17:00") == {Origin.RESIDENT}
     assert changes[1:] == [(at("13:00"), "indoors")]
 
 

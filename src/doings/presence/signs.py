@@ -45,11 +45,12 @@ _SENSOR = np.dtype([(name, "?") for name in ("door", "doorway", "phone", "pet_ca
 _TIMES = ("last_sign", "last_indoors", "last_door", "exit", "arrival_until", "outage_began", "minute")
 _HOME = np.dtype(
     [(name, "i8") for name in (*_TIMES, "moving_minutes", "residents")]
-    + [(name, "?") for name in ("out", "pending", "from_inside", "senses_movement", "senses_exits")],
+    + [(name, "?") for name in ("out", "expected", "pending", "from_inside", "senses_movement", "senses_exits")],
     align=True,
 )
-"""`exit` is the last use of a way out, `pending` until the silence after it confirms it. `last_indoors` is the last
-sign that was not the door's. `moving_minutes` has a bit for each of the ten minutes up to `minute`."""
+"""`exit` is the last use of a way out, `pending` until the silence after it confirms it. `expected`: the resident was
+out, and has not been sensed since, though an outage may have ended the proof. `last_indoors` is the last sign that was
+not the door's. `moving_minutes` has a bit for each of the ten minutes up to `minute`."""
 
 
 class SignTracker(Tracker):
@@ -85,7 +86,7 @@ class SignTracker(Tracker):
         if not any(start < state["exit"] == state["last_door"] <= end + VISIT_MARGIN for start, end in visits):
             return []
         changes = [_change(self.now, False)] if state["out"] else []
-        state["out"] = state["pending"] = False
+        state["out"] = state["expected"] = state["pending"] = False
         return changes
 
 
@@ -160,8 +161,8 @@ def _note_sign(t: int, op: int, visited: bool, record: Any, home: Any) -> int:
         return Origin.PET.value
     if record.door:
         if op != Op.OFF.value:
-            home.from_inside = t - home.last_indoors <= APPROACH or not (home.senses_movement or home.out)
-            if not (home.out or home.from_inside or visited) and -NEVER < home.last_sign < t - STILL_HOME:
+            home.from_inside = t - home.last_indoors <= APPROACH or not (home.senses_movement or home.expected)
+            if not (home.expected or home.from_inside or visited) and -NEVER < home.last_sign < t - STILL_HOME:
                 home.arrival_until = t + LONGEST_ARRIVAL
         home.pending = home.from_inside and not visited
         home.exit = home.last_door = t
@@ -170,7 +171,7 @@ def _note_sign(t: int, op: int, visited: bool, record: Any, home: Any) -> int:
         home.pending &= t - home.last_door <= lag
         home.last_indoors = t
     home.last_sign = t
-    home.out = False
+    home.out = home.expected = False
     if visited:
         home.arrival_until = -NEVER
         return Origin.VISITOR.value
@@ -218,4 +219,5 @@ def _confirm_exit(sensors: np.ndarray, home: Any) -> bool:
         # One person may leave a phone behind, but with several, a phone at home is likelier someone's who stayed.
         if record.on and (record.holds_body or (record.phone and home.residents > 1)):
             home.out = False
+    home.expected = home.out
     return home.out
