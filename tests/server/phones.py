@@ -15,6 +15,7 @@ class StandInClient:
         self.failing = set()
         self.actions = {"notify.phone"}
         self.states = {}
+        self.on_connect = []
         self.unavailable = unavailable
         self.heard = heard
         self.handlers = defaultdict(list)
@@ -31,8 +32,8 @@ class StandInClient:
         [action] = [button["action"] for button in call[1]["data"]["actions"] if button["title"] == title]
         self.fire("mobile_app_notification_action", action=action)
 
-    async def read_actions(self):
-        pass
+    async def set_state(self, entity, state, _attributes):
+        self.calls.append((entity, state))
 
     async def read_state(self, entity):
         self.states[entity] = "unavailable" if entity in self.unavailable else "idle"

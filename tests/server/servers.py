@@ -133,6 +133,19 @@ class Doings(Server):
         self.api.get("status", timeout=400)  # it listens while it compiles
         return self
 
+    def use_a_small_disk(self):
+        """Call this before it starts."""
+        self.data.mkdir()
+        mount = 'mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@"'
+        self.command[:0] = ["unshare", "--mount", "sh", "-c", mount, self.data]
+
+    def fill_the_disk(self):
+        """Give the file that fills it."""
+        filler = Path(f"/proc/{self.process.pid}/root{self.data}/filler")
+        with suppress(OSError):
+            filler.write_bytes(bytes(8 * 2**20))
+        return filler
+
     def get(self, path):
         return self.api.get(path).raise_for_status().json()
 

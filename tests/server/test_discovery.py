@@ -6,6 +6,7 @@ from doings import Home
 from doings.core.errors import InputError
 from doings.io.drafting import draft
 from doings.io.homeassistant import describe
+from doings.server.sources.commands import CommandTracker
 from doings.server.sources.discovery import add_passed_over, adopt_draft, adopt_language, confirm, sensor_groups
 
 CLASSES = {
@@ -68,3 +69,25 @@ def test_the_language_is_home_assistants_unless_someone_has_chosen(start):
         engine = start(Home(language=language), name=language).engine
         adopt_language(engine, "de")
         assert engine.home.language == language
+
+
+def test_a_camera_that_an_earlier_release_trusted_is_trusted_no_longer(start):
+    name = "binary_sensor.hall_motion"
+    engine = start(Home()).engine
+    engine.set_home(Home.from_data({"sensors": {name: {"kind": "motion", "room": "hall"}}}))
+    engine.store.set("offered", [name])
+    entities = [{"entity_id": entity, "device_id": "one", "platform": "any"} for entity in (name, "camera.hall")]
+    states = [{"entity_id": name, "attributes": {"device_class": "motion"}}]
+    adopt_draft(engine, draft(describe(states, entities, [{"id": "one"}])), "home_assistant")
+    assert not engine.home.catalogue[name].proves_life
+
+
+def test_a_switch_that_was_once_commanded_proves_nobody_in_the_history(start):
+    commands = CommandTracker(start().store)
+    commands.on_context("switch.kettle", "by hand", is_whole=False)
+    assert (commands.mark(0, "switch.kettle", "on"), commands.mark_past("switch.kettle", "on")) == ("on", "on")
+    commands.on_context("switch.kettle", {"id": "run", "parent_id": "trigger"}, is_whole=False)
+    assert commands.mark(1, "switch.kettle", "off") == "off [automated]"
+    commands.on_context("switch.kettle", {"id": "by hand again", "parent_id": None}, is_whole=False)
+    assert commands.mark(2, "switch.kettle", "on") == "on"
+    assert CommandTracker(start().store).mark_past("switch.kettle", "on") == "on [automated]"

@@ -196,6 +196,21 @@ def test_a_notice_sounds_on_a_carers_phone_and_the_page_shows_its_confirmation(s
         eventually(lambda: "Their phone confirmed it" in doings.api.get(f"{page}/notices").text)
 
 
+def test_on_a_full_disk_carers_can_still_be_reached_through_home_assistant(servers, tmp_path):
+    hass, _ = servers
+    (tmp_path / "home.toml").write_text('[live]\nnotify = "notify.phone"')
+    doings = serve(tmp_path, hass, "--home", tmp_path / "home.toml")
+    doings.use_a_small_disk()
+    with doings:
+        eventually(lambda: "following" in doings.log.read_text())
+        doings.fill_the_disk()
+        eventually(lambda: hass.flip("fridge") or "disk is full" in doings.log.read_text())
+        eventually(lambda: hass.state("sensor.doings_occupancy") == "unavailable")
+        for _ in range(10):
+            assert "reached by phone only" in doings.api.get(f"http://127.0.0.1:{doings.port}/setup").text
+            time.sleep(0.2)
+
+
 def test_heating_sets_a_range_and_distrusts_a_state_that_has_expired(servers):
     hass, broker = servers
     ends = {"temperature_low_command_topic": "range/low", "temperature_high_command_topic": "range/high"}

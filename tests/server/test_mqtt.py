@@ -3,8 +3,6 @@
 import io
 import json
 import zipfile
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
@@ -124,26 +122,24 @@ def test_two_services_on_one_broker_each_get_every_event(broker, tmp_path):
 
 def test_a_full_disk_is_told_and_what_comes_meanwhile_is_stored_afterwards(broker, tmp_path):
     doings = Doings(tmp_path, "--mqtt", broker.url)
-    doings.data.mkdir()
-    small_disk = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@"', doings.data]
-    doings.command[:0] = small_disk
-    events = [{"sensor": "meter", "value": number} for number in range(5000)]
+    doings.use_a_small_disk()
+    events = [{"sensor": "counter", "value": f"n{number}"} for number in range(5000)]
     with broker.client("doings/#") as client, doings:
-        filler = Path(f"/proc/{doings.process.pid}/root{doings.data}/filler")
         eventually(lambda: ("doings/sensing", "online") in client.heard)
-        doings.post("events", {"sensor": "meter", "value": "first"})
-        with suppress(OSError):
-            filler.write_bytes(bytes(8 * 2**20))
+        doings.post("events", {"sensor": "counter", "value": "first"})
+        filler = doings.fill_the_disk()
         refusal = doings.api.post("events", json=events)
         assert (refusal.status_code, "disk is full" in refusal.json()["detail"]) == (503, True)
         client.publish("doings/events", json.dumps(events), qos=1)
         eventually(lambda: "disk is full" in doings.log.read_text() and ("doings/sensing", "offline") in client.heard)
         filler.unlink()
         eventually(lambda: dict(client.heard)["doings/sensing"] == "online")
-        eventually(lambda: exported(doings) == ["first", *map(str, range(5000))])
+        eventually(lambda: exported(doings) == ["first", *(event["value"] for event in events)])
     assert "Traceback" not in doings.log.read_text()
 
 
 def exported(doings):
     with zipfile.ZipFile(io.BytesIO(doings.api.get("export").content)) as export:
-        return [line.rpartition(",")[2] for line in export.read("events.csv").decode().splitlines()[1:]]
+        return [
+            line.rpartition(",")[2] for line in export.read("events.csv").decode().splitlines() if "counter" in line
+        ]

@@ -18,6 +18,7 @@ from doings.server.outputs.messenger import ResidentMessenger
 from doings.server.outputs.publisher import Publisher
 from doings.server.outputs.reach import resident_reach
 from doings.server.outputs.resident import PromptSender, QuestionScheduler
+from doings.server.outputs.states import StateWriter
 from tests import support
 from tests.server import homes
 from tests.server.phones import StandInClient
@@ -39,10 +40,8 @@ def through(service, readings, step):
 
 
 def test_questions_keep_to_the_budget_and_to_free_moments(start, in_process):
-    service, client = (
-        start(homes.home(live=LIVE | {"questions_per_day": 2}, prompting={"quiet_hours": ["21:00", "07:00"]})),
-        StandInClient(),
-    )
+    service = start(homes.home(live=LIVE | {"questions_per_day": 2}, prompting={"quiet_hours": ["21:00", "07:00"]}))
+    client = StandInClient()
     asker = QuestionScheduler(service, ResidentMessenger(service, client))
     for _ in through(service, homes.days(1, 3), 10 * MINUTE):
         asyncio.run(asker.poll())
@@ -59,7 +58,8 @@ def test_questions_keep_to_the_budget_and_to_free_moments(start, in_process):
     ("choices", "sent"), [(["cooking", "taking_medication", "toileting"], 1), (["toileting"], 0), (["dialysis"], 0)]
 )
 def test_a_locked_screen_names_nothing_private(start, choices, sent):
-    service, client = start(homes.home(live=LIVE)), StandInClient()
+    service = start(homes.home(live=LIVE))
+    client = StandInClient()
     question = service.questions.ask(0, MINUTE, "sensed at the toilet and the pill box", choices)
     asyncio.run(ResidentMessenger(service, client).ask(question))
     assert len(client.calls) == sent
@@ -71,7 +71,9 @@ def test_a_locked_screen_names_nothing_private(start, choices, sent):
 )
 def test_prompts_are_only_recorded_until_turned_on_and_never_given_late(start, on, until, delivery):
     home = homes.home(live=LIVE, prompting={"reminders": [{"at": "12:30", "object": "pill_box"}]})
-    service, client, published = start(home), StandInClient(), []
+    service = start(home)
+    client = StandInClient()
+    published = []
     Publisher(service, stand_in_broker(lambda topic, *_, **__: published.append(topic)))
     service.engine.allow_prompts(on)
     service.engine.record([(support.at("00:00", ZONE), "pill_box", "OFF"), (support.at("05:00", ZONE), "bed", "OFF")])
@@ -155,8 +157,26 @@ def test_rooms_have_entities_and_residents_only_where_there_are_several(start):
     assert not published["homeassistant/device/doings_kitchen_occupancy/config"]
 
 
+def test_with_no_broker_unchanged_states_are_renewed_while_the_service_lives(start, monkeypatch):
+    async def run_briefly():
+        task = asyncio.create_task(writer.run())
+        for _ in range(3):
+            service.engine.allow_prompts(False)  # an update that changes nothing
+            await asyncio.sleep(0.06)
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+    monkeypatch.setattr("doings.server.outputs.states.RENEW_SECONDS", 0.05)
+    service = start()
+    client = StandInClient()
+    writer = StateWriter(service, client)
+    asyncio.run(run_briefly())
+    assert [state for entity, state in client.calls if entity.endswith("_pause")] == ["off"] * 3 + ["unavailable"]
+
+
 def test_a_quiet_night_publishes_under_twenty_updates(start):
-    service, published = start(), []
+    service = start()
+    published = []
     service.engine.record(homes.days(1, 9))
     service.engine.adopt(learn(service.store).models)
     Publisher(service, stand_in_broker(lambda *_, **__: published.append(service.now())))

@@ -87,7 +87,7 @@ def test_a_calm_notice_goes_round_once_and_a_tasks_waits_for_the_trial_to_end(fl
 def test_the_test_button_says_whom_it_reached(flat, webhook):
     assert "no carer" in flat.client.post("notices/test").json()["detail"]
     webhook.reaches(flat, "first", "second")
-    assert flat.post("notices/test") in ("A test went to first, second.", "A test went to second, first.")
+    assert re.search("first, second|second, first", flat.post("notices/test")["said"])
     assert all(body["urgent"] for _, body in webhook.heard)
     flat.desk.book.remove_carer(2)
     flat.post("carers", name="second", address="notify.phone")

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from doings.core.clock import HOUR, MINUTE, NEVER
+from doings.core.clock import HOUR, MINUTE, NEVER, SECOND
 from doings.core.errors import DoingsError
 from doings.core.language import _, speaking
 from doings.server.notices import channels
@@ -12,7 +12,7 @@ from doings.server.store.notices import NoticeStore
 LASTING = MINUTE  # a shorter fault mended itself, and lost nothing
 CURED_AFTER = 5 * MINUTE  # a disk that is nearly full takes a write now and then
 REPEAT = 6 * HOUR
-RETRY = MINUTE
+RETRY = 20 * SECOND
 
 
 class FaultReporter:

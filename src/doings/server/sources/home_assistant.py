@@ -22,6 +22,7 @@ from doings.server.store.history import Reading
 IMPORTS = 30 * DAY
 RECORDER_LAG_SECONDS = 10  # it commits every five
 REVIEW_SECONDS = 600
+RETRY_SECONDS = 30
 SETTLE_SECONDS = 3  # a new device's entities are registered one by one, and get their states after that
 ENTITY_ID = re.compile(r"(?!.*__)[a-z][a-z0-9_]*(?<!_)\.(?!_)[a-z0-9_]+(?<!_)")
 _NAME = "Home Assistant"
@@ -61,12 +62,21 @@ class HomeAssistantSource:
             began = time.monotonic()
             try:
                 async with self.client.session() as reader:
-                    await self._follow(reader)
+                    await self._follow_or_wait(reader)
             except Exception as error:
                 self.service.complain(error)
             self.service.source_is(_NAME, up=False)
-            wait = 1.0 if time.monotonic() - began > 30 else min(wait * 1.5, 15)
+            wait = 1.0 if time.monotonic() - began >= RETRY_SECONDS else min(wait * 1.5, 15)
             await asyncio.sleep(wait)
+
+    async def _follow_or_wait(self, reader: asyncio.Task) -> None:
+        """If following fails, as on a full disk, stay connected until the next try, so that carers can be told."""
+        try:
+            await self._follow(reader)
+        except Exception as error:
+            self.service.complain(error)
+            self.service.source_is(_NAME, up=False)
+            await asyncio.wait([reader], timeout=RETRY_SECONDS)
 
     async def _follow(self, reader: asyncio.Task) -> None:
         """Until the connection ends, or other entities are wanted, or a pause begins or ends."""
