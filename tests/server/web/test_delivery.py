@@ -193,7 +193,7 @@ def test_forgetting_a_day_deletes_the_next_mornings_message_about_it(flat):
 
 def test_this_is_normal_for_her_ends_a_notice_and_can_be_taken_back(flat, phones, open_flat):
     notice = fall(flat)
-    phones.press(phones.calls[0], "This is normal for her")
+    phones.press(phones.calls[0], "This is normal for them")
     wait(flat, 1)
     assert urgent(flat).message.outcome == "A carer says that this is normal."
 

@@ -36,7 +36,7 @@ def test_acknowledging_stops_it_but_the_page_is_not_yet_calm(fallen, webhook):
     assert webhook.told == ["first"] * 2
     assert webhook.words[-1].startswith(f"This notice is over: “{webhook.words[0]}” ")
     assert "All looks well" in fallen.text()
-    fate = "Sent to first at 03:05. Marked as seen on the page at 03:05. Moving about again at 04:35."
+    fate = "Sent to first at 03:05. Marked as seen on the page at 03:05. Moving about again. (04:35)"
     assert fate in fallen.text("notices")
 
 
@@ -92,7 +92,7 @@ def test_the_test_button_says_whom_it_reached(flat, webhook):
     flat.desk.book.remove_carer(2)
     flat.post("carers", name="second", address="notify.phone")
     refusal = flat.client.post("notices/test").json()["detail"]
-    assert refusal == "the test did not reach second (doings was started without Home Assistant)"
+    assert refusal == "The test did not reach second (doings was started without Home Assistant)."
     flat.live(until=at("01:00"))
     assert sorted(webhook.told) == ["first", "first", "second"]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from doings.core.language import N_, _, ngettext
+from doings.pipeline.messages import Message
 from doings.server.store.notices import EVENT_ONLY, FAILED, PAGE_ONLY, SENT, TOO_LATE, TRIAL, Carer, Notice, Sending
 
 _WITHOUT_SENDINGS = {
@@ -15,9 +16,12 @@ _WITHOUT_SENDINGS = {
     FAILED: N_("Could not be given."),
     None: N_("On its way."),
 }
+_OUTCOMES = {"done": N_("Done."), "unanswered": N_("No response."), "withdrawn": N_("Withdrawn.")}
 
 
 class DeliveryLine(NamedTuple):
+    """A sentence, and whether a carer should heed it."""
+
     text: str
     is_trouble: bool = False
 
@@ -32,6 +36,12 @@ def delivery_lines(notice: Notice, at: Callable[[int], str]) -> list[DeliveryLin
         seen = _("Seen by {name} {when}.") if notice.seen.name else _("Marked as seen on the page {when}.")
         lines.append(DeliveryLine(seen.format(name=notice.seen.name, when=at(notice.seen.time))))
     return lines
+
+
+def outcome_sentence(message: Message) -> str:
+    """How it ended. Prompting gives one word for that, and care a sentence."""
+    outcome = message.outcome or ""
+    return _(_OUTCOMES[outcome]) if outcome in _OUTCOMES else outcome[:1].upper() + outcome[1:]
 
 
 def carer_warnings(carers: list[Carer], notices: list[Notice], now: int) -> list[str]:

@@ -14,6 +14,7 @@ from doings.pipeline import notice_kinds as kinds
 from doings.pipeline.followers import care_of
 from doings.pipeline.messages import CARER, Message, Outcome
 from doings.server.notices import channels
+from doings.server.notices.delivery import outcome_sentence
 from doings.server.service import Service
 from doings.server.store.database import StoreError
 from doings.server.store.notices import PAGE_ONLY, TOO_LATE, TRIAL, Carer, Notice, NoticeStore, Sending
@@ -153,7 +154,7 @@ class Dispatcher:
         if sending.told_over or not sending.times:
             return
         self._tried[message.id, True] = now
-        words = [_("This notice is over: “{notice}”").format(notice=message.discreet), str(message.outcome)]
+        words = [_("This notice is over: “{notice}”").format(notice=message.discreet), outcome_sentence(message)]
         for other in self.book.recent(now):
             if other.is_urgent and other.is_ongoing:
                 words.append(_("Another still stands: “{notice}”").format(notice=other.message.discreet))
@@ -173,7 +174,7 @@ class Dispatcher:
         tag = self._tag(notice.message, carer)
         buttons: list[dict[str, Any]] = [{"action": f"{tag}_{SEEN}", "title": _("I have seen this")}]
         if notice.can_be_normal:
-            title = _("This is normal for her")
+            title = _("This is normal for them")
             buttons.append({"action": f"{tag}_{NORMAL}", "title": title, "authenticationRequired": True})
         return {"actions": buttons}
 
