@@ -272,3 +272,10 @@ def test_a_box_opened_before_its_kind_was_corrected_counts_as_opened(kind):
     assert after_an_edit(wrong, home(reminders=[DOSE]), "08:10", opened) == []
     ending = ("clear", "Its sensor now shows that it was used.")
     assert after_an_edit(wrong, home(reminders=[DOSE]), "08:40", opened) == [ending]
+
+
+def test_a_box_opened_the_evening_before_draws_no_cue_but_the_carer_is_told():
+    evening = "2025-01-05T23:30 box ON\n2025-01-05T23:31 box OFF\n"
+    (notice,) = prompts(evening, reminders=[DOSE])
+    assert (notice.time, notice.action, "many hours before" in notice.message) == (at("09:00"), "carer", True)
+    assert actions(evening + "08:40 box ON", reminders=[DOSE]) == []

@@ -21,7 +21,6 @@ MONTH = 28 * DAY
 BUDGET = 2
 """Notices of a long wait in a MONTH. So many teach nothing, since they may have been real emergencies."""
 NEARBY_HOURS = 3
-FEWEST_DAYS = 7
 HALF_HOUR = 30 * MINUTE
 
 _BEGAN, _LENGTH, _IS_STAY, _PLACE, _ZONE, _MINUTE, _FATE = range(7)
@@ -72,7 +71,7 @@ class WaitHistory(Tracker):
     def features(self, start: Sign, is_stay: bool) -> np.ndarray:
         """The model's inputs for a wait that began with this sign: a row for each of HOURS. They use only its past."""
         half_hours = self._half_hours(start.time)
-        hour = half_hours % 48 / 2
+        hour = self._hour(start.time)
         columns = [
             is_stay,
             hour,
@@ -88,12 +87,16 @@ class WaitHistory(Tracker):
             rows[:, index] = column
         return rows
 
-    def longest_in_place(self, start: Sign, is_stay: bool) -> int:
-        """The longest earlier wait in this sign's place, or the ceiling while too few days have been seen."""
-        if len({half_hour // 48 for half_hour in self.active}) < FEWEST_DAYS:
-            return CEILING
+    @property
+    def days(self) -> int:
+        """How many of the last month's had a sign of life."""
+        return len({half_hour // 48 for half_hour in self.active})
+
+    def longest_in_place(self, start: Sign, is_stay: bool, hours: float = 12) -> int:
+        """The longest earlier wait in this sign's place, of those that began within some hours of its time of day."""
         waits = self._learned(start, is_stay)
-        return int(waits[waits[:, _PLACE] == _code(start.place), _LENGTH].max(initial=0))
+        is_like = (waits[:, _PLACE] == _code(start.place)) & (_hours_apart(waits, self._hour(start.time)) <= hours)
+        return int(waits[is_like, _LENGTH].max(initial=0))
 
     def misses_bedtime(self, start: Sign) -> bool:
         """Whether several nights' sleep has begun outside the bedroom, so that going to bed is not always sensed."""
@@ -128,7 +131,7 @@ class WaitHistory(Tracker):
         waits = waits[np.argsort(waits[:, _LENGTH])]
         lengths = waits[:, _LENGTH] / HOUR
         hours = waits[:, _MINUTE] / 60
-        nearby = np.abs((hours - hour + 12) % 24 - 12) <= NEARBY_HOURS
+        nearby = _hours_apart(waits, hour) <= NEARBY_HOURS
         same_place = waits[:, _PLACE] == _code(start.place)
         same_zone = waits[:, _ZONE] == _zone(start)
         by_day = (hours > 6) & (hours < 19)
@@ -138,6 +141,9 @@ class WaitHistory(Tracker):
             third, _, longest = [0, 0, 0, *found[-3:].tolist()][-3:]
             columns += [len(found) - found.searchsorted(HOURS), longest / HOURS, longest, third]
         return columns
+
+    def _hour(self, instant: int) -> float:
+        return self._half_hours(instant) % 48 / 2
 
     def _half_hours(self, instant: int) -> float:
         local = self.situation.local(instant)
@@ -154,6 +160,11 @@ def _expected_activity(active: list[int], start: float) -> tuple[np.ndarray, np.
     edges = np.arange(len(total))
     until = np.interp(start % 48 + 2 * HOURS, edges, total)
     return until - np.interp(start % 48, edges, total), np.interp(start % 48 + 2 * HOURS + 1, edges, total) - until
+
+
+def _hours_apart(waits: np.ndarray, hour: float) -> np.ndarray:
+    """How far round the clock from this hour each wait began."""
+    return np.abs((waits[:, _MINUTE] / 60 - hour + 12) % 24 - 12)
 
 
 def _code(place: str) -> int:

@@ -24,26 +24,23 @@ FITTED = Path(__file__).with_name("waits.npz")
 class CareParameters:
     """Prices are in hours of delay. They were chosen on half of the TIHM homes; see `fitting.care`."""
 
-    silence_price: float = 500
+    silence_price: float = 1000
     """Of a false notice of silence, times the odds that a silence is ordinary rather than a collapse."""
-    stay_price: float = 300
+    stay_price: float = 3000
     """Of a false notice of a stay in one place, times the chance that an ordinary stay lasts so long."""
-    washroom_urgency: float = 4
-    """How much more a delay costs in a bathroom, where falls are commonest and floors are cold."""
     overdraft_factor: float = 3
     """Each notice over the month's budget multiplies the prices by this."""
     most_overdrafts: int = 2
     """So that a home that draws many notices is still watched."""
     choice_factor: float = 4
     """'Disturb me less' multiplies the prices by this, and 'Tell me sooner' divides them."""
-    goals: tuple[tuple[float, float], ...] = ((3, 3), (8, 3))
+    goals: tuple[tuple[float, float], ...] = ((3, 5), (8, 10))
     """Hours within which a collapse should be noticed, each with the cost of missing it."""
 
-    def price(self, is_stay: bool, in_washroom: bool, choice: str, over_budget: int) -> float:
+    def price(self, is_stay: bool, choice: str, over_budget: int) -> float:
         price = self.stay_price if is_stay else self.silence_price
         price *= self.choice_factor ** (list(CHOICES).index(choice) - 1)
-        price *= self.overdraft_factor ** min(over_budget, self.most_overdrafts)
-        return price / self.washroom_urgency if in_washroom else price
+        return price * self.overdraft_factor ** min(over_budget, self.most_overdrafts)
 
     def limit(self, false_chance: np.ndarray, price: float) -> float:
         """The best of HOURS, given the weight of a false notice at each."""

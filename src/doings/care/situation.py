@@ -42,6 +42,11 @@ class Place(NamedTuple):
 SOMEWHERE = Place("", OTHER_ROOM, False)
 
 
+def senses_lying(sensor: Sensor) -> bool:
+    """Whether it stays on while someone is in bed."""
+    return sensor.proves_life and sensor.object.is_a("bed") and sensor.kind in ("pressure", "presence", "contact")
+
+
 def place_of(sensor: Sensor) -> Place:
     if sensor.is_outside_door:
         return Place(sensor.name, DOOR, True)
@@ -53,7 +58,7 @@ def place_of(sensor: Sensor) -> Place:
         zone = KITCHEN
     else:
         zone = PASSAGE if sensor.room.is_a("passage") else OTHER_ROOM
-    senses_body = sensor.senses_movement or sensor.kind in ("pressure", None)
+    senses_body = sensor.senses_movement or sensor.kind in ("pressure", None) or senses_lying(sensor)
     return Place(sensor.room.name or sensor.name, zone, not senses_body)
 
 
@@ -84,7 +89,7 @@ def first_sign(instant: int) -> Sign:
 class Situation(Tracker):
     """What every watch reads. Pets' signs never reach it."""
 
-    STATE = ("signs", "last", "stay", "moves", "tracks", "outage", "visit", "phone_left", "got_up", "zone")
+    STATE = ("signs", "last", "stay", "moves", "tracks", "outage", "visit", "phone_left", "beds", "got_up", "zone")
 
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -103,6 +108,8 @@ class Situation(Tracker):
         """The last one's start and end. While it lasts, it ends NEVER."""
         self.visit = [-NEVER, -NEVER]
         self.phone_left = NEVER
+        self.beds: dict[str, int] = {}
+        """When each bed sensor was last left. NEVER while it holds someone."""
         self.got_up = -NEVER
         self.places = {place_of(sensor) for sensor in home.catalogue if sensor.proves_life}
         self.sees_moves = len({place.name for place in self.places if place.zone != DOOR}) != 1

@@ -14,7 +14,7 @@ from doings.care.left_on import LeftOnWatch, can_be_left
 from doings.care.limits import limits_in_words
 from doings.care.outings import OutingWatch
 from doings.care.sight import SightWatch
-from doings.care.situation import DOOR, LONG_OUTAGE, VISITOR, Place, Situation, place_of
+from doings.care.situation import DOOR, LONG_OUTAGE, VISITOR, Place, Situation, place_of, senses_lying
 from doings.care.waits import ASKING, Silence, WaitWatch
 from doings.care.watch import PendingNotice, Watch
 from doings.core.clock import DAY, MINUTE, NEVER
@@ -170,7 +170,7 @@ class CareTracker(Tracker):
 
     def _describe(self, name: str) -> tuple[Place, Sensor | None]:
         sensor = self.home.catalogue[name]
-        is_followed = sensor.is_alarm or sensor.is_residents_phone or can_be_left(sensor)
+        is_followed = sensor.is_alarm or sensor.is_residents_phone or can_be_left(sensor) or senses_lying(sensor)
         return place_of(sensor), sensor if is_followed else None
 
     def _enqueue(
@@ -235,6 +235,10 @@ class CareTracker(Tracker):
     def _see_state(self, time: int, sensor: Sensor, op: int, level: float) -> None:
         if sensor.is_alarm:
             self.alarms.see(time, sensor, op, level)
+        elif senses_lying(sensor):
+            is_on = op == Op.ON or (op == Op.STATE and level == 1)
+            beds = self.situation.beds
+            beds[sensor.name] = NEVER if is_on else min(beds.get(sensor.name, -NEVER), time)
         elif not sensor.is_residents_phone:
             self.left_on.see(time, sensor, op, level)
         elif op in (Op.ON, Op.OFF):

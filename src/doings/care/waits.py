@@ -5,7 +5,7 @@ from datetime import time
 from typing import NamedTuple
 
 from doings.care import kinds
-from doings.care.history import CEILING, HALF_HOUR, NOTICED, ORDINARY, RESCUED, SHORTEST_WAIT, WaitHistory
+from doings.care.history import CEILING, HALF_HOUR, NEARBY_HOURS, NOTICED, ORDINARY, RESCUED, SHORTEST_WAIT, WaitHistory
 from doings.care.model import CareParameters, WaitModel, general_model
 from doings.care.situation import (
     ARRIVAL,
@@ -30,10 +30,16 @@ from doings.core.tracks import STATE
 ASKING = 5 * MINUTE  # the resident has this long to answer before a carer is told
 DAY_OUT = int(7.95 * HOUR)  # an exit that is proved may last a day trip, whatever is usual
 STILL_MOVING = 20 * MINUTE  # a stay goes on while its signs are no older than this
-SURE_WASHROOM = HOUR  # the limit where leaving the bathroom has always been seen
+BRIEF_WAITS = {(WASHROOM, False): HOUR, (WASHROOM, True): HOUR, (PASSAGE, True): 2 * HOUR}
+"""By zone and whether it is a stay: the limit once FEWEST_DAYS have shown that nobody lingers there. The model is more
+patient, since in many homes the sensors miss someone going back to bed, or a draught sets off the hall's."""
+FEWEST_DAYS = 7
+STAY_MARGIN = 1.25  # over the longest ordinary stay in that place at that time of day
 VISIT_GRACE = HOUR  # for the resident to be seen after a visit
 BRIEF_CALL = 15 * MINUTE
 BEDTIME = (time(18), time(6))
+IN_BED = (time(20), time(9))
+LIE_IN = time(10)
 UP_EARLY = 4 * HOUR  # someone who was about this long before `up_by` has been up
 UP_BY_HOLDS = 2 * HOUR
 USUAL_SHARE = 3 / 4  # of its limit, after which a silence is no longer taken for ordinary
@@ -133,12 +139,14 @@ class WaitWatch(Watch):
     def fresh_limit(self, start: Sign, is_stay: bool = False) -> int:
         false_chance = (self.model or general_model()).false_chance(self.history.features(start, is_stay), is_stay)
         over_budget = self.history.over_budget(start.time)
-        price = self.parameters.price(is_stay, start.zone == WASHROOM, self.home.carers.tell, over_budget)
+        price = self.parameters.price(is_stay, self.home.carers.tell, over_budget)
         limit = round(self.parameters.limit(false_chance, price) * HOUR)
-        # In many homes nobody is seen going back to bed, which makes the general model patient at night.
-        if start.zone == WASHROOM and not over_budget:
-            return min(limit, max(SURE_WASHROOM, 2 * self.history.longest_in_place(start, is_stay)))
-        return limit
+        if is_stay:
+            limit = max(limit, int(STAY_MARGIN * self.history.longest_in_place(start, is_stay, NEARBY_HOURS)))
+        brief = BRIEF_WAITS.get((start.zone, is_stay))
+        if brief and self.history.days >= FEWEST_DAYS and not over_budget:
+            limit = min(limit, max(brief, 2 * self.history.longest_in_place(start, is_stay)))
+        return min(limit, CEILING)
 
     def pending(self, now: int) -> Iterator[PendingNotice]:
         situation = self.situation
@@ -189,12 +197,20 @@ class WaitWatch(Watch):
         in_bed = start.zone == BEDROOM or start.origin == NOBODY or situation.label(STATE) == "asleep"
         return (in_bed or not sees_bedroom) and is_within(start.time, BEDTIME, situation.zone)
 
+    def _after_sleep(self, start: Sign, due: int) -> int:
+        """A night on a bed sensor lasts until the morning. The model cannot know, as its homes had none."""
+        situation = self.situation
+        if situation.beds and start.zone == BEDROOM and is_within(start.time, IN_BED, situation.zone):
+            got_out = max(situation.beds.values())
+            return max(due, min(situation.next_time(LIE_IN, start.time), got_out + SHORTEST_WAIT))
+        return due
+
     def _silence(self, now: int) -> PendingNotice | None:
         situation = self.situation
         last = situation.last
         if now < last.time + self.first_look:
             return None
-        due = last.time + self.limit(last)
+        due = self._after_sleep(last, last.time + self.limit(last))
         if situation.is_out:
             due = max(due, last.time + (CEILING if situation.took_phone else DAY_OUT))
         return self._notice(last, due, self.ceiling(last, situation.is_out), now)
@@ -206,7 +222,7 @@ class WaitWatch(Watch):
         if now < stay.time + self.first_look or situation.last.time == stay.time or situation.is_out:
             return None
         ceiling = self.ceiling(stay)
-        due = stay.time + self.limit(stay, True)
+        due = self._after_sleep(stay, stay.time + self.limit(stay, True))
         return self._notice(stay, due if situation.last.time > due - STILL_MOVING else NEVER, ceiling, now)
 
     def _unseen_by_others(self, now: int) -> PendingNotice | None:

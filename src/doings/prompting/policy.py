@@ -26,6 +26,7 @@ CARER = "carer"
 DONE = "done"
 UNANSWERED = "unanswered"
 WITHDRAWN = "withdrawn"
+SURELY_THIS_DOSE = 6 * HOUR  # an earlier use may have been for another, so only a carer is told
 ALERT_HOLDS = 4 * HOUR  # a later use may belong to the next reminder
 
 
@@ -177,13 +178,20 @@ class Policy(Clocked[Prompt]):
         since = window_of(self.home, reminder, now, self._zone)
         kind = DOSE if is_dose(self.home, reminder) else REMINDER
         key = f"{now} {kind} {self.settings.reminders.index(reminder)}"
-        if self.uses.saw_use(names, since) or any(matter["key"] == key for matter in self.matters):
+        lately = max(since, now - SURELY_THIS_DOSE)
+        if self.uses.saw_use(names, lately) or any(matter["key"] == key for matter in self.matters):
             return
         cue, notice = wording.reminding(reminder, sensors, kind == DOSE)
+        cues = [cue]
+        if self.uses.saw_use(names, since):
+            cues = []
+            since = lately
+            early = _("It was used many hours before, so the resident was not reminded. Please check.")
+            notice = f"{notice} {early}"
         due = now + int(self.settings.reminder_minutes * MINUTE)
         topic = reminder.model_dump_json()
         self.matters.append(
-            _Matter(key=key, kind=kind, topic=topic, cues=[cue], notice=notice, due=due, sensors=names, since=since)
+            _Matter(key=key, kind=kind, topic=topic, cues=cues, notice=notice, due=due, sensors=names, since=since)
         )
 
     def _consider(self, slip: Slip) -> Iterator[Prompt]:

@@ -59,7 +59,7 @@ def explain(home: Home, reminder: Reminder) -> str:
             _("If it is still unused at {later}, a carer is told."),
         ]
         if is_dose(home, reminder):
-            sentences.append(_("After a visit, or if its sensor was not reporting, only a carer is told."))
+            sentences.append(_("After a visit, a use many hours early or a gap in its readings, only a carer is told."))
     elif reminder.object and is_dose(home, reminder):
         sentences = [_("No sensor shows the {thing}, so at {time} a carer is told and the resident is not reminded.")]
     elif is_dose(home, reminder):
