@@ -1,96 +1,128 @@
-"""Notices under `care`: how many ordinary life draws, and how soon one comes when all movement stops."""
+"""Care on the TIHM homes: how many urgent notices ordinary life draws, and how soon one comes after a collapse.
+
+Each half of the homes is scored with a model fitted to the other half. The curve is saved beside docs/carers.md.
+"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+import altair as alt
 import numpy as np
 
 import doings
-from benchmarks.measure import DATA, Figure
-from doings import presence as occupancy
-from doings.care import CareTracker, Concern
-from doings.core.clock import DAY, HOUR, SECOND, to_datetime
-from doings.core.operations import Op
-from doings.pipeline.notice_kinds import URGENT
-from doings.pipeline.pipeline import Pipeline
-from doings.stream.cleaning import clean
+from benchmarks.measure import DATA, DOINGS, Figure, process
+from doings.care import CHOICES, CareTracker
+from doings.care.kinds import URGENT
+from doings.care.model import WaitModel
+from doings.care.tracker import RAISE
+from doings.charts.saving import save
+from doings.core.clock import DAY, HOUR, MINUTE
+from doings.core.operations import Operations
+from doings.core.tracks import WHEREABOUTS
+from doings.presence import SignTracker
+from fitting.care import CareHome, care_homes, fit
 
-HOMES = ("home2", "kasteren_a", "kasteren_b", "ordonez_a")
-COLLAPSES = 60
+BREAK = 20 * HOUR  # a carer should hear of so long with nothing recorded, so a notice then is not counted
+COLLAPSES = 25  # of each sort, in each home
+TIMEOUTS = (3, 4, 6, 8, 10, 12)
+CURVE = Path(__file__).parents[1] / "docs" / "images" / "care-curve.png"
+
+
+class CareScore(NamedTuple):
+    notices: int
+    days: int
+    delays: list[float]
+    """Hours to a notice from a collapse at the first sign of a quarter of an hour that has any."""
+    delays_on_the_move: list[float]
+    """The same from any sign alike."""
+
+
+class _Replay:
+    """Care without presence's estimate of sleep, which only things left on and the owner's limits read."""
+
+    def __init__(self, home: doings.Home, model: WaitModel) -> None:
+        self.signs = SignTracker(home)
+        self.care = CareTracker(home)
+        self.care.waits.model = model
+
+    def urgent(self, operations: Operations) -> list[int]:
+        origin, whereabouts = self.signs.update(operations)
+        decisions = self.care.update(operations, origin, {WHEREABOUTS: whereabouts})
+        return [decision.time for decision in decisions if decision.action == RAISE and decision.kind in URGENT]
 
 
 def run(scratch: Path) -> Iterator[Figure]:
-    world = doings.simulate(90, seed=11)
-    yield from _figures("the simulated flat", world.home, world.events, world.occupancy.to_labels())
-    for name in HOMES:
-        if not (folder := DATA / "homes" / name).is_dir():
-            raise FileNotFoundError(f"{name} is not in {DATA}")
-        home = doings.Home.load(folder / "home.toml")
-        events = doings.read_events(folder / "events.csv", home=home)
-        yield from _figures(name, home, events, doings.read_labels(folder / "occupancy.csv", home=home))
+    homes = list(care_homes())
+    models = [fit(homes[1::2]), fit(homes[::2])]
+    points = []
+    for choice in CHOICES:
+        scores = [_score(recording, models[index % 2], choice) for index, recording in enumerate(homes)]
+        rate = 30 * sum(score.notices for score in scores) / sum(score.days for score in scores)
+        rates = [30 * score.notices / score.days for score in scores]
+        delays = np.concatenate([score.delays for score in scores])
+        on_the_move = np.concatenate([score.delays_on_the_move for score in scores])
+        has_target = choice == "balanced"
+        detail = f"median home {np.median(rates):.1f}, worst {max(rates):.1f}"
+        yield Figure(f"urgent notices a month, {choice}", rate, at_most=3 if has_target else None, detail=detail)
+        for what, hours in ((choice, delays), (f"{choice}, on the move", on_the_move)):
+            detail = f"mean {hours.mean():.1f}, nine in ten within {np.quantile(hours, 0.9):.1f}, all {hours.max():.1f}"
+            target = 3 if has_target and hours is delays else None
+            yield Figure(f"median hours to notice a collapse, {what}", float(np.median(hours)), None, target, detail)
+        points.append({"method": "learned limits", "label": choice, "rate": rate, "hours": delays.mean()})
+    signs = [recording.operations.time[recording.operations.is_sign] for recording in homes]
+    gaps = np.concatenate([np.diff(times) for times in signs])
+    days = sum(len(np.unique(times // DAY)) for times in signs)
+    for timeout in TIMEOUTS:
+        rate = 30 * float(np.sum((gaps > timeout * HOUR) & (gaps <= BREAK))) / days
+        yield Figure(f"urgent notices a month, a fixed {timeout} hours of silence", rate)
+        points.append({"method": "fixed timeout", "label": f"{timeout} h", "rate": rate, "hours": timeout})
+    save(_curve(points), CURVE)
+    yield _speed(scratch)
 
 
-class _Watch:
-    """As the service does it, with a new model of the home's habits every few days."""
+def _score(recording: CareHome, model: WaitModel, choice: str) -> CareScore:
+    home = recording.home.model_copy(update={"carers": recording.home.carers.model_copy(update={"tell": choice})})
+    operations = recording.operations
+    signs = operations.time[operations.is_sign]
+    later = signs[signs > signs[0] + DAY]
+    random = np.random.default_rng(0)
+    moments = later[np.unique(later // (15 * MINUTE), return_index=True)[1]]
+    samples = [random.choice(times, COLLAPSES, replace=False).tolist() for times in (moments, later)]
+    replay = _Replay(home, model)
+    raised = []
+    delays = {}
+    done = 0
+    for time in sorted({*samples[0], *samples[1]}):
+        end = int(operations.time.searchsorted(time, "right"))
+        raised += replay.urgent(replace(operations[done:end], now=time))
+        done = end
+        collapsed = _Replay(home, model)
+        collapsed.signs.restore(replay.signs.snapshot())
+        collapsed.care.restore(replay.care.snapshot())
+        delays[time] = (
+            min(collapsed.urgent(replace(operations[:0], now=time + DAY)), default=time + DAY) - time
+        ) / HOUR
+    raised += replay.urgent(operations[done:])
+    after = signs.searchsorted(raised).clip(1, len(signs) - 1)
+    notices = int(np.sum(signs[after] - signs[after - 1] <= BREAK))
+    return CareScore(notices, len(np.unique(signs // DAY)), *([delays[time] for time in times] for times in samples))
 
-    def __init__(self, home: doings.Home, model: occupancy.OccupancyModel | None, before: "_Watch | None") -> None:
-        self.pipeline = Pipeline(home, state=occupancy.OccupancyTracker(home, model))
-        self.care = CareTracker(home, model)
-        if before:
-            self.pipeline.restore(before.pipeline.snapshot())
-            self.care.restore(before.care.snapshot())
 
-    def notices(self, events: doings.Events, now: int) -> list[Concern]:
-        operations, changes = self.pipeline.update(events, now)
-        return [c for c in self.care.update(operations, changes["state"]) if c.kind in URGENT and not c.over]
-
-
-def _figures(name: str, home: doings.Home, events: doings.Events, states: doings.Labels) -> Iterator[Figure]:
-    home = home.model_copy(update={"care": True})
-    operations = clean(events, home)
-    signs = operations.time[operations.op <= Op.PULSE]
-    days, first = len(np.unique(signs // DAY)), int(operations.time[0])
-    # A collapse comes at the first sign of life in a quarter of an hour that has any.
-    moments = signs[np.unique(signs // (HOUR // 4), return_index=True)[1]]
-    collapses = set(np.random.default_rng(0).choice(moments, COLLAPSES, replace=False).tolist())
-    refits = {occupancy.next_refit(first, int(day) * DAY) for day in np.unique(signs // DAY)}
-    motion = [sensor for sensor, described in home.sensors.items() if described.kind == "motion"]
-    model, watch, done, raised, delays = None, _Watch(home, None, None), first, [], []
-    standing = 0
-    for time in sorted(collapses | refits | {operations.now}):
-        if time <= operations.now:
-            raised += watch.notices(events.between(done, time + 1), time)
-            done = time + 1
-        if time in refits:
-            model = occupancy.fit(operations.between(end=time), home)
-            watch = _Watch(home, model, watch)
-        if time in collapses:
-            stillness = doings.Events.from_rows([(time + SECOND, sensor, "OFF") for sensor in motion], events.zone)
-            told = _Watch(home, model, watch).notices(stillness, time + DAY)
-            delays.append((told[0].time - time) / HOUR if told else np.inf)
-            standing += bool(watch.care.raised and not told)
-    nights = sum(_was_out_at_night(concern.time, states, home) for concern in raised)
-    stops = sum(
-        _had_stopped(concern.time, signs) and not _was_out_at_night(concern.time, states, home) for concern in raised
+def _curve(points: list[dict]) -> alt.LayerChart:
+    base = alt.Chart(alt.Data(values=points), width=460, height=240).encode(
+        x=alt.X("hours:Q", title="mean hours from a collapse to a notice"),
+        y=alt.Y("rate:Q", title="urgent notices a month"),
+        color=alt.Color("method:N", title=None, legend=alt.Legend(orient="top-right")),
     )
-    false = len(raised) - nights - stops
-    detail = f"{len(raised)} in {days} days: {nights} out at night, {stops} in a break in the recording, {false} false"
-    yield Figure(f"urgent notices a month, {name}", len(raised) / days * 30, detail=detail)
-    yield Figure(f"false urgent notices a month, {name}", false / days * 30)
-    slow = np.quantile(delays, 0.9, method="higher")
-    detail = f"nine in ten within {slow:.1f} h; " * bool(np.isfinite(slow))
-    detail += f"{np.isinf(delays).sum()} of {len(delays)} not within a day"
-    detail += f", {standing} of those with an earlier notice still open" * bool(standing)
-    yield Figure(f"median hours from a planted collapse to a notice, {name}", float(np.median(delays)), detail=detail)
+    return base.mark_line(point=True) + base.mark_text(align="left", dx=6, dy=-7).encode(text="label:N")
 
 
-def _was_out_at_night(time: int, states: doings.Labels, home: doings.Home) -> bool:
-    """By the recording's own labels."""
-    (dusk, dawn), holding = home.carers.night, (states.start <= time) & (time <= states.end)
-    return dusk <= to_datetime(time, states.zone).time() < dawn and "away" in states.label.filter(holding)
-
-
-def _had_stopped(time: int, signs: np.ndarray) -> bool:
-    """Nothing at all was recorded for most of a day, which a carer should hear of."""
-    silence = signs[np.searchsorted(signs, time) - 1 :][:2]
-    return len(silence) < 2 or silence[1] - silence[0] > 20 * HOUR
+def _speed(scratch: Path) -> Figure:
+    folder = DATA / "homes" / "home2"
+    given = (folder / "events.csv", "--home", folder / "home.toml", "--out", scratch / "out.csv")
+    notices = process(*DOINGS, "notices", *given, repeats=3).cpu
+    occupancy = process(*DOINGS, "occupancy", "--online", *given, repeats=3).cpu
+    detail = f"{notices:.2f} s and {occupancy:.2f} s of CPU on home2"
+    return Figure("`doings notices` beside `doings occupancy --online`", notices / occupancy, at_most=2, detail=detail)

@@ -67,7 +67,7 @@ class RecordingWatch(WaitWatch):
                 self.examples.waits.append((self.history.features(start, is_stay), length / HOUR, is_stay))
         share_of_time = min((instant - last.time) / (15 * MINUTE), 1)
         chance = SAMPLED * (ON_THE_MOVE / SIGNS_A_QUARTER + (1 - ON_THE_MOVE) * share_of_time)
-        if self.random.random() < chance and instant > self.situation.signs[0].time + DAY:
+        if self.random.random() < chance:
             self.examples.collapses.append(self.history.features(self.situation.last, False)[0])
 
     def fresh_limit(self, start: Sign, is_stay: bool = False) -> int:

@@ -1,6 +1,7 @@
 """What a home's own past says of how long it waits, and the inputs that the model draws from that."""
 
 from bisect import bisect_left
+from datetime import time
 from zlib import crc32
 
 import numpy as np
@@ -21,6 +22,7 @@ MONTH = 28 * DAY
 BUDGET = 2
 """Notices of a long wait in a MONTH. So many teach nothing, since they may have been real emergencies."""
 NEARBY_HOURS = 3
+EVENING = time(20)
 HALF_HOUR = 30 * MINUTE
 
 _BEGAN, _LENGTH, _IS_STAY, _PLACE, _ZONE, _MINUTE, _FATE = range(7)
@@ -98,10 +100,16 @@ class WaitHistory(Tracker):
         is_like = (waits[:, _PLACE] == _code(start.place)) & (_hours_apart(waits, self._hour(start.time)) <= hours)
         return int(waits[is_like, _LENGTH].max(initial=0))
 
+    def risings(self, start: Sign) -> np.ndarray:
+        """How long after the evening began each earlier wait in the bedroom ended, of those begun in the night."""
+        waits = np.vstack([self._learned(start, False), self._learned(start, True)])
+        began = _since_evening(waits)
+        return (began + waits[:, _LENGTH])[(waits[:, _ZONE] == BEDROOM) & (began < 13 * HOUR)]
+
     def misses_bedtime(self, start: Sign) -> bool:
         """Whether several nights' sleep has begun outside the bedroom, so that going to bed is not always sensed."""
         waits = self._learned(start, False)
-        at_bedtime = (waits[:, _MINUTE] - 20 * 60) % (24 * 60) < 8 * 60
+        at_bedtime = _since_evening(waits) < 8 * HOUR
         unseen = at_bedtime & (waits[:, _ZONE] != BEDROOM) & (waits[:, _LENGTH] > 3 * HOUR)
         return bool(unseen.sum() >= 3)
 
@@ -160,6 +168,11 @@ def _expected_activity(active: list[int], start: float) -> tuple[np.ndarray, np.
     edges = np.arange(len(total))
     until = np.interp(start % 48 + 2 * HOURS, edges, total)
     return until - np.interp(start % 48, edges, total), np.interp(start % 48 + 2 * HOURS + 1, edges, total) - until
+
+
+def _since_evening(waits: np.ndarray) -> np.ndarray:
+    """How long after EVENING each wait began."""
+    return (waits[:, _MINUTE] * MINUTE - EVENING.hour * HOUR) % DAY
 
 
 def _hours_apart(waits: np.ndarray, hour: float) -> np.ndarray:

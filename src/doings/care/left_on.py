@@ -39,7 +39,7 @@ def can_be_left(sensor: Sensor) -> bool:
     has_states = sensor.kind in ("power", "flow", "switch", "appliance") or (
         sensor.kind == "analog" and sensor.threshold is not None
     )
-    return has_states and sensor.object.is_a("hazard")
+    return has_states and sensor.object.is_a("hazard", *LONGEST_USE)
 
 
 class LeftOnWatch(Watch):

@@ -24,17 +24,17 @@ FITTED = Path(__file__).with_name("waits.npz")
 class CareParameters:
     """Prices are in hours of delay. They were chosen on half of the TIHM homes; see `fitting.care`."""
 
-    silence_price: float = 1000
+    silence_price: float = 1500
     """Of a false notice of silence, times the odds that a silence is ordinary rather than a collapse."""
     stay_price: float = 3000
     """Of a false notice of a stay in one place, times the chance that an ordinary stay lasts so long."""
     overdraft_factor: float = 3
     """Each notice over the month's budget multiplies the prices by this."""
-    most_overdrafts: int = 2
+    most_overdrafts: int = 3
     """So that a home that draws many notices is still watched."""
     choice_factor: float = 4
     """'Disturb me less' multiplies the prices by this, and 'Tell me sooner' divides them."""
-    goals: tuple[tuple[float, float], ...] = ((3, 5), (8, 10))
+    goals: tuple[tuple[float, float], ...] = ((3, 8), (8, 16))
     """Hours within which a collapse should be noticed, each with the cost of missing it."""
 
     def price(self, is_stay: bool, choice: str, over_budget: int) -> float:

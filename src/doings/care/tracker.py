@@ -145,6 +145,8 @@ class CareTracker(Tracker):
             self.waits.set_normal(notice.since, is_normal)
             if is_normal and ended == NEVER:
                 self.queue.append([self.now, _CLOSE, notice.topic, True])
+            elif not is_normal and ended == NEVER:
+                self.queue = [entry for entry in self.queue if list(entry[1:]) != [_CLOSE, notice.topic, True]]
             elif not is_normal and is_closed:
                 self.ledger.forget(notice)
                 self.look = min(self.look, self.now)

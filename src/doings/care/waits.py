@@ -5,6 +5,7 @@ from datetime import time
 from typing import NamedTuple
 
 from doings.care import kinds
+from doings.care.bounds import IN_BED, bound
 from doings.care.history import CEILING, HALF_HOUR, NEARBY_HOURS, NOTICED, ORDINARY, RESCUED, SHORTEST_WAIT, WaitHistory
 from doings.care.model import CareParameters, WaitModel, general_model
 from doings.care.situation import (
@@ -30,15 +31,10 @@ from doings.core.tracks import STATE
 ASKING = 5 * MINUTE  # the resident has this long to answer before a carer is told
 DAY_OUT = int(7.95 * HOUR)  # an exit that is proved may last a day trip, whatever is usual
 STILL_MOVING = 20 * MINUTE  # a stay goes on while its signs are no older than this
-BRIEF_WAITS = {(WASHROOM, False): HOUR, (WASHROOM, True): HOUR, (PASSAGE, True): 2 * HOUR}
-"""By zone and whether it is a stay: the limit once FEWEST_DAYS have shown that nobody lingers there. The model is more
-patient, since in many homes the sensors miss someone going back to bed, or a draught sets off the hall's."""
-FEWEST_DAYS = 7
 STAY_MARGIN = 1.25  # over the longest ordinary stay in that place at that time of day
 VISIT_GRACE = HOUR  # for the resident to be seen after a visit
 BRIEF_CALL = 15 * MINUTE
 BEDTIME = (time(18), time(6))
-IN_BED = (time(20), time(9))
 LIE_IN = time(10)
 UP_EARLY = 4 * HOUR  # someone who was about this long before `up_by` has been up
 UP_BY_HOLDS = 2 * HOUR
@@ -143,10 +139,7 @@ class WaitWatch(Watch):
         limit = round(self.parameters.limit(false_chance, price) * HOUR)
         if is_stay:
             limit = max(limit, int(STAY_MARGIN * self.history.longest_in_place(start, is_stay, NEARBY_HOURS)))
-        brief = BRIEF_WAITS.get((start.zone, is_stay))
-        if brief and self.history.days >= FEWEST_DAYS and not over_budget:
-            limit = min(limit, max(brief, 2 * self.history.longest_in_place(start, is_stay)))
-        return min(limit, CEILING)
+        return min(limit, CEILING if over_budget else bound(self.history, start, is_stay))
 
     def pending(self, now: int) -> Iterator[PendingNotice]:
         situation = self.situation
@@ -216,14 +209,16 @@ class WaitWatch(Watch):
         return self._notice(last, due, self.ceiling(last, situation.is_out), now)
 
     def _stay(self, now: int) -> PendingNotice | None:
-        """It falls due only while faint signs keep coming, since once they stop the silence is what is watched."""
+        """It falls due only while faint signs keep coming, or at the owner's limit. Otherwise silence is watched."""
         situation = self.situation
         stay = situation.stay
         if now < stay.time + self.first_look or situation.last.time == stay.time or situation.is_out:
             return None
         ceiling = self.ceiling(stay)
         due = self._after_sleep(stay, stay.time + self.limit(stay, True))
-        return self._notice(stay, due if situation.last.time > due - STILL_MOVING else NEVER, ceiling, now)
+        if situation.last.time > due - STILL_MOVING:
+            return self._notice(stay, due, ceiling, now)
+        return self._notice(stay, ceiling, ceiling, now) if ceiling < stay.time + CEILING else None
 
     def _unseen_by_others(self, now: int) -> PendingNotice | None:
         """Others' steps do not put off a notice: not a caller's, nor a visitor's who found the home already still."""
