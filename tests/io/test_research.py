@@ -155,3 +155,8 @@ def test_real_labels_and_the_other_formats_agree_too(shared):
     assert len(doings.read_events(formats / "aras")) == changes
     found = doings.inspect(formats / "homeassistant/home-assistant_v2.db")
     assert len(found.events) + len(found.notes) == 68 + 2  # the changes of state, and the marks of one restart
+
+
+def test_tapias_skipped_days_are_noted_with_a_home_too(shared):
+    with pytest.warns(doings.DoingsWarning, match="skipped"):
+        assert len(doings.read_labels(shared / "formats/tapia/subject2/activities_data.csv", doings.Home())) == 198

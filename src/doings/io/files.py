@@ -135,7 +135,8 @@ class File:
     def note(self, action: Action, rows: pl.DataFrame | int | None, why: str | pl.Expr) -> None:
         """Record what was done to some rows, to one line, or to the file as a whole."""
         rows = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame({LINE: [rows]})
-        if self.home and action != "ignored" and "sensor" in rows and len(rows):  # nobody wants an ignored one mended
+        if self.home and action != "ignored" and rows.schema.get("sensor") in (pl.String, pl.Categorical):
+            # Nobody wants an ignored sensor mended.
             rows = rows.remove(pl.col("sensor").cast(pl.String).is_in(self.home.catalogue.names(ignored=True)))
         if len(rows):
             why = pl.lit(why) if isinstance(why, str) else why
