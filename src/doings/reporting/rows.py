@@ -15,6 +15,7 @@ from doings.core.language import _, day_name
 from doings.core.spans import UNKNOWN, Timeline
 from doings.home.activity_names import title_of
 from doings.insights.measures import clock_change, duration
+from doings.reporting.evidence import evidence_in_words
 
 LONG_SPAN = 16 * HOUR  # longer than a night
 EXPLAINED_DAYS = 60  # older spans go without their evidence, which would be most of a long report's size
@@ -82,7 +83,9 @@ def _words(timeline: Timeline, keys: dict[str, Key], changes: list[tuple[int, in
         percent = (pl.col("confidence") * 100).round().cast(pl.Int64)
         sure = pl.format(", " + _("{percent}% sure").format(percent="{}"), percent)
         recent = pl.lit(pl.Series(timeline.end > timeline.end[-1] - EXPLAINED_DAYS * DAY))
-        why = pl.when(recent, pl.col("evidence") != "").then(pl.format(": {}", "evidence"))
+        said = table["evidence"].drop_nulls().unique()
+        evidence = pl.col("evidence").replace({each: evidence_in_words(each) for each in said})
+        why = pl.when(recent, evidence != "").then(pl.format(": {}", evidence))
         words = pl.concat_str(words, pl.when(pl.lit(timeline.label != UNKNOWN)).then(sure), why, ignore_nulls=True)
     return table.select(words).to_series()
 

@@ -27,7 +27,9 @@ def sensor_table(operations: Operations, home: Home, problems: pl.DataFrame) -> 
     words = pl.format(
         "{}, {}: {}", pl.col("problem").str.to_titlecase(), pl.col("start").dt.to_string("%-d %b"), "detail"
     )
-    ills = problems.group_by("sensor").agg(problems=words.str.join(". "), ill_now=pl.col("ongoing").any())
+    ills = problems.group_by("sensor").agg(
+        problems=words.str.join(". "), kinds="problem", ill_now=pl.col("ongoing").any()
+    )
     table = table.join(ills, "sensor", "left").with_columns(pl.col("ill_now").fill_null(False))
     table = table.remove(pl.col("sensor").is_in(home.catalogue.names(ignored=True)))
     return table.sort(~pl.col("ill_now"), pl.col("problems").is_null(), "room", "sensor", nulls_last=True)

@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from doings.reporting import rendering
+from doings.reporting.evidence import evidence_in_words
 from doings.server.notices.delivery import delivery_lines
-from doings.server.web.evidence import evidence_in_words
 
 ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
 _HEADERS = {

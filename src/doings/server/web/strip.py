@@ -9,7 +9,6 @@ from doings.core.clock import HOUR
 from doings.core.spans import UNKNOWN, Timeline
 from doings.core.tracks import ACTIVITY, STATE, VISIT, subjects
 from doings.reporting import rows
-from doings.server.web.evidence import evidence_in_words
 from doings.server.web.site import Call
 
 _MARGIN = 12 * HOUR  # holds the rest of nearly every span that crosses midnight
@@ -65,8 +64,7 @@ def _whole_spans(call: Call, track: str, start: int, end: int) -> Timeline:
         timeline = _with_visits(history.timeline(track, low, end + margin), history.visits(low, end + margin))
         frame = timeline.frame.filter(pl.col("end") > start, pl.col("start") < end)
         if not len(frame.filter(pl.col("start").is_between(oldest + 1, low) | (pl.col("end") >= end + margin))):
-            words = {evidence: evidence_in_words(evidence) for evidence in frame["evidence"].drop_nulls().unique()}
-            return Timeline(frame.with_columns(pl.col("evidence").replace(words)), timeline.zone)
+            return Timeline(frame, timeline.zone)
         margin *= 4
 
 

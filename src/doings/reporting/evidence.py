@@ -1,15 +1,14 @@
-"""Why a span is what it is, in the page's language. The record keeps its evidence in English, as files do."""
+"""Why a span is what it is, in the reader's language. The record keeps its evidence in English, as files do."""
 
 import re
 
 from doings.core.language import N_, _, current_language, spoken_term
-from doings.server.store.history import ANSWERED, DISOWNED, FORGOTTEN, PAUSED
 
-_MARKS = {
-    PAUSED: N_("recording was paused"),
-    FORGOTTEN: N_("forgotten on request"),
-    ANSWERED: N_("someone said so"),
-    DISOWNED: N_("someone shortened the span that was here"),
+_MARKS = {  # as the server marks spans
+    "paused": N_("recording was paused"),
+    "forgotten": N_("forgotten on request"),
+    "answered": N_("someone said so"),
+    "disowned": N_("someone shortened the span that was here"),
 }
 
 
