@@ -16,6 +16,7 @@ from doings.home.home import Home
 from doings.pipeline.model import Model
 from doings.server.clocks import Clock
 from doings.server.learning import compiling
+from doings.server.memory import return_large_blocks
 from doings.server.opening import open_engine
 from doings.server.service import Service
 
@@ -56,6 +57,7 @@ def serve(
     access = Access(read_secret("DOINGS_TOKEN"), wiring.is_app())
     access.check(host)
     start_logging()
+    return_large_blocks()
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         if demo:

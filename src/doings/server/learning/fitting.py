@@ -54,8 +54,8 @@ def learn(store: Store) -> Learned | None:
     home = old.home
     model = old.activity
     alone = without_visits(events, visits.frame.select("start", "end").rows())
-    operations = Cleaner(home).update(alone, now)
     whole = Cleaner(home).update(events, now)
+    operations = Cleaner(home).update(alone, now) if len(visits) else whole
     if not operations.used_sensors():
         return None
     usable = (visits.rows_at(answers.start) < 0) & (answers.end >= operations.time[0])

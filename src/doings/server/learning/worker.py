@@ -9,12 +9,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from doings.core.errors import DoingsError
+from doings.server.memory import return_large_blocks
 from doings.server.store.database import Store
 
 
 async def run(job: Callable[[Store], bytes], store: Store, niceness: int = 10) -> bytes:
     """`job` is a module's function, and gets the store to read."""
     environment = {name: value for name, value in os.environ.items() if "TOKEN" not in name and "PASSWORD" not in name}
+    environment["LOKY_MAX_CPU_COUNT"] = "1"  # each thread would hold its own part of the log in memory
     command = sys.executable, "-P", "-m", __name__, f"{job.__module__}:{job.__name__}", str(store.folder), str(niceness)
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(*command, stdout=pipe, stderr=pipe, env=environment)
@@ -31,6 +33,7 @@ async def run(job: Callable[[Store], bytes], store: Store, niceness: int = 10) -
 
 if __name__ == "__main__":
     os.nice(int(sys.argv[3]))
+    return_large_blocks()
     warnings.simplefilter("ignore")
     with Store(sys.argv[2], write=False) as opened:
         sys.stdout.buffer.write(pkgutil.resolve_name(sys.argv[1])(opened))
