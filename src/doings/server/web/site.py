@@ -24,7 +24,7 @@ from doings.server.web.times import HomeTime
 from doings.server.web.undo import Undo, UndoLog
 
 Reply = dict[str, str]
-"""What a form gets back: `said`, perhaps with a key for `undo`; or an address to `go` to."""
+"""What a form gets back: what is `said`, a key for `undo`, and an address to `go` to, each only if there is one."""
 
 
 @dataclass(frozen=True)

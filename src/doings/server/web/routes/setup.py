@@ -93,14 +93,16 @@ async def switch_care(call: Manager, on: Switch) -> Reply:
         return call.done(_("Care is off."), save(call.engine, home))
     covered = coverage(home)
     details = [*covered.missing, *covered.residents]
-    if covered.trusted:
-        trusted = ", ".join(sensor.name for sensor in covered.trusted)
-        details.insert(0, _("These sensors will count as signs of life: {sensors}.").format(sensors=trusted))
     if not call.desk.book.carers():
         details.append(_("No carer is set up yet, so notices show on this page only."))
+    if covered.trusted:
+        trusted = ", ".join(sensor.name for sensor in covered.trusted)
+        details.append(_("These sensors will count as signs of life: {sensors}.").format(sensors=trusted))
     call.confirm(_("Turn care on?"), _("Turn care on"), details)
     guide.finish(call, "care")
-    return call.done(_("Care is on."), save(call.engine, home))
+    reply = call.done(_("Care is on."), save(call.engine, home))
+    following = guide.next_step(call)
+    return reply | {"go": f"setup#{following}"} if following else reply
 
 
 @router.post("/guide")

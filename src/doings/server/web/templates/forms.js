@@ -40,7 +40,7 @@ async function submit(form, button) {
   await refresh();
   noteShift();
   if (result.go) location.assign(result.go);
-  else say(result);
+  if (result.said) say(result);
 }
 
 document.addEventListener("submit", async (event) => {
@@ -55,3 +55,5 @@ document.addEventListener("submit", async (event) => {
     form.removeAttribute("aria-busy");
   }
 });
+
+document.addEventListener("change", ({ target }) => target.closest("[data-at-once]")?.requestSubmit());
