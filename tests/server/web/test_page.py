@@ -8,6 +8,8 @@ import pytest
 
 from doings import Home
 from doings.core.clock import MINUTE
+from doings.core.spans import Change
+from doings.core.tracks import track_of
 from doings.home.settings.sensors import Kind
 from doings.server.sources.discovery import SensorDiscovery
 from doings.server.web.routes.sensors import KINDS
@@ -65,6 +67,17 @@ def test_residents_are_named_only_where_there_are_several(flat):
     assert "Bo Out" in flat.text()
     assert re.search("The household .* Ann .* Bo ", flat.text("days"))
     assert "Whom care watches" in flat.text("setup")
+
+
+def test_a_correction_can_say_who_where_residents_have_their_own_rows(flat):
+    flat.engine.set_home(cared_for(residents=2))
+    for name in ("ann", "bo"):
+        flat.service.history.note(track_of("activity", name), [Change(at("08:00", 13), "relaxing", 0.9, "")])
+    assert "Who Someone Ann Bo" in flat.text("days")
+    flat.post("corrections", start="2025-01-13T10:00", end="2025-01-13T11:00", activity="Knitting", resident="bo")
+    _household, ann, bo = flat.client.get("days").text.split("<div data-resident=")[1:]
+    assert ["Knitting, 10:00 to 11:00" in lane for lane in (ann, bo)] == [False, True]
+    assert "Knitting (Bo)" in flat.text("days")
 
 
 def test_set_up_shows_what_each_choice_would_have_meant(flat):

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
+from doings.core.language import _
 from doings.reporting import rendering
 from doings.reporting.evidence import evidence_in_words
 from doings.server.notices.delivery import delivery_lines
@@ -21,12 +22,21 @@ _HEADERS = {
 }
 
 
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def resident_title(name: str) -> str:
+    """Labels often number their residents, and a bare number reads as nothing."""
+    return _("Resident {number}").format(number=name) if name.isdigit() else _sentence(name)
+
+
 @cache
 def templates() -> Environment:
     shared = rendering.templates()
     own = shared.overlay(loader=ChoiceLoader([PackageLoader("doings.server.web"), PackageLoader("doings.reporting")]))
     own.auto_reload = False
-    own.filters = shared.filters | {"sentence": lambda text: text[:1].upper() + text[1:], "why": evidence_in_words}
+    own.filters = shared.filters | {"sentence": _sentence, "resident": resident_title, "why": evidence_in_words}
     own.globals = shared.globals | {"delivery_lines": delivery_lines}
     return own
 

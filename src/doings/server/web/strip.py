@@ -24,25 +24,33 @@ class Lane(NamedTuple):
 
 
 class Strip(NamedTuple):
+    """Lanes that share a legend: those of activities, or those of states."""
+
     legend: dict[str, rows.Key]
     lanes: list[Lane]
 
 
-def strip(call: Call, last: date, days: int) -> Strip | None:
-    """The `days` up to `last`. A home whose activities cannot be told yet shows its states."""
+def strips(call: Call, last: date, days: int) -> list[Strip]:
+    """The `days` up to `last`. A home or a resident whose activities cannot be told shows its states."""
     first = last - timedelta(days - 1)
     start = call.times.midnight(first)
     end = min(call.times.midnight(last + timedelta(1)), call.now + 1)
-    timelines = {name: _whole_spans(call, track, start, end) for name, track in _tracks(call).items()}
-    timelines = {name: timeline for name, timeline in timelines.items() if len(timeline)}
-    if not timelines:
-        return None
-    keys = rows.legend({label for timeline in timelines.values() for label in timeline.label.unique()})
-    lanes = [
-        Lane(name, rows.day_rows(timeline, keys, first, last), _edges(timeline) if call.person.manages else None)
-        for name, timeline in timelines.items()
-    ]
-    return Strip(keys, lanes)
+    by_kind: dict[str, dict[str, Timeline]] = {}
+    for name, track in _tracks(call).items():
+        if len(timeline := _whole_spans(call, track, start, end)):
+            by_kind.setdefault(timeline.label.name, {})[name] = timeline
+    found = []
+    for kind, timelines in by_kind.items():
+        keys = rows.legend({label for timeline in timelines.values() for label in timeline.label.unique()})
+        if kind == STATE:  # two legends must not share a style
+            keys |= {label: key._replace(style=f"s{key.style}") for label, key in keys.items() if label != UNKNOWN}
+        can_correct = kind == ACTIVITY and call.person.manages
+        lanes = [
+            Lane(name, rows.day_rows(timeline, keys, first, last), _edges(timeline) if can_correct else None)
+            for name, timeline in timelines.items()
+        ]
+        found.append(Strip(keys, lanes))
+    return found
 
 
 def _tracks(call: Call) -> dict[str, str]:
@@ -76,9 +84,7 @@ def _with_visits(timeline: Timeline, visits: Timeline) -> Timeline:
     return Timeline.stack([timeline, Timeline(pl.concat([timeline.frame[:0], marks], how="diagonal"), visits.zone)])
 
 
-def _edges(timeline: Timeline) -> list[str] | None:
-    if timeline.label.name != ACTIVITY:
-        return None
+def _edges(timeline: Timeline) -> list[str]:
     local = timeline.to_polars().select(pl.col("start", "end").dt.to_string("%Y-%m-%dT%H:%M")).get_columns()
     edges = pl.concat_str("start", "end", *map(pl.lit, local), ACTIVITY, separator=" ")
     told = pl.when(~pl.col(ACTIVITY).is_in([UNKNOWN, VISIT])).then(edges).otherwise(pl.lit(""))

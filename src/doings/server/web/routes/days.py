@@ -10,7 +10,7 @@ from doings.reporting.trends import trends
 from doings.server.web.handling import PageRoute
 from doings.server.web.routes.corrections import activity_names
 from doings.server.web.site import Viewer
-from doings.server.web.strip import strip
+from doings.server.web.strip import strips
 from doings.server.web.weeks import DAYS, week_of
 
 router = APIRouter(route_class=PageRoute)
@@ -26,7 +26,7 @@ async def days(call: Viewer, until: date | None = None, answers: str = "") -> Re
     return call.page(
         "days",
         week=week,
-        strip=strip(call, week.last, DAYS),
+        strips=strips(call, week.last, DAYS),
         changes=standing(weeks.days, weeks.notices).to_dicts() if weeks else [],
         trends=trends(past, weeks.notices) if weeks and len(past) > 1 else [],
         dates=past.get_column("date", default=None),

@@ -3,7 +3,7 @@
 import polars as pl
 from fastapi import APIRouter, Response
 
-from doings.core.clock import DAY
+from doings.core.clock import DAY, MINUTE
 from doings.core.language import spoken_term
 from doings.core.tracks import OCCUPIED, ROOM, STATE
 from doings.insights.changes import NEWS, standing
@@ -17,8 +17,10 @@ from doings.server.web import guide
 from doings.server.web.handling import PageRoute
 from doings.server.web.routes.corrections import activity_names
 from doings.server.web.site import Call, Viewer
-from doings.server.web.strip import strip
+from doings.server.web.strip import strips
 from doings.server.web.tiles import tiles
+
+RECENT_SIGN = 30 * MINUTE  # after a longer silence, naming an activity would only soothe
 
 router = APIRouter(route_class=PageRoute)
 
@@ -40,6 +42,7 @@ async def now(call: Viewer) -> Response:
         verdict=judged,
         # A guess such as "relaxing" must not soothe anyone while there is cause for doubt.
         shows_guesses=judged.tone in ("good", "plain") or _is_minor(call, judged, open_now),
+        has_recent_sign=status.last_sign and status.last_sign[0] > call.now - RECENT_SIGN,
         last_place=status.last_sign and _place(call, status.last_sign[1]),
         troubled=[_place(call, sensor) for sensor in status.trouble],
         open_now=sorted(open_now, key=lambda notice: (not notice.is_urgent, -notice.message.time)),
@@ -55,7 +58,7 @@ async def now(call: Viewer) -> Response:
         has_new_sensor=any(call.home.catalogue[name].group == "context" for name in unconfirmed),
         step=guide.next_step(call),
         tiles=tiles(call, weeks),
-        strip=strip(call, call.times.today, 2),
+        strips=strips(call, call.times.today, 2),
         questions=call.service.questions.open(),
         activities=activity_names(call),
     )

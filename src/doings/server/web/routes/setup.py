@@ -14,6 +14,7 @@ from doings.server.outputs.reach import resident_reach
 from doings.server.web import guide
 from doings.server.web.editing import edited, in_words, read_edits, save, with_values
 from doings.server.web.handling import PageRoute
+from doings.server.web.rendering import resident_title
 from doings.server.web.routes.sensors import sensor_lists
 from doings.server.web.site import Manager, Reply, Switch
 
@@ -50,6 +51,7 @@ async def setup(call: Manager, find: str = "") -> Response:
     """`find` narrows the list of entities that were passed over."""
     care = care_of(call.engine.pipeline)
     home_assistant = call.service.home_assistant
+    residents = resident_names(call.home)
     has_history = call.service.history.first_time() is not None
     return call.page(
         "setup",
@@ -63,7 +65,7 @@ async def setup(call: Manager, find: str = "") -> Response:
         previews=call.site.preview.get() if has_history else None,
         coverage=coverage(call.home),
         limits=care.limits_in_words() if care else [],
-        watched_choices={"": _("Everyone who lives here")} | {name: name for name in resident_names(call.home)},
+        watched_choices={"": _("Everyone who lives here")} | {name: resident_title(name) for name in residents},
         reach=resident_reach(call.service),
         entities=lambda domain: home_assistant.choices(domain) if home_assistant else [],
         book=call.desk.book,
