@@ -73,8 +73,10 @@ class Flat:
         if stored:
             shutil.copytree(stored, folder)
         self.service = Service(open_engine(folder, home), clock)
-        self.engine, self.app = self.service.engine, application(self.service, access or Access())
-        self.desk, self.logins = self.app.state.site.desk, self.app.state.site.gate.logins
+        self.engine = self.service.engine
+        self.app = application(self.service, access or Access())
+        self.desk = self.app.state.site.desk
+        self.logins = self.app.state.site.gate.logins
         self.client = self.visitor()
 
     def visitor(self, caller="127.0.0.1", origin="http://localhost:8099", headers=OWN):
@@ -143,7 +145,8 @@ class Webhook(ThreadingHTTPServer):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            body, name = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path.rpartition("/")[2]
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            name = self.path.rpartition("/")[2]
             if name not in self.server.broken:
                 self.server.heard.append((name, body))
             self.send_response(500 if name in self.server.broken else 204)
@@ -154,7 +157,8 @@ class Webhook(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), self.Handler)
-        self.heard, self.broken = [], set()
+        self.heard = []
+        self.broken = set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):

@@ -15,7 +15,8 @@ from tests import browser
 from tests.server.servers import Doings, eventually
 from tests.server.web.flats import OWN, TABS, Flat, at, getting_up, served, uses
 
-PASSWORD, TOKEN = "correct horse", "a-token-for-the-tests"
+PASSWORD = "correct horse"
+TOKEN = "a-token-for-the-tests"
 OWNER = {"X-Remote-User-Display-Name": "Owner", "X-Remote-User-Id": "1"}
 MARKUP = "\"><img/src=x/onerror=alert(1)>'{{7*7}}"
 expect.set_options(timeout=30_000)
@@ -161,7 +162,8 @@ def test_by_keyboard_and_forms_behind_ingress(chromium, open_flat, week, webhook
 
 
 def test_typed_names_stay_text_and_every_tab_fits_a_small_phone_and_is_accessible(chromium, open_flat, week):
-    flat, now = open_flat(week, Access(ingress=True, administrators={"1"})), at("00:00")
+    flat = open_flat(week, Access(ingress=True, administrators={"1"}))
+    now = at("00:00")
     flat.client = flat.visitor(INGRESS, headers=OWN | OWNER)
     flat.engine.record([(now + MINUTE, MARKUP, "ON")])
     flat.post("sensors", sensor=MARKUP, kind="contact", room=MARKUP, object=MARKUP)

@@ -162,7 +162,8 @@ def test_damage_shows_as_a_fault(flat):
 @pytest.mark.parametrize("tab", ["", "days", "notices", "schedule"])
 def test_no_tab_reads_what_is_older_than_it_shows(flat, tab):
     """Every query goes by an index, so a year costs what a week does."""
-    queries, db = [], flat.service.store.db
+    queries = []
+    db = flat.service.store.db
     db.set_trace_callback(queries.append)
     flat.text(tab)
     db.set_trace_callback(None)

@@ -20,13 +20,15 @@ def window(name):
         program = shutil.which("firefox-esr") or shutil.which("firefox")
         driver = shutil.which("geckodriver") or shutil.which(GECKODRIVER)
         options = webdriver.FirefoxOptions()
-        start, service = webdriver.Firefox, webdriver.FirefoxService
+        start = webdriver.Firefox
+        service = webdriver.FirefoxService
         arguments = ["-headless"]
     else:
         program = shutil.which("chromium") or shutil.which("chromium-browser")
         driver = shutil.which("chromedriver")
         options = webdriver.ChromeOptions()
-        start, service = webdriver.Chrome, webdriver.ChromeService
+        start = webdriver.Chrome
+        service = webdriver.ChromeService
         arguments = ["--headless", "--no-sandbox", *browser.QUIET]
     support.require(program and driver, f"{name} or its driver is not installed; run .ci/install-servers")
     options.binary_location = program

@@ -108,7 +108,7 @@ def _with_edit(home: Home, edit: Edit, value: Any) -> Home:
 
 def _settings_of(home: Home, keys: Keys = ()) -> Any:
     """What the home file would hold at `keys`, defaults included; None where there is nothing."""
-    found = home.model_dump(mode="json", include=set(keys[:1]) or None)
+    found: Any = home.model_dump(mode="json", include=set(keys[:1]) or None)
     for key in keys:
         found = (found or {}).get(key)
     return found

@@ -60,7 +60,7 @@ class Call:
         for the very words that were shown, so a question that has changed meanwhile is asked anew.
         """
         key = sha256(repr((question, options, details)).encode()).hexdigest()[:12]
-        if self._answers.get(key) not in map(str, range(len(options))):
+        if self._answers.get(key, "") not in map(str, range(len(options))):
             raise HTTPException(409, {"question": question, "details": details, "options": options, "key": key})
         return int(self._answers[key])
 

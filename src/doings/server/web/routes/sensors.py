@@ -121,8 +121,8 @@ def _entries(call: Call) -> list[SensorEntry]:
     entries = {entry.name: entry for entry in discovery.sensor_groups(call.engine)}
     for name in sorted(call.engine.last_heard()):
         if name not in catalogue and name != WHOLE_HOME:
-            group = "proves_life" if catalogue[name].proves_life else "context"
-            entries[name] = SensorEntry(name, group, _("Nobody has said yet what it is."), SensorSettings())
+            entry = SensorEntry(name, "context", _("Nobody has said yet what it is."), SensorSettings())
+            entries[name] = entry._replace(group="proves_life") if catalogue[name].proves_life else entry
     return list(entries.values())
 
 

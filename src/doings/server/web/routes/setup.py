@@ -56,7 +56,7 @@ async def setup(call: Manager, find: str = "") -> Response:
     return call.page(
         "setup",
         labels={name: _(label) for name, label in SETTINGS.items()},
-        languages={code: Locale(code).language_name.title() for code in LANGUAGES},
+        languages={code: Locale(code).languages[code].title() for code in LANGUAGES},
         step=guide.next_step(call),
         sensors=sensor_lists(call, find),
         find=find,
