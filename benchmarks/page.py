@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 import doings
 from benchmarks.measure import Figure
 from doings.core.clock import DAY, HOUR
+from doings.server.notices.recent import REACH
 from doings.server.opening import open_engine
 from doings.server.service import Service
 from doings.server.web.access import Access
@@ -30,17 +31,18 @@ def run(scratch: Path) -> Iterator[Figure]:
             service.engine.record(world.events.between(start, min(start + 7 * DAY, end)).rows())
         return TestClient(application(service, Access()), "http://localhost/", client=("127.0.0.1", 1))
 
-    with serve(365) as year, serve(7) as week, serve(60) as months:
+    with serve(365) as year, serve(7) as week, serve(REACH // DAY + 7) as months:
         for title, tab in TABS.items():
             what = f"the {title} tab with a year stored over a week"
             yield _ratio(what, lambda client, tab=tab: client.get(tab).raise_for_status(), year, week)
-        yield _ratio("Now straight after a correction, a year over two months", _after_a_correction, year, months)
+        what = "Now straight after a correction, a year over the months that trends reach back"
+        yield _ratio(what, _after_a_correction, year, months)
         sent = year.get("days").num_bytes_downloaded / 1000
         yield Figure("the Days tab as sent, kB", sent)
 
 
 def _after_a_correction(client: TestClient) -> None:
-    """This works out the usual figures afresh, from at most the last 45 days."""
+    """This works out the usual figures afresh, from no further back than `REACH`."""
     client.app.state.site.service.engine.want_refit()
     client.get("").raise_for_status()
 

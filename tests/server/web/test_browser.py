@@ -1,6 +1,8 @@
 """The page in Chromium."""
 
+import asyncio
 import shutil
+import threading
 from contextlib import contextmanager
 
 import pytest
@@ -159,6 +161,30 @@ def test_by_keyboard_and_forms_behind_ingress(chromium, open_flat, week, webhook
     assert flat.service.history.answers().to_timeline().frame.rows() == [(start, end, "away")]
     assert (home.sensors["fridge"].room, home.carers.bathroom_minutes, home.care) == ("pantry", 45, True)
     assert webhook.told == ["son"]
+
+
+def test_a_slow_test_shows_work_and_an_ended_session_downloads_nothing(chromium, flat, webhook, monkeypatch):
+    webhook.reaches(flat, "son")
+    flat.logins.add("daughter", PASSWORD, "manage")
+    seen = threading.Event()
+    send_test = flat.desk.dispatcher.test
+
+    async def slow_test():
+        await asyncio.to_thread(seen.wait, 30)
+        return await send_test()
+
+    monkeypatch.setattr(flat.desk.dispatcher, "test", slow_test)
+    with served(flat.app) as url, browser.visiting(chromium, url, browser.PHONE) as page:
+        log_in(page, "daughter")
+        page.get_by_role("link", name="Set-up").click()
+        tap(page, "Send a test notice")
+        expect(page.locator("#toast")).to_contain_text("Working on it")
+        seen.set()
+        expect(page.locator("#toast")).to_contain_text("A test was sent")
+        page.on("download", lambda download: page.faults.append(download.suggested_filename))
+        page.context.clear_cookies()
+        page.get_by_role("link", name="Export everything").click()
+        expect(page.get_by_role("heading", name="Log in")).to_be_visible()
 
 
 def test_typed_names_stay_text_and_every_tab_fits_a_small_phone_and_is_accessible(chromium, open_flat, week):

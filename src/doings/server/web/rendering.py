@@ -10,7 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from doings.core.language import _
 from doings.reporting import rendering
 from doings.reporting.evidence import evidence_in_words
-from doings.server.notices.delivery import delivery_lines
+from doings.server.notices.delivery import delivery_lines, outcome_sentence
 
 ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
 _HEADERS = {
@@ -37,7 +37,7 @@ def templates() -> Environment:
     own = shared.overlay(loader=ChoiceLoader([PackageLoader("doings.server.web"), PackageLoader("doings.reporting")]))
     own.auto_reload = False
     own.filters = shared.filters | {"sentence": _sentence, "resident": resident_title, "why": evidence_in_words}
-    own.globals = shared.globals | {"delivery_lines": delivery_lines}
+    own.globals = shared.globals | {"delivery_lines": delivery_lines, "outcome_sentence": outcome_sentence}
     return own
 
 

@@ -41,7 +41,7 @@ async function refresh() {
   let page = null;
   try {
     const reply = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE) });
-    if (reply.redirected) return location.reload();
+    if (reply.redirected || reply.status === 403) return location.reload();
     page = new DOMParser().parseFromString(await reply.text(), "text/html");
   } catch {
     // The banner says it.
