@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from doings import presence as occupancy
+from doings import presence
 from doings.core import clock
 from doings.core.clock import DAY, SECOND
 from doings.core.errors import InputError
@@ -52,8 +52,8 @@ def evaluate(operations: Operations, labels: Labels, home: Home) -> OccupancySco
     if not future.label.is_in(STATES[1:]).any():
         raise InputError("has no span 'asleep' or 'away' in the last third of the log's days", labels.source)
     runs = {
-        ("doings", False): occupancy.hindsight,
-        ("doings", True): occupancy.online,
+        ("doings", False): presence.hindsight,
+        ("doings", True): presence.online,
         ("walksense", False): baselines.walksense_offline,
         ("walksense", True): baselines.walksense_online,
         ("hmm", True): lambda operations, home: baselines.hmm(operations, home, past),
@@ -122,10 +122,9 @@ def _whole_outings(spans: pl.DataFrame) -> pl.DataFrame:
 
 def _training(operations: Operations, home: Home, future: Timeline, cut: int) -> pl.DataFrame:
     rows = []
-    warm = operations.between(cut - DAY)
     days = cut + np.unique((operations.between(end=cut).time - cut) // DAY) * DAY
     for count in (count for count in TRAINING_DAYS if count <= len(days)):
-        model = occupancy.fit(operations.between(days[-count], cut), home) if count else None
-        said = states(warm, occupancy.OccupancyTracker(home, model).update(warm), online=True)
+        model = presence.fit(operations.between(days[-count], cut), home) if count else None
+        said = states(operations, presence.OccupancyTracker(home, model).update(operations), online=True)
         rows.append({"days": count} | penalties(confusion_minutes(future, said)))
     return pl.DataFrame(rows)

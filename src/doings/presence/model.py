@@ -68,7 +68,8 @@ class OccupancyModel:
         if "learned" in data:  # version 1, of which the hours and the habits still apply
             nothing = np.zeros(0)
             return cls(data["layout"], (), data["learned"]["sleepy"], nothing, nothing, nothing, data["zone"], habits)
-        return cls(**data | {"sensors": tuple(data["sensors"]), "habits": habits})
+        fields: Data = data | {"sensors": tuple(data["sensors"]), "habits": habits}
+        return cls(**fields)
 
 
 def layout_of(home: Home) -> str:
