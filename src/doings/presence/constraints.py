@@ -20,17 +20,22 @@ DAYTIME = 0.2
 
 @in_place_kernel
 def constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, row: Any) -> None:
-    """Fill in a step's `may_enter`, `may_stay` and `restless`, from the records that `StepTracker` keeps."""
+    """Fill in a step's `may_enter`, `may_stay`, `may_return` and `restless`, from the records that `StepTracker` keeps."""
     unseen_exit = stream.unsensed_exits or stream.cause < 0
     bed_is_held = False
+    lately = 0
     for sensor in sensors:
         unseen_exit |= sensor.role.door and sensor.lost
+        lately += t - sensor.fired <= EXIT_WINDOW
         bed_is_held |= sensor.on and sensor.holder == f.ON_BED
     for state in range(3):
         row.may_enter[state] = row.may_stay[state] = True
     # Nobody leaves without passing a way out. Under care, `StepTracker` lets an outing go on while it is proved.
     row.may_enter[AWAY] = unseen_exit or t - stream.exit <= EXIT_WINDOW
     row.may_stay[AWAY] = t - stream.exit <= CONFIRMATION if stream.care else unseen_exit or stream.exit > -NEVER
+    # Nor does anyone come home without passing one, unless a second sensor shows that it missed them.
+    phone_moved = t - stream.clocks[f.PHONE] <= EXIT_WINDOW
+    row.may_return = row.may_enter[AWAY] or phone_moved or lately > 1 or stream.care or not row.may_stay[AWAY]
     if stream.last < 0:
         return
     last = sensors[stream.last]

@@ -9,6 +9,7 @@ import numpy as np
 
 from doings.core.jit import kernel
 from doings.presence.steps import RESTART, Steps
+from doings.presence.zones import AWAY
 
 FITTED = files(__package__) / "network.json"
 INITIAL = np.array([0.5, 0.3, 0.2])
@@ -75,7 +76,7 @@ def constrained(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
             for to in range(3):
                 if row.kind == RESTART:
                     weights[step, source, to] = INITIAL[to] * row.may_stay[to]
-                elif row.may_stay[to] and (to == source or row.may_enter[to]):
+                elif row.may_stay[to] and (to == source or (row.may_enter[to] and (source != AWAY or row.may_return))):
                     score = min(max(scores[step, 3 * source + to], -LARGEST_SCORE), LARGEST_SCORE)
                     weights[step, source, to] = np.exp(np.float32(score))
     return weights

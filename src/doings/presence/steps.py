@@ -29,13 +29,14 @@ SIGN, TICK, CHANGE, RESTART = range(4)
 """Kinds of step. A CHANGE is of a phone, a radar or the like. A RESTART follows a long outage or begins the stream."""
 
 STEP = np.dtype(
-    [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1"), ("known", "?"), ("restless", "?")]
+    [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1")]
+    + [(name, "?") for name in ("known", "restless", "may_return")]
     + [(name, "i1", 3) for name in ("may_enter", "may_stay")],
     align=True,
 )
 """`sensor` is the code of the last one to give a sign, or of a phone that has left since; -1 if there is none. `known`
-is false from a RESTART until there is one. `may_enter` and `may_stay` say by state what is physically possible.
-`restless`: someone has been moving in the bedroom every few minutes."""
+is false from a RESTART until there is one. `may_enter` and `may_stay` say by state what is physically possible,
+and `may_return` whether away can end. `restless`: someone has been moving in the bedroom every few minutes."""
 
 _SENSOR = np.dtype(
     [(name, "i8") for name in ("code", "holder", "fired", "stepped", "changed")]
