@@ -217,9 +217,10 @@ def test_a_cat_on_the_bed_is_not_a_resident_whose_phone_is_out(online):
 
 @both_ways
 @pytest.mark.parametrize("unsensed_exits", [False, True])
-def test_a_phone_that_drifts_at_night_has_not_gone_out(online, unsensed_exits):
+@pytest.mark.parametrize("drifts", ["22:50", f"{NEXT}01:00"])
+def test_a_phone_that_drifts_at_night_has_not_gone_out(online, unsensed_exits, drifts):
     text = "22:00 phone home\n" + walk("22:38", "living_room", "hall", "bathroom") + walk("22:40", "bedroom")
-    text += f"{NEXT}01:00 phone Garage\n{NEXT}05:30 phone home\n" + walk(f"{NEXT}07:00", "bedroom", "hall", "kitchen")
+    text += f"{drifts} phone Garage\n{NEXT}05:30 phone home\n" + walk(f"{NEXT}07:00", "bedroom", "hall", "kitchen")
     states = day(text, online, PHONE, unsensed_exits=unsensed_exits)
     assert during(states, "23:30", f"{NEXT}07:00") == ["asleep"]
 

@@ -20,7 +20,7 @@ DAYTIME = 0.2
 
 @in_place_kernel
 def constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, row: Any) -> None:
-    """Fill in a step's `may_enter`, `may_stay`, `may_return` and `restless`, from the records that `StepTracker` keeps."""
+    """Fill in what a step allows, from the records that `StepTracker` keeps."""
     unseen_exit = stream.unsensed_exits or stream.cause < 0
     bed_is_held = False
     lately = 0

@@ -246,8 +246,10 @@ def _note_state(t: int, op: int, level: float, sensor: Any, stream: Any) -> bool
     if role.phone and sensor.known:
         if op != Op.STATE.value:
             stream.clocks[f.PHONE] = t
-        # A phone that leaves a home in which nobody has stirred has only drifted.
-        if not sensor.on and (stream.cause < 0 or (was_on and t - stream.clocks[f.SIGN] <= PHONE_LAG)):
+        # A phone that leaves a home in which nobody has been up and about has only drifted.
+        last_sign = stream.clocks[f.SIGN]
+        was_up = t - last_sign <= PHONE_LAG and last_sign > stream.clocks[f.IN_BEDROOM]
+        if not sensor.on and (stream.cause < 0 or (was_on and was_up)):
             stream.exit = t
             stream.cause = sensor.code
         return op != Op.STATE.value or stream.exit == t
