@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark messages
 
 demo: .venv/.base
 	$(BIN)/doings demo --out demo
@@ -17,6 +17,9 @@ lint: .venv/.dev
 
 benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks
+
+messages: .venv/.base
+	$(BIN)/python -m scripts.messages
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,6 @@
 """Bring each language's catalogue up to date with the source: `make messages`. New messages are left blank."""
 
+import sys
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
@@ -8,8 +9,10 @@ from babel.messages.pofile import read_po, write_po
 
 from doings.core.language import CATALOGUES, LANGUAGES
 from doings.home.vocabulary import shipped
+from doings.home.words import lexicon
 
 SOURCE = CATALOGUES.parent
+TERMS = "home/words.csv"
 _METHODS = [("**.py", "python"), ("**.html", "jinja2"), ("**.js", "jinja2")]
 _JINJA = {"trimmed": "true", "newstyle_gettext": "true", "silent": "false"}
 _HEADER = "# Model-made, and not yet checked by a native speaker."
@@ -21,8 +24,9 @@ def in_source() -> Catalog:
     options = {"**.html": _JINJA, "**.js": _JINJA}
     for file, _line, message, _comments, context in extract_from_dir(SOURCE, _METHODS, options, DEFAULT_KEYWORDS):
         catalog.add(message, locations=[(file, None)], context=context)
-    for term in (*shipped()["things"], *shipped()["activities"]):
-        catalog.add(term.replace("_", " "), locations=[("home/ontology.ttl", None)])
+    named = [term for group, term in lexicon().synonyms if group in ("room", "object", "alarm")]
+    for term in sorted({*named, *shipped()["things"], *shipped()["activities"]}):
+        catalog.add(term.replace("_", " "), locations=[(TERMS, None)])
     return catalog
 
 
@@ -37,7 +41,8 @@ def load(language: str) -> Catalog:
 
 def main() -> None:
     messages = in_source()
-    for language in LANGUAGES[1:]:
+    CATALOGUES.mkdir(exist_ok=True)
+    for language in sys.argv[1:] or LANGUAGES[1:]:
         catalog = Catalog(language, project="doings", fuzzy=False, header_comment=_HEADER)
         known = load(language) if path_of(language).exists() else Catalog()
         for message in list(messages)[1:]:

@@ -5,6 +5,7 @@ Write a whole sentence with named placeholders, so that a translator can reorder
 """
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -47,9 +48,32 @@ def N_(message: str) -> str:
     return message
 
 
-def spoken_term(term: str) -> str:
-    """A room, object or activity, with no article. A name of the household's own stays as it is."""
-    return _(term.replace("_", " "))
+class Term(str):
+    """A room, object or activity. A catalogue may give its article in brackets, as in `[der]Herd`.
+
+    A translation puts the article in with `{thing:the}`, or `{thing:The}` to open a sentence, and inflects it by
+    naming those that change: `{thing:the,der=den}`.
+    """
+
+    article = ""
+
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return str(self)
+        wanted, *changes = spec.split(",")
+        article = dict(change.split("=") for change in changes).get(self.article, self.article)
+        phrase = article + self if article.endswith("'") else f"{article} {self}".lstrip()
+        return phrase[:1].upper() + phrase[1:] if wanted == "The" else phrase
+
+
+def spoken_term(term: str) -> Term:
+    """A term in the current language. A name of the household's own stays as it is."""
+    english = term.replace("_", " ")
+    translated = _(english) if english else ""
+    found = re.fullmatch(r"\[(.+?)\](.+)", translated) if translated != english else None
+    spoken = Term(found[2] if found else translated)
+    spoken.article = found[1] if found else ""
+    return spoken
 
 
 def time_of_day(moment: datetime | time) -> str:

@@ -111,7 +111,7 @@ def reminding(reminder: Reminder, sensors: list[Sensor], is_dose: bool) -> tuple
 def reminded_thing(reminder: Reminder, sensors: list[Sensor]) -> str:
     """The object of a reminder, under the name that it has now."""
     name = (sensors[0].object.name or reminder.object or sensors[0].name) if sensors else reminder.object
-    return spoken_term(name) if name else ""
+    return spoken_term(name or "")
 
 
 @cache
