@@ -36,6 +36,7 @@ from fitting.activities_simulated import simulated
 SLOTS = len(GENERAL_ACTIVITIES)  # every home's activities are padded to this many
 ONTOLOGY = Hyperparameters(units=16, steps=1200, learning_rate=0.01, weight_decay=0.2, input_noise=0.4, mixup_alpha=0.2)
 GENERAL = Hyperparameters(units=96, steps=2500, learning_rate=0.006, weight_decay=0.3, input_noise=0.5, mixup_alpha=0.2)
+ONTOLOGY_SHARE = 1.0
 SIMULATED_HOMES = 600
 COARSE_COPIES = 8
 SHARES = {"real": 0.22, "coarsened": 0.22, "simulated": 0.56, "interleaved": 0.15}
@@ -116,7 +117,7 @@ def fit(homes: Sequence[Examples], views: Sequence[bool] = (False, True)) -> dic
         scores = offsets + np.hstack([ontology(rows[:, slot]) for slot in range(SLOTS)])
         rows = np.vstack([home.general[online] for home in homes if home.general])
         builtin = slice(len(rows))
-        general = network.fit(rows, labels[builtin], weights[builtin], scores[builtin], GENERAL, 0, allowed)
+        general = network.fit(rows, labels[builtin], weights[builtin], ONTOLOGY_SHARE * scores[builtin], GENERAL, 0, allowed)
         for part, fitted in (("ontology", ontology), ("general", general)):
             arrays |= {weight_name(part, online, layer): getattr(fitted, layer) for layer in Network._fields}
     return arrays

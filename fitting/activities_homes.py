@@ -62,7 +62,7 @@ def tapia_home(number: int) -> LabelledHome:
     with warnings.catch_warnings(action="ignore"):
         home = doings.draft_home(path).home
         events = doings.read_events(path, home)
-        labels = doings.read_labels(path, home)
+        labels = doings.read_labels(path)
     frame = _in_builtin_names(labels).frame.filter(pl.col("activity") != "away")  # only the leaving is labelled
     return LabelledHome(f"tapia_{number}", home, events, Labels(frame, labels.zone))
 

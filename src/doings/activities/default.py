@@ -82,12 +82,9 @@ class ActivityRecognizer(Recognizer):
     ) -> Self:
         if not len(truth):
             return cls(beliefs, weights=weights)
-        from doings.activities.training import believable, teach
+        from doings.activities.training import teach
 
-        truth = believable(truth, operations)
         untaught = cls(beliefs, weights=weights) if beliefs.kinds else None
-        if untaught and not len(truth):
-            return untaught
         taught = teach(truth, operations, beliefs, untaught, seed)
         return cls(Beliefs(beliefs.home, beliefs.given, beliefs.tally(operations, truth)), taught, weights)
 
@@ -167,7 +164,7 @@ class ActivityRecognizer(Recognizer):
             inside = [change for change in _from(changes, piece.start) if change.time < piece.end]
             return inside, (time[kept], _by_activity(scores[kept]))
 
-        decoded = list(in_parallel(decode, _pieces(operations)))
+        decoded = list(in_parallel(decode, pieces(operations)))
         changes = [change for inside, _ in decoded for change in inside]
         return self.agreement().update(states, changes)[1], self._joined([scores for _, scores in decoded])
 
@@ -220,7 +217,7 @@ class DefaultTracker(ActivityTracker):
             )
 
 
-def _pieces(operations: Operations) -> Iterator[Piece]:
+def pieces(operations: Operations) -> Iterator[Piece]:
     time = operations.time
     count = -(-len(time) // PIECE)
     cuts = [-NEVER, *np.unique(time[[len(time) * n // count for n in range(1, count)]]).tolist(), NEVER]

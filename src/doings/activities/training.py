@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from doings import presence
 from doings.activities import confidence, features, naming, network, scoring
@@ -18,8 +17,8 @@ from doings.activities.knowledge.beliefs import Beliefs
 from doings.activities.knowledge.correlations import rows_of
 from doings.activities.network import Hyperparameters, Network
 from doings.activities.taught import Taught
-from doings.core.clock import DAY, HOUR, SECOND
-from doings.core.errors import InputError, warn
+from doings.core.clock import DAY, SECOND
+from doings.core.errors import InputError
 from doings.core.operations import Operations
 from doings.core.parallel import in_parallel
 from doings.core.progress import track
@@ -31,7 +30,6 @@ from doings.stream.moments import durations
 BOTH_VIEWS = (False, True)  # with hindsight, and online
 MOST_ROWS = 100_000  # a longer log is thinned: light rows are kept now and then, and weigh more for it
 MOST_BYTES = 100_000_000
-MOST_BUSY_HOURS = 30  # nothing but `other` goes on for so long while people move about, so such a span is a slip
 
 
 class TrainingSettings(NamedTuple):
@@ -43,9 +41,12 @@ class TrainingSettings(NamedTuple):
     """The weight of the prior's scores, on top of which the networks learn."""
     prior_ends: float = 3000.0
     """That weight falls linearly to nothing at this many."""
-    anchors: float = 15.0
-    """What the unlabelled time weighs, labelled by the prior with hindsight. It holds the networks near zero there."""
+    offset_share: float = 0.5
+    anchors: float = 1.0
+    """What each activity weighs in the unlabelled time, as the prior finds it. That holds the networks in place."""
     heaviest_answer: float = 2.0
+    most_episodes: float = 3.0
+    """An answer that covers more episodes than this, as the prior finds them, is diluted by their number."""
     conclusive_days: float = 7.0
     """After this many fully labelled days, an activity that they never show is taken not to occur."""
     folds: int = 3
@@ -68,7 +69,7 @@ def teach(
     trust = len(truth) / (len(truth) + SETTINGS.half_trust) if fading else 1.0
     prior_weight = fading * (1 - trust + trust * SETTINGS.prior_share)
     examples = TrainingSet(truth, operations, beliefs, untaught if fading else None)
-    fitted = examples.fit_networks(fading * SETTINGS.prior_share, seed)
+    fitted = examples.fit_networks(fading * SETTINGS.offset_share, seed)
     networks = {}
     for online, each in fitted.items():
         members = each[SETTINGS.folds :]
@@ -96,14 +97,14 @@ class TrainingSet:
         known = activity_at(self.moments, operations, truth, named) >= 0
         if not known.any():
             raise InputError("nothing to learn from: no labelled span holds an event", truth.source)
-        complete = known.mean() > 0.9
+        self.complete = complete = bool(known.mean() > 0.9)
         conclusive = complete and self.seconds[known].sum() * SECOND > SETTINGS.conclusive_days * DAY
         self.general = untaught.activities if untaught else ()
         self.activities = naming.own_activities(named, self.general, complete, conclusive)
         self.activity = activity_at(self.moments, operations, truth, self.activities)
         self.fold = (np.cumsum(known) - 1).clip(0) * SETTINGS.folds // known.sum()
         self.spans = len(truth)
-        self.labels, self.weights = self._labelled(complete)
+        self.labels, self.weights = self._labelled()
 
         meanings = [naming.meaning_of(name, beliefs.activities) or "" for name in self.activities]
         usual = usual_episodes(meanings, beliefs.words.activities)
@@ -164,14 +165,14 @@ class TrainingSet:
             calibrations[online] = confidence.calibrated(default, cues, path, self.activity, self.seconds)
         return calibrations
 
-    def _labelled(self, complete: bool) -> tuple[np.ndarray, np.ndarray]:
+    def _labelled(self) -> tuple[np.ndarray, np.ndarray]:
         """Each moment's label and weight. A span with unlabelled time beside it tells its activity, but no phase."""
         known = self.activity >= 0
         classes = with_phases(self.activity)
         episode = episode_numbers(self.activity)
         weights = balanced_weights(classes, episode, self.seconds)
         weights *= len(np.unique(episode[known])) / weights.sum()
-        if not complete:
+        if not self.complete:
             weights /= np.maximum(np.bincount(episode, weights) / SETTINGS.heaviest_answer, 1)[episode]
         edges = np.flatnonzero(known[1:] != known[:-1])
         is_lone = known & np.isin(episode, episode[np.append(edges, edges + 1)])
@@ -187,6 +188,9 @@ class TrainingSet:
             for online, table in probability.items():
                 rows = features.past_of(both_ways, channels) if online else both_ways
                 table[block] = untaught.scorer(online).prior_probability(rows, hour[block], states[online][block])
+        if not self.complete:
+            decoder = Decoder(untaught.episodes, DECODER_WEIGHTS[False])
+            self._dilute_sweeping_answers(decoder.hindsight(self.moments.time, np.log(probability[False])))
         known = np.flatnonzero(self.activity >= 0)
         every = len(known) // 20_000 + 1
         some = known[::every]
@@ -198,12 +202,17 @@ class TrainingSet:
             online: scoring.renamed_scores(probability.pop(online), self.naming) for online in BOTH_VIEWS
         }
 
+    def _dilute_sweeping_answers(self, guess: np.ndarray) -> None:
+        answer = episode_numbers(self.activity)
+        covered = np.bincount(answer, np.diff(guess, prepend=-1) != 0)
+        self.weights /= np.maximum(covered / SETTINGS.most_episodes, 1)[answer]
+
     def _add_anchors(self) -> None:
         """Self-training: unlabelled time takes the prior's own labels, so hindsight also teaches the online view."""
         guess = Decoder(self.episodes, DECODER_WEIGHTS[False]).hindsight(self.moments.time, self.prior_scores[False])
         guessed = np.where(self.activity < 0, with_phases(guess), -1)
         weights = balanced_weights(guessed, episode_numbers(guess), self.seconds)
-        self.weights = self.weights + weights * SETTINGS.anchors / weights.sum()
+        self.weights = self.weights + weights * SETTINGS.anchors * len(np.unique(guess)) / weights.sum()
         self.labels = np.maximum(self.labels, guessed)
 
     def _offsets(self, online: bool, moments: np.ndarray | slice, prior_weight: float) -> np.ndarray:
@@ -215,16 +224,6 @@ class TrainingSet:
         """The rows of hindsight, and the moments that each block of them is for."""
         blocks = (slice(first, first + features.BLOCK) for first in range(0, len(self.activity), features.BLOCK))
         return zip(blocks, features.describe(channels, self.operations, self.moments, online=False), strict=True)
-
-
-def believable(truth: Timeline, operations: Operations) -> Timeline:
-    """Without the spans that must be slips, as when a correction is given the wrong month."""
-    busy_hours = np.unique(operations.time[operations.is_sign] // HOUR) * HOUR
-    covered = np.searchsorted(busy_hours, truth.end) - np.searchsorted(busy_hours, truth.start)
-    slips = pl.Series(covered > MOST_BUSY_HOURS) & (truth.label != OTHER)
-    for name in truth.label.filter(slips).unique(maintain_order=True):
-        warn(f"a span of {name} goes on for days while people move about, so nothing is learned from it")
-    return Timeline(truth.frame.filter(~slips), truth.zone, truth.source)
 
 
 def _own_channels(sensors: tuple[str, ...], home: Home) -> Channels:

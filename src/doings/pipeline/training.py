@@ -1,11 +1,13 @@
 """From a log and what people said about it to a model."""
 
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from doings.activities.knowledge.names import in_known_names
-from doings.core.clock import SECOND
+from doings.core.clock import HOUR, SECOND
 from doings.core.errors import InputError, warn
 from doings.core.events import Events
 from doings.core.operations import Operations
@@ -16,6 +18,8 @@ from doings.pipeline.model import Model
 from doings.pipeline.ontology import with_ontology
 from doings.stream.cleaning import clean
 from doings.stream.outages import outages
+
+MOST_BUSY_HOURS = 30  # no one activity goes on through so many hours with signs of life
 
 
 def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:
@@ -33,7 +37,7 @@ def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool 
     if complete and (single := sorted(name for name, count in Counter(inside.label).items() if count == 1)):
         warn(f"only one example of {', '.join(single)}: expect it to be missed or mistaken")
     home = with_ontology(home).model_copy(update={"timezone": operations.zone})
-    truth = truth_of(inside, operations, complete)
+    truth = truth_of(inside if complete else _believable(inside, operations), operations, complete)
     if not complete and home.is_described:  # answers are typed by hand
         truth = in_known_names(truth, list(home.catalogue.vocabulary.activities))
     return Model(home, kind.fit(operations, truth, home, method=method, seed=seed))
@@ -48,6 +52,16 @@ def truth_of(labels: Labels, operations: Operations, complete: bool = True) -> T
         layers = [whole, outages(operations), timeline]
     stacked = Timeline.stack(layers)
     return Timeline(stacked.frame.filter(pl.col("activity") != UNKNOWN), operations.zone)
+
+
+def _believable(answers: Labels, operations: Operations) -> Labels:
+    """Without the answers that must be slips, as when a correction is given the wrong month."""
+    busy_hours = np.unique(operations.time[operations.is_sign] // HOUR) * HOUR
+    covered = np.searchsorted(busy_hours, answers.end) - np.searchsorted(busy_hours, answers.start)
+    is_slip = pl.Series(covered > MOST_BUSY_HOURS)
+    for name in answers.label.filter(is_slip).unique(maintain_order=True):
+        warn(f"an answer of {name} goes on for days while people move about, so nothing is learned from it")
+    return replace(answers, frame=answers.frame.filter(~is_slip))
 
 
 def _dates(events: Events) -> str:

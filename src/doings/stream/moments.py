@@ -11,9 +11,11 @@ from doings.core.tracker import Tracker
 
 PAUSES = np.array([1, 10, 20, 40, 80, 160, 320, 600, 1200, 1800]) * SECOND
 LATER_PAUSES = HOUR // 2
+# A sensor's events are counted, fading over COUNT_FADES. Above CHATTY they bring no news, and make a moment only if
+# there has been none for DECIDED_LATELY.
+COUNT_FADES = 2 * MINUTE
+CHATTY = 2.0
 DECIDED_LATELY = 10 * SECOND
-COOLING = 2 * MINUTE
-CHATTY = 2.0  # a sensor that has fired more often than this, as it cools, brings no news
 
 
 class Moments(NamedTuple):
@@ -31,17 +33,21 @@ class Scores(NamedTuple):
 
 
 class Pacer(Tracker):
-    STATE = ("fired", "heat", "pace")
+    """Gives the moments of decision of a stream."""
+
+    STATE = ("fired", "counts", "pace")
 
     def __init__(self) -> None:
-        self.fired, self.heat = np.zeros(0, np.int64), np.zeros(0)
+        self.fired = np.zeros(0, np.int64)
+        self.counts = np.zeros(0)
         self.pace = np.array([NEVER, -NEVER, 0])  # the last use, the last decision, the next pause
 
     def update(self, operations: Operations) -> Moments:
         if new := len(operations.sensors) - len(self.fired):
-            self.fired, self.heat = np.append(self.fired, np.full(new, -NEVER)), np.append(self.heat, np.zeros(new))
+            self.fired = np.append(self.fired, np.full(new, -NEVER))
+            self.counts = np.append(self.counts, np.zeros(new))
         stream = operations.time, operations.sensor, operations.op, operations.now
-        return Moments(*_pace(*stream, self.fired, self.heat, self.pace))
+        return Moments(*_pace(*stream, self.fired, self.counts, self.pace))
 
 
 def durations(time: np.ndarray, end: int) -> np.ndarray:
@@ -56,11 +62,12 @@ def _pace(
     op: np.ndarray,
     now: int,
     fired: np.ndarray,
-    heat: np.ndarray,
+    counts: np.ndarray,
     pace: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     used, decided, pause = pace
-    times, seen = [0][:0], [0][:0]
+    times = [0][:0]  # an empty list whose type Numba can tell
+    seen = [0][:0]
     for i in range(len(time) + 1):
         t = time[i] if i < len(time) else now
         while used + _pause(pause) < t:
@@ -69,16 +76,21 @@ def _pace(
             seen.append(i)
             pause += 1
         if i < len(time) and (op[i] <= Op.LEVEL.value or used == NEVER):
-            code, news = sensor[i], True
+            code = sensor[i]
+            news = True
             if code >= 0:
-                heat[code], fired[code] = 1 + heat[code] * np.exp(max((fired[code] - t) / COOLING, -30.0)), t
-                news = heat[code] <= CHATTY
+                counts[code] = 1 + counts[code] * np.exp(max((fired[code] - t) / COUNT_FADES, -30.0))
+                fired[code] = t
+                news = counts[code] <= CHATTY
             if news or t - decided >= DECIDED_LATELY:
                 decided = t
                 times.append(t)
                 seen.append(i + 1)
-            used, pause = t, 0 if news else 1  # only news can end an activity within a second
-    pace[0], pace[1], pace[2] = used, decided, pause
+            used = t
+            pause = 0 if news else 1  # only news can end an activity within a second
+    pace[0] = used
+    pace[1] = decided
+    pace[2] = pause
     return np.array(times), np.array(seen)
 
 

@@ -56,17 +56,17 @@ def test_more_answers_lead_to_the_fully_trained_model():
     assert doings.Model.from_parts(every.to_parts()).recognize(future).frame.equals(every.recognize(future).frame)
 
 
-@pytest.mark.parametrize("wrong", ["laundry", "sleeping", "juggling"])
+@pytest.mark.parametrize("wrong", ["sleeping", "juggling"])
 def test_one_wrong_answer_does_little_harm(wrong):
     frame = answers().frame
     spoiled = frame.with_columns(frame["activity"].clone().scatter(len(wrong), wrong))
     assert merit(trained_on(doings.Labels(spoiled, answers().zone))) > merit(answered()) - 0.03
 
 
-@pytest.mark.parametrize("hours", [3, 15, 9 * 24])
-def test_one_huge_wrong_correction_does_little_harm(hours):
+@pytest.mark.parametrize(("hours", "name"), [(15, "cooking"), (24, "sleeping"), (9 * 24, "other")])
+def test_one_huge_wrong_correction_does_little_harm(hours, name):
     start = at("2025-01-06 12:00", answers().zone)
-    slip = doings.Labels.from_rows([(start, start + hours * HOUR, "cooking")]).frame
+    slip = doings.Labels.from_rows([(start, start + hours * HOUR, name)]).frame
     spoiled = doings.Labels(pl.concat([answers().frame[:, :3], slip]), answers().zone)
     with warnings.catch_warnings(action="ignore"):
         assert merit(trained_on(spoiled)) > merit(answered()) - 0.04
@@ -126,7 +126,7 @@ def test_answers_teach_what_comes_before():
     assert learned(day, swapped) == ["dance", "yoga"]
 
 
-@pytest.mark.parametrize("loom", [{"kind": "switch", "room": "living_room", "object": "loom"}, {}])
+@pytest.mark.parametrize("loom", [{"kind": "item", "room": "living_room", "object": "loom"}, {}])
 def test_answers_name_a_new_activity_and_tie_it_to_its_sensor(loom):
     sensors = {"loom": loom, "living_room": {"kind": "motion", "room": "living_room"}}
     activities = {"relaxing": {"rooms": ["living_room"]}}

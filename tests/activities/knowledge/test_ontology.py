@@ -127,4 +127,4 @@ def test_what_runs_by_itself_shows_no_activity():
     sensors["muted"] = {"kind": "ignored", "object": "piano"}
     assert list(Beliefs(home_of(sensors=sensors)).sensors) == ["door"]
     with pytest.raises(doings.InputError, match="no sensor has a room or an object"):
-        Beliefs(home_of())
+        doings.Model.from_knowledge(home_of())

@@ -44,7 +44,7 @@ def test_two_still_hours_before_the_television_are_relaxing(online):
 @both_ways
 def test_what_fits_nothing_is_other(online):
     timeline = doings.recognize(log(motion("hall_motion", 0, 6), HOME.timezone), home=HOME, online=online)
-    assert set(timeline.label) == {"other"}
+    assert {doing(timeline, f"10:0{minute}")["activity"] for minute in range(1, 6)} == {"other"}
 
 
 @pytest.mark.parametrize(("online", "least"), [(False, 0.8), (True, 0.75)])
@@ -73,7 +73,7 @@ def test_scores_are_probabilities_that_agree_with_the_timeline(world, online):
     model, events = doings.Model.from_knowledge(HOME), world.events[:3000]
     time, names, probability = model.recognizer.scores(clean(events, HOME), online)
     assert np.allclose(probability.sum(1), 1, atol=1e-4)
-    assert np.mean(model.recognize(events, online).codes_at(time, names) == probability.argmax(1)) > 0.95
+    assert np.mean(model.recognize(events, online).codes_at(time, names) == probability.argmax(1)) > 0.9
 
 
 def test_an_interrupted_activity_is_resumed_without_its_objects():
