@@ -1,24 +1,31 @@
 """Fit the recogniser that needs no labels: `python -m fitting.activities`.
 
 It learns from the first two thirds of the days of each real home, from coarser copies of those, from every other one
-of the interleaved people, and from simulated homes. `--leave-out` scores each real home with weights that never saw it.
+of the interleaved people, and from simulated homes. It also fits weights that leave each real home
+out, prints how they score on it, and calibrates confidence on those scores.
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import f1_score
 
-from doings.activities import features, network
-from doings.activities.decoder import PHASES, with_phases
+from doings import Model, presence
+from doings.activities import confidence, features, network
+from doings.activities.decoder import PHASES, Decoder, with_phases
+from doings.activities.default import DECODER_WEIGHTS, ActivityRecognizer
 from doings.activities.examples import activity_at, balanced_weights, episode_numbers
 from doings.activities.knowledge.beliefs import Beliefs
 from doings.activities.network import Hyperparameters, Network
 from doings.activities.prior import GENERAL_ACTIVITIES, IMPOSSIBLE, WEIGHTS, Inputs, Prior, weight_name
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, SECOND
+from doings.core.spans import OTHER
+from doings.numeric.calibration import fit_logistic
 from doings.pipeline.training import truth_of
 from doings.stream.cleaning import clean
 from doings.stream.moments import Pacer, durations
@@ -36,11 +43,14 @@ from fitting.activities_simulated import simulated
 SLOTS = len(GENERAL_ACTIVITIES)  # every home's activities are padded to this many
 ONTOLOGY = Hyperparameters(units=16, steps=1200, learning_rate=0.01, weight_decay=0.2, input_noise=0.4, mixup_alpha=0.2)
 GENERAL = Hyperparameters(units=96, steps=2500, learning_rate=0.006, weight_decay=0.3, input_noise=0.5, mixup_alpha=0.2)
-ONTOLOGY_SHARE = 1.0
+CALIBRATED_SPANS = 400  # of each home, so that a long recording does not drown the rest
 SIMULATED_HOMES = 600
 COARSE_COPIES = 8
 SHARES = {"real": 0.22, "coarsened": 0.22, "simulated": 0.56, "interleaved": 0.15}
 """How much of the training each sort of home makes up."""
+
+
+Weights = dict[str, np.ndarray]
 
 
 class Examples(NamedTuple):
@@ -102,7 +112,7 @@ def all_examples() -> Iterator[Examples]:
         yield examples(LabelledHome("simulated", *simulated(seed, days=4)), "simulated", 250)
 
 
-def fit(homes: Sequence[Examples], views: Sequence[bool] = (False, True)) -> dict[str, np.ndarray]:
+def fit(homes: Sequence[Examples], views: Sequence[bool] = (False, True)) -> Weights:
     """The ontology's network first, and then the general one on what that leaves over."""
     homes = sorted(homes, key=lambda home: not home.general)
     sorts = [home.sort for home in homes]
@@ -117,15 +127,66 @@ def fit(homes: Sequence[Examples], views: Sequence[bool] = (False, True)) -> dic
         scores = offsets + np.hstack([ontology(rows[:, slot]) for slot in range(SLOTS)])
         rows = np.vstack([home.general[online] for home in homes if home.general])
         builtin = slice(len(rows))
-        general = network.fit(rows, labels[builtin], weights[builtin], ONTOLOGY_SHARE * scores[builtin], GENERAL, 0, allowed)
+        general = network.fit(rows, labels[builtin], weights[builtin], scores[builtin], GENERAL, 0, allowed)
         for part, fitted in (("ontology", ontology), ("general", general)):
             arrays |= {weight_name(part, online, layer): getattr(fitted, layer) for layer in Network._fields}
     return arrays
 
 
+def everyday_f1(recognizer: ActivityRecognizer, real: LabelledHome, online: bool = False) -> tuple[float, float]:
+    """Macro F1 by time over labelled time, and over all time. What the home never labels counts as `other`."""
+    timeline = Model(real.home, recognizer).recognize(real.events, online)
+    operations = clean(real.events, real.home)
+    truth = truth_of(real.labels.between(int(operations.time[0]), operations.now), operations)
+    names = (OTHER, *sorted(set(truth.label) - {OTHER}))
+    instants = np.arange(operations.time[0], operations.now, 2 * SECOND)
+    actual = truth.codes_at(instants, names)
+    found = timeline.codes_at(instants, names, 0)
+    over_labelled, over_all = (
+        f1_score(actual[scored], found[scored], labels=np.unique(actual[scored]), average="macro")
+        for scored in (actual > 0, actual >= 0)
+    )
+    return over_labelled, over_all
+
+
+def judged_spans(real: LabelledHome, weights: Weights, online: bool) -> tuple[np.ndarray, np.ndarray]:
+    """For calibration. A span of an activity that the home never labels cannot be judged."""
+    recognizer = ActivityRecognizer(Beliefs(real.home), weights=weights)
+    operations = clean(real.events, real.home)
+    states = (presence.online if online else presence.hindsight)(operations, real.home)
+    moments, scores = recognizer.class_scores(operations, states, online)
+    decoder = Decoder(recognizer.episodes, DECODER_WEIGHTS[online])
+    path = (decoder.update if online else decoder.hindsight)(moments.time, scores)
+    seconds = durations(moments.time, operations.now + SECOND)
+    truth = activity_at(moments, operations, truth_of(real.labels, operations), recognizer.activities)
+    truth[~np.isin(path, truth)] = -1
+    cues = confidence.span_cues(confidence.chance_of(scores, path), path, seconds, online)
+    inputs, right = confidence.judged(cues, path, truth, seconds, SLOTS)
+    some = np.random.default_rng(0).permutation(len(right))[:CALIBRATED_SPANS]
+    return inputs[some], right[some]
+
+
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    np.savez_compressed(str(WEIGHTS), **fit(list(all_examples())))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--left-out", type=Path, help="a folder in which to keep the weights that leave each home out")
+    folder = parser.parse_args().left_out
+    homes = list(all_examples())
+    reals = [public_home(name) for name in EVERYDAY]
+    left_out = {real.name: fit([home for home in homes if home.name != real.name]) for real in reals}
+    calibrations = {}
+    for online in (False, True):
+        inputs, right = zip(*(judged_spans(real.past(), left_out[real.name], online) for real in reals), strict=True)
+        calibration = fit_logistic(np.vstack(inputs), np.concatenate(right), confidence.uncalibrated(SLOTS))
+        calibrations[weight_name("confidence", online, "weights")] = calibration
+    shipped = fit(homes) | calibrations
+    np.savez_compressed(str(WEIGHTS), allow_pickle=False, **shipped)
+    print("F1 on the last third, over labelled time and all time: left out, the same online, seen, the same online")
+    for real in reals:
+        if folder:
+            np.savez_compressed(folder / real.name, allow_pickle=False, **left_out[real.name], **calibrations)
+        recognizers = [ActivityRecognizer(Beliefs(real.home), weights=each) for each in (left_out[real.name], shipped)]
+        scores = [everyday_f1(each, real.future(), online) for each in recognizers for online in (False, True)]
+        print(f"{real.name:12}", *("{:.3f} / {:.3f}  ".format(*pair) for pair in scores), flush=True)
 
 
 if __name__ == "__main__":

@@ -345,6 +345,15 @@ class Installation:
                 rattles = self._stirrings(self.stays.room == room, random.uniform(0.02, 0.3))
                 start = np.append(start, rattles)
                 end = np.append(end, rattles + 1)
+            if thing == "shower" and random.random() < 0.25:  # a hygrometer rises late and falls slowly
+                start = start + random.uniform(1, 4) * MINUTE
+                end = np.maximum(end, start) + random.uniform(0, 10) * MINUTE
+                kind = "context"
+            if thing in ("dishwasher", "washing_machine") and random.random() < 0.4:
+                end = start + random.uniform(1, 2.5) * HOUR
+                kind = "context"
+            if thing == "tv" and random.random() < 0.5:  # a player
+                kind = "context"
             if thing == "toilet" and random.random() < 0.3:  # it is pressed, or its cistern fills
                 end = start + random.uniform(1, 60)
             is_vague = thing.endswith(("cupboard", "drawer", "dresser")) and random.random() < 0.25
@@ -389,6 +398,8 @@ class Installation:
         self.sensors[name] = {"kind": kind, "room": room} | (
             {"object": _IN_ONTOLOGY.get(thing, thing)} if thing else {}
         )
+        if kind == "context":
+            self.sensors[name] |= {"kind": "switch", "sign_of_life": False}
         time = np.column_stack(_merged(on, np.maximum(off, on + 0.5))).ravel()
         value = pl.Series(["ON", "OFF"]).gather(np.arange(len(time)) % 2)
         self.readings.append(pl.DataFrame({"time": time, "value": value}).with_columns(sensor=pl.lit(name)))

@@ -6,7 +6,7 @@ A calibration holds a weight for each cue, and then one for each activity.
 import numpy as np
 
 from doings.activities.decoder import PHASES
-from doings.numeric.calibration import fit_logistic, log_odds, sigmoid
+from doings.numeric.calibration import log_odds, sigmoid
 from doings.stream.evidence import openings
 
 CUES = 3
@@ -40,13 +40,20 @@ def confidence(calibration: np.ndarray, cues: np.ndarray, activity: np.ndarray) 
     return sigmoid((cues * calibration[:CUES]).sum(1) + calibration[CUES + activity])
 
 
-def calibrated(
-    default: np.ndarray, cues: np.ndarray, path: np.ndarray, truth: np.ndarray, seconds: np.ndarray
-) -> np.ndarray:
-    """`default`, refitted to those spans of a path of which most is known. `truth` is -1 where it is not."""
+def judged(
+    cues: np.ndarray, path: np.ndarray, truth: np.ndarray, seconds: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The regression's inputs, and whether it was right, for each span of a path of which most is known.
+
+    `truth` is -1 where it is not, and `count` is the number of activities.
+    """
     starts = openings(path)
     right = np.add.reduceat(seconds * (path == truth), starts)
     known = np.add.reduceat(seconds * (truth >= 0), starts)
-    judged = 2 * known > np.add.reduceat(seconds, starts)
-    inputs = np.hstack([cues, np.eye(len(default) - CUES)[path[starts]]])
-    return fit_logistic(inputs[judged], (2 * right > known)[judged], default)
+    mostly_known = 2 * known > np.add.reduceat(seconds, starts)
+    return np.hstack([cues, np.eye(count)[path[starts]]])[mostly_known], (2 * right > known)[mostly_known]
+
+
+def uncalibrated(count: int) -> np.ndarray:
+    """The calibration that takes the scores at their word."""
+    return np.eye(CUES + count)[0]

@@ -152,7 +152,7 @@ class ActivityRecognizer(Recognizer):
 
         def decode(piece: Piece) -> tuple[list[Change], tuple[np.ndarray, np.ndarray]]:
             around = piece.operations
-            moments, scores = self.class_scores(around, _from(states, int(around.time[0])), online=False)
+            moments, scores = self.class_scores(around, changes_from(states, int(around.time[0])), online=False)
             time = moments.time
             path = Decoder(self.episodes, DECODER_WEIGHTS[False]).hindsight(time, scores)
             starts = openings(path)
@@ -161,12 +161,13 @@ class ActivityRecognizer(Recognizer):
             sure = confidence.confidence(self.calibration(online=False), cues, path[starts])
             changes = narrate(around, time[starts], [self.activities[a] for a in path[starts]], sure, self.home)
             kept = (time >= piece.start) & (time < piece.end) & keep_scores
-            inside = [change for change in _from(changes, piece.start) if change.time < piece.end]
+            inside = [change for change in changes_from(changes, piece.start) if change.time < piece.end]
             return inside, (time[kept], _by_activity(scores[kept]))
 
         decoded = list(in_parallel(decode, pieces(operations)))
         changes = [change for inside, _ in decoded for change in inside]
-        return self.agreement().update(states, changes)[1], self._joined([scores for _, scores in decoded])
+        changes = self.agreement().update(states, changes)[1] if states else changes
+        return changes, self._joined([scores for _, scores in decoded])
 
     def _joined(self, parts: list[tuple[np.ndarray, np.ndarray]]) -> Scores:
         time = np.concatenate([np.zeros(0, np.int64), *(time for time, _ in parts)])
@@ -231,7 +232,7 @@ def pieces(operations: Operations) -> Iterator[Piece]:
         )
 
 
-def _from(changes: list[Change], start: int) -> list[Change]:
+def changes_from(changes: list[Change], start: int) -> list[Change]:
     """The changes from an instant on, beginning with the one that then holds."""
     earlier = [change._replace(time=start) for change in changes if change.time <= start]
     return earlier[-1:] + changes[len(earlier) :]

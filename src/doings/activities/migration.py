@@ -9,7 +9,7 @@ from doings.activities.default import ActivityRecognizer
 from doings.activities.episodes import usual_episodes
 from doings.activities.features import HOURS, RAMPS, Channel, Channels
 from doings.activities.knowledge.beliefs import Beliefs
-from doings.activities.knowledge.correlations import PRIVATE, rows_of, table_of
+from doings.activities.knowledge.correlations import PRIVATE, EventType, Rows, rows_of, table_of
 from doings.activities.network import Network, on_grids
 from doings.activities.taught import Taught
 from doings.core.errors import refuse_newer
@@ -30,17 +30,33 @@ def from_knowledge(data: Data, home: Home) -> ActivityRecognizer:
     """A model taught by answers keeps its tallies and rows, and its networks if it had come to have any."""
     for part in data.keys() & {"household", "trained"}:
         refuse_newer(data[part][0], VERSION)
-    beliefs = Beliefs(home, data["rows"], data["taught"]["answered"])
+    ontology = Beliefs(home)
+    old = data["taught"] | {
+        part: _rekeyed(data["taught"][part], ontology) for part in ("answered", "shares", "weights")
+    }
+    beliefs = Beliefs(home, _rekeyed(data["rows"], ontology), old["answered"])
     if "trained" in data:
         return ActivityRecognizer(beliefs, _networks(data["trained"][1]))
     untaught = ActivityRecognizer(beliefs)
-    return (
-        ActivityRecognizer(beliefs, _rule_weights(data["taught"], untaught)) if data["taught"]["minutes"] else untaught
-    )
+    return ActivityRecognizer(beliefs, _rule_weights(old, untaught)) if old["minutes"] else untaught
 
 
 MIGRATIONS = {"network": from_network, "knowledge": from_knowledge}
 """By the name of the part in a model file."""
+
+
+def _rekeyed(rows: Rows, beliefs: Beliefs) -> Rows:
+    """Under today's event types. Words that 0.1.0 did not know, such as kühlschrank, now resolve and bring a room."""
+    rekeyed: Rows = {}
+    for key, row in rows.items():
+        if key.startswith(("use:", "near:")) and key not in beliefs.correlations.types:
+            sort, room, thing = key.split(":")
+            kind = EventType(sort == "near", beliefs.words.kinds(room, "room"), beliefs.words.kinds(thing))
+            alike = (new.key for new in beliefs.kinds.values() if new._replace(room=kind.room).key == kind.key)
+            key = kind.key if room else next(alike, kind.key)
+        known = rekeyed.get(key, {})
+        rekeyed[key] = known | {name: value + known.get(name, 0) for name, value in row.items()}
+    return rekeyed
 
 
 def _networks(data: Data) -> Taught:

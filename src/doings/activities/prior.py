@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doings.activities import network
-from doings.activities.confidence import CUES
+from doings.activities.confidence import CUES, uncalibrated
 from doings.activities.decoder import PHASES
 from doings.activities.episodes import setting_of
 from doings.activities.features import Channels
@@ -91,9 +91,7 @@ class Prior:
 
     def calibration(self, online: bool) -> np.ndarray:
         """See `confidence`. It was fitted on homes that the networks had not seen."""
-        weights = self.weights.get(
-            weight_name("confidence", online, "weights"), np.eye(CUES + len(GENERAL_ACTIVITIES))[0]
-        )
+        weights = self.weights.get(weight_name("confidence", online, "weights"), uncalibrated(len(GENERAL_ACTIVITIES)))
         return np.append(weights[:CUES], weights[CUES:][self.general_columns()])
 
     def general_columns(self) -> list[int]:

@@ -24,6 +24,7 @@ from doings.core.parallel import in_parallel
 from doings.core.progress import track
 from doings.core.spans import OTHER, Timeline
 from doings.home.home import Home
+from doings.numeric.calibration import fit_logistic
 from doings.numeric.sequence import log_softmax
 from doings.stream.moments import durations
 
@@ -39,9 +40,8 @@ class TrainingSettings(NamedTuple):
     """With this many the home's networks count for half, and the prior alone for the other half."""
     prior_share: float = 0.5
     """The weight of the prior's scores, on top of which the networks learn."""
-    prior_ends: float = 3000.0
-    """That weight falls linearly to nothing at this many."""
-    offset_share: float = 0.5
+    prior_days: float = 14.0
+    """That weight falls linearly to nothing at this many fully labelled days, by when the prior adds nothing."""
     anchors: float = 1.0
     """What each activity weighs in the unlabelled time, as the prior finds it. That holds the networks in place."""
     heaviest_answer: float = 2.0
@@ -50,8 +50,8 @@ class TrainingSettings(NamedTuple):
     conclusive_days: float = 7.0
     """After this many fully labelled days, an activity that they never show is taken not to occur."""
     folds: int = 3
-    """So many networks each leave out a part of the labels, to calibrate confidence on it."""
-    online_members: int = 6
+    """So many networks each leave out a part of the labels, to calibrate confidence on it. They take half the steps."""
+    online_members: int = 4
     hindsight_members: int = 3
     least_steps: int = 200
     steps_per_span: float = 3.0
@@ -65,11 +65,12 @@ def teach(
     truth: Timeline, operations: Operations, beliefs: Beliefs, untaught: ActivityRecognizer | None, seed: int
 ) -> Taught:
     """`untaught` gives the prior. There is none where the home file describes no sensor."""
-    fading = max(0.0, 1 - len(truth) / SETTINGS.prior_ends) if untaught else 0.0
+    days = fully_labelled_days(truth, operations)
+    fading = max(0.0, 1 - days / SETTINGS.prior_days) if untaught else 0.0
     trust = len(truth) / (len(truth) + SETTINGS.half_trust) if fading else 1.0
     prior_weight = fading * (1 - trust + trust * SETTINGS.prior_share)
-    examples = TrainingSet(truth, operations, beliefs, untaught if fading else None)
-    fitted = examples.fit_networks(fading * SETTINGS.offset_share, seed)
+    examples = TrainingSet(truth, operations, beliefs, untaught if fading else None, days)
+    fitted = examples.fit_networks(fading * SETTINGS.prior_share, seed)
     networks = {}
     for online, each in fitted.items():
         members = each[SETTINGS.folds :]
@@ -81,11 +82,22 @@ def teach(
     )
 
 
+def fully_labelled_days(truth: Timeline, operations: Operations) -> float:
+    """The length of the labels in days, if they cover nearly every event. Scattered answers count for none."""
+    is_complete = np.mean(truth.rows_at(operations.time) >= 0) > 0.95
+    return float((truth.end - truth.start).sum() / DAY) if is_complete else 0.0
+
+
 class TrainingSet:
     """The moments of a log, each with its label, its weight and the prior's scores."""
 
     def __init__(
-        self, truth: Timeline, operations: Operations, beliefs: Beliefs, untaught: ActivityRecognizer | None
+        self,
+        truth: Timeline,
+        operations: Operations,
+        beliefs: Beliefs,
+        untaught: ActivityRecognizer | None,
+        days: float,
     ) -> None:
         self.operations = operations
         self.untaught = untaught
@@ -97,10 +109,9 @@ class TrainingSet:
         known = activity_at(self.moments, operations, truth, named) >= 0
         if not known.any():
             raise InputError("nothing to learn from: no labelled span holds an event", truth.source)
-        self.complete = complete = bool(known.mean() > 0.9)
-        conclusive = complete and self.seconds[known].sum() * SECOND > SETTINGS.conclusive_days * DAY
+        self.complete = days > 0
         self.general = untaught.activities if untaught else ()
-        self.activities = naming.own_activities(named, self.general, complete, conclusive)
+        self.activities = naming.own_activities(named, self.general, self.complete, days > SETTINGS.conclusive_days)
         self.activity = activity_at(self.moments, operations, truth, self.activities)
         self.fold = (np.cumsum(known) - 1).clip(0) * SETTINGS.folds // known.sum()
         self.spans = len(truth)
@@ -114,7 +125,7 @@ class TrainingSet:
         self.prior_scores: dict[bool, np.ndarray] = {}
         if untaught:
             self._add_prior(untaught, state)
-        if untaught and not complete:
+        if untaught and not self.complete:
             self._add_anchors()
 
     def fit_networks(self, prior_weight: float, seed: int) -> dict[bool, list[Network]]:
@@ -129,12 +140,12 @@ class TrainingSet:
         count = len(self.activities)
         allowed = np.vstack([np.eye(PHASES * count), np.eye(count).repeat(PHASES, 1)])
         steps = np.clip(SETTINGS.steps_per_span * self.spans, SETTINGS.least_steps, SETTINGS.network.steps)
-        settings = SETTINGS.network._replace(steps=int(steps))
 
         def fit(job: tuple[bool, int]) -> Network:
             online, number = job
             drawn = weights * (self.fold[kept] != number)
             examples = (rows[online], self.labels[kept], drawn if drawn.any() else weights, offsets[online])
+            settings = SETTINGS.network._replace(steps=int(steps / 2 if number < SETTINGS.folds else steps))
             return network.fit(*examples, settings, 100 * seed + number, allowed)
 
         members = {True: SETTINGS.online_members, False: SETTINGS.hindsight_members}
@@ -159,14 +170,15 @@ class TrainingSet:
             decoder = Decoder(self.episodes, DECODER_WEIGHTS[online])
             path = (decoder.update if online else decoder.hindsight)(self.moments.time, scores)
             cues = confidence.span_cues(confidence.chance_of(scores, path), path, self.seconds, online)
-            default = np.eye(confidence.CUES + len(self.activities))[0]
+            default = confidence.uncalibrated(len(self.activities))
             if self.untaught:
                 default = naming.renamed_calibration(self.untaught.calibration(online), self.naming)
-            calibrations[online] = confidence.calibrated(default, cues, path, self.activity, self.seconds)
+            spans = confidence.judged(cues, path, self.activity, self.seconds, len(self.activities))
+            calibrations[online] = fit_logistic(*spans, default)
         return calibrations
 
     def _labelled(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each moment's label and weight. A span with unlabelled time beside it tells its activity, but no phase."""
+        """Each moment's label and weight. Beside unlabelled time, a label tells the activity but not its phase."""
         known = self.activity >= 0
         classes = with_phases(self.activity)
         episode = episode_numbers(self.activity)
@@ -175,8 +187,8 @@ class TrainingSet:
         if not self.complete:
             weights /= np.maximum(np.bincount(episode, weights) / SETTINGS.heaviest_answer, 1)[episode]
         edges = np.flatnonzero(known[1:] != known[:-1])
-        is_lone = known & np.isin(episode, episode[np.append(edges, edges + 1)])
-        return np.where(is_lone, PHASES * len(self.activities) + self.activity, classes), weights
+        is_edge = known & np.isin(np.arange(len(known)), [edges, edges + 1])
+        return np.where(is_edge, PHASES * len(self.activities) + self.activity, classes), weights
 
     def _add_prior(self, untaught: ActivityRecognizer, state: np.ndarray) -> None:
         assert untaught.prior

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from doings.api.guessing import home_or_guess
+from doings.api.guessing import home_or_guess, require_daily_life
 from doings.core.errors import InputError
 from doings.core.events import Events
 from doings.core.spans import Labels, Timeline
@@ -28,6 +28,7 @@ def train(
     """
     method = registry.DEFAULT if method is None else method
     if labels is not None and answers is None:
+        require_daily_life(events, home)
         return training.fit(events, labels, home or Home(), method, seed=seed)
     if answers is not None and labels is None:
         home = home_or_guess(home, events)
@@ -67,4 +68,5 @@ def model_for(
         return without_labels(method, home_or_guess(home, events, online))
     if model is None:
         return Model.from_knowledge(home_or_guess(home, events, online))
+    require_daily_life(events, home or model.home)
     return model if home is None or home is model.home else model.with_home(home)

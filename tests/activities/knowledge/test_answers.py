@@ -115,15 +115,19 @@ def test_answers_teach_usual_hours():
 
 
 def test_answers_teach_usual_lengths():
-    short, long = (1, "studio", "yoga"), (14, "studio", "dance")
-    day = (10, *short), (10.5, *short), (11, *long), (11.5, *long), (12, *short), (12.5, *long)
-    assert learned(day, [(10, *long), (11.5, *short), (13, 1, "shed", "")]) == ["dance", "yoga"]
+    short = (2, "studio", "yoga")
+    long = (14, "studio", "dance")
+    day = (8, *short), (11, *long), (14, *short), (17, *long), (20, *short), (23, *long)
+    assert learned(day, [(5, 1, "shed", ""), (8, *long), (11, *short), (14, 1, "shed", "")]) == ["dance", "yoga"]
 
 
 def test_answers_teach_what_comes_before():
-    day = (10, 5, "kitchen", ""), (10.1, 5, "studio", "yoga"), (10.5, 5, "shed", ""), (10.6, 5, "studio", "dance")
-    swapped = (10, 5, "shed", ""), (10.1, 5, "studio", "?"), (10.5, 5, "kitchen", ""), (10.6, 5, "studio", "?")
-    assert learned(day, swapped) == ["dance", "yoga"]
+    def after(room, hour, name):
+        return (hour, 5, room, ""), (hour + 0.1, 5, "studio", name)
+
+    day = *after("kitchen", 8, "yoga"), *after("shed", 11, "dance"), *after("kitchen", 14, "yoga")
+    day += after("shed", 17, "dance")
+    assert learned(day, (*after("shed", 8, "?"), *after("kitchen", 11, "?"))) == ["dance", "yoga"]
 
 
 @pytest.mark.parametrize("loom", [{"kind": "item", "room": "living_room", "object": "loom"}, {}])

@@ -20,6 +20,7 @@ ELSEWHERE = 0.05  # a sink or a table is used in a room that is not the activity
 PASSED = 0.55  # someone is near another activity's object in its room
 PASSED_UNSEEN = 0.7  # and none of the activity's own objects there has a sensor
 LEAST_FIT = 0.15  # below this, an event type does not predict an activity
+_SHOW_NO_ACTIVITY = ("person", "lock", "robot", "charging", "sleep_focus", "alarm", "battery")
 PRIVATE = "sensor:"
 """Begins the event type of a sensor with no room or object. It holds the sensor's name, so means nothing elsewhere."""
 
@@ -102,15 +103,16 @@ def rows_of(table: np.ndarray, keys: Sequence[str], activities: Sequence[str]) -
 def event_types(home: Home, words: Vocabulary) -> dict[str, EventType]:
     """By sensor, for those that have a room or an object and tell of what people do."""
     types = {}
-    for name, sensor in home.sensors.items():
-        thing, operation = words.kinds(sensor.object), words.kinds(sensor.kind, "operation")
-        near = "near" in operation or not (sensor.kind or thing)
+    for sensor in home.catalogue:
+        thing = sensor.object.kinds
+        near = sensor.senses_movement or not (sensor.kind or thing)
         usual = words.room_of(thing)
         # The door of a room tells of that room, on whichever side its sensor is.
-        room = usual if usual and not near and "door" in thing else sensor.room or usual
-        silent = sensor.kind == "person" or home.catalogue[name].is_ambient
-        if (room or thing) and not (silent or ("self_running" in thing and "running" in operation)):
-            types[name] = EventType(near, words.kinds(room, "room"), thing)
+        is_door = not near and "door" in thing
+        room = words.kinds(usual, "room") if usual and (is_door or not sensor.room) else sensor.room.kinds
+        runs_by_itself = "self_running" in thing and "running" in words.kinds(sensor.kind, "operation")
+        if (room or thing) and not (sensor.is_ambient or sensor.kind in _SHOW_NO_ACTIVITY or runs_by_itself):
+            types[sensor.name] = EventType(near, room, thing)
     return types
 
 
