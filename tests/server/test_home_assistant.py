@@ -12,6 +12,8 @@ from doings.core.clock import SECOND
 from doings.io.writing import write_home
 from doings.server.clocks import Clock
 from doings.server.opening import open_engine
+from doings.server.store.database import Store
+from doings.server.store.history import History
 from tests.server import homes
 from tests.server.servers import Doings, HomeAssistant, Mosquitto, eventually, own_network
 
@@ -168,10 +170,14 @@ def test_with_no_broker_a_question_goes_to_the_phone_and_its_answer_trains_the_m
 
 
 def test_a_satellite_asks_aloud(servers, tmp_path):
+    def answered():
+        with Store(doings.data, write=False) as store:
+            return History(store).answers().frame["activity"].to_list()
+
     hass, _ = servers
     options = prepare(tmp_path, live={"satellite": "assist_satellite.kitchen", "topic": "aloud"})
     with serve(tmp_path, hass, *options) as doings:
-        eventually(lambda: ("cooking", "answered") in [(s["activity"], s["evidence"]) for s in doings.get("timeline")])
+        eventually(lambda: answered() == ["cooking"])
     assert hass.performed("assist_satellite.ask_question")[0]["entity_id"] == "assist_satellite.kitchen"
 
 
