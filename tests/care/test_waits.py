@@ -76,7 +76,7 @@ def test_the_choice_moves_the_limit():
 
 
 def test_someone_who_always_gets_up_at_seven_is_missed_by_ten():
-    assert settled().live([], 20).told() == [("not_up", 10)]
+    assert settled().live([], 20).told() == [("not_up", 9.99)]
 
 
 def test_a_night_on_a_bed_sensor_lasts_until_the_morning():
@@ -144,6 +144,12 @@ def test_a_silence_stops_being_explained_before_its_notice():
     assert silence.since == at(10)
     assert at(10.1) < silence.explained_until < household.live([], 16).notices()[0].time
     assert settled().live([], 6).care.silence().explained_until > at(6)
+
+
+def test_someone_who_comes_in_and_stays_active_is_taken_for_her_by_the_verdict():
+    household = settled().live(stops_in("kitchen") + walk(11, "door", "hall", "kitchen"), 11.1)
+    assert household.care.silence().explained_until < at(11)
+    assert household.live(potter(11.1, 12), 12).care.silence().explained_until > at(12)
 
 
 def neighbour(hour):

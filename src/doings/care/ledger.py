@@ -79,4 +79,4 @@ class Ledger(Tracker):
 
     def restore(self, snapshot: Data) -> None:
         super().restore(snapshot)
-        self.raised = [RaisedNotice(PendingNotice(*notice), *rest) for notice, *rest in self.raised]
+        self.raised = [RaisedNotice(PendingNotice(*notice), end, closed) for notice, end, closed in self.raised]

@@ -78,13 +78,13 @@ class LeftOnWatch(Watch):
         return _("It is shut again.") if sensor.is_outside_door else _("It is off again.")
 
     def limit(self, sensor: Sensor) -> int:
-        """How long it may stay on: several times its usual longest use, within half and twice the general limit."""
+        """How long it may stay on: several times its usual longest use, kept near to the general limit."""
         known = (length for kind, length in LONGEST_USE.items() if sensor.object.is_a(kind))
         general = next(known, LONGEST_OPEN)
         lengths = sorted(self.spells[sensor.name]["lengths"]) if sensor.name in self.spells else []
         if len(lengths) < FEWEST_USES:
             return general
-        return min(max(TIMES_USUAL * lengths[-3], general // 2), 2 * general)
+        return min(max(TIMES_USUAL * lengths[-3], general * 3 // 4), 2 * general)
 
     def _is_off(self, sensor: Sensor, now: int) -> bool:
         return now >= self.spells[sensor.name]["off"] + (THERMOSTAT if sensor.kind == "power" else 0)

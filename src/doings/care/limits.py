@@ -7,7 +7,7 @@ from doings.care.history import CEILING
 from doings.care.left_on import LeftOnWatch, can_be_left
 from doings.care.outings import LOOKING_OUT
 from doings.care.situation import BEDROOM, DOOR, OTHER_ROOM, PASSAGE, RESIDENT, WASHROOM, ZONES, Sign
-from doings.care.waits import DAY_OUT, WaitWatch
+from doings.care.waits import DAY_OUT, LIE_IN, WaitWatch
 from doings.core.clock import DAY, HOUR, MINUTE, to_instant
 from doings.core.language import _, ngettext, spoken_term, time_of_day
 
@@ -37,6 +37,8 @@ def limits_in_words(waits: WaitWatch, left_on: LeftOnWatch, now: int) -> Iterato
     if length := due(WASHROOM, AFTERNOON):
         yield _("In the bathroom, you hear after about {length}.").format(length=spoken_length(length))
     if length := due(BEDROOM, BEDTIME):
+        if situation.beds:
+            length = max(length, (24 + LIE_IN.hour - BEDTIME.hour) * HOUR)
         text = _("After going to bed at {time}, you hear after about {length} with no movement.")
         yield text.format(time=time_of_day(BEDTIME), length=spoken_length(length))
     if settings.up_by:

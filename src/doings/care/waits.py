@@ -5,7 +5,7 @@ from datetime import time
 from typing import NamedTuple
 
 from doings.care import kinds
-from doings.care.bounds import IN_BED, bound
+from doings.care.bounds import BRIEF_WAITS, DAYTIME, FIRST_LIMIT, IN_BED, bound
 from doings.care.history import CEILING, HALF_HOUR, NEARBY_HOURS, NOTICED, ORDINARY, RESCUED, SHORTEST_WAIT, WaitHistory
 from doings.care.model import CareParameters, WaitModel, general_model
 from doings.care.situation import (
@@ -153,7 +153,7 @@ class WaitWatch(Watch):
         return _("Moving about again.") if self.situation.last_move > notice.due else None
 
     def silence(self, now: int, due: int) -> Silence:
-        """`due` is when the next notice of a wait falls due."""
+        """`due` is when the next notice of a wait falls due. By day no learning explains hours of silence indoors."""
         situation = self.situation
         own = situation.latest(RESIDENT)
         last = situation.last
@@ -162,13 +162,17 @@ class WaitWatch(Watch):
             if last.time == NEVER or not own:
                 return Silence(since, -NEVER, _("No sign of life has been sensed yet."))
             return Silence(since, -NEVER, _("Nobody has been sensed since the sensors came back."))
-        if last.origin != RESIDENT and not situation.visit[0] <= now <= situation.visit[1] + VISIT_GRACE:
-            return Silence(
-                since, -NEVER, _("Someone has come in or visited, and the resident has not been seen since.")
-            )
+        was_visited = last.origin == VISITOR and now > situation.visit[1] + VISIT_GRACE
+        if was_visited or (last.origin == ARRIVAL and last.time < self.others_came + BRIEF_CALL):
+            reason = _("Someone has come in or visited, and the resident has not been seen since.")
+            return Silence(since, -NEVER, reason)
         if due == NEVER:
             due = last.time + self.fresh_limit(last)
         until = last.time + int((due - last.time) * USUAL_SHARE)
+        if last.zone == WASHROOM and is_within(last.time, DAYTIME, situation.zone):
+            until = min(until, last.entered + BRIEF_WAITS[WASHROOM, False])
+        elif not situation.is_out and is_within(last.time, DAYTIME, situation.zone):
+            until = min(until, last.time + FIRST_LIMIT)
         reason = _("Little or no movement since {time}, which is longer than usual.")
         return Silence(since, until, reason.format(time=situation.spoken(last.time, now)))
 
