@@ -15,6 +15,7 @@ from benchmarks.measure import DATA, Figure
 from doings import DoingsWarning
 
 PAGE = Path(__file__).parents[2] / "docs" / "figures.md"
+SOURCES = PAGE.with_name("published.md")
 TABLES = {
     "labels": activities.from_labels,
     "scale": activities.from_no_labels_to_all,
@@ -34,9 +35,19 @@ def run(scratch):
         began = time.process_time()
         text = TABLES[name]()
         PAGE.write_text(replaced(PAGE.read_text("utf-8"), name, text), "utf-8")
+        if name == "labels":
+            SOURCES.write_text(with_figures(SOURCES.read_text("utf-8"), text), "utf-8")
         yield Figure(f"rewrote the table '{name}': CPU seconds", time.process_time() - began)
 
 
 def replaced(page, name, text):
-    before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", page)
-    return f"{before}{text}\n{after}"
+    start = page.index(opening := f"<!-- {name} -->\n") + len(opening)
+    return f"{page[:start]}{text}\n{page[page.index('<!-- end -->', start) :]}"
+
+
+def with_figures(page, table):
+    """The table of sources, where each `--method` has its F1 by time and by event from the table of `labels`."""
+    for method, time_f1, event_f1 in re.findall(r"(?m)^\| `(\S+)` \| ([\d.]+) \| ([\d.]+) \|", table):
+        row = rf"(?m)(\| `--method {method}` \|[^|]*\|)[^|]*\|$"
+        page = re.sub(row, rf"\1 {float(time_f1):.2f}, {float(event_f1):.2f} |", page)
+    return page
