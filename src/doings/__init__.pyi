@@ -32,6 +32,7 @@ from .core.errors import DoingsError as DoingsError
 from .core.errors import DoingsWarning as DoingsWarning
 from .core.errors import InputError as InputError
 from .core.events import Events as Events
+from .core.residents import ResidentTimelines as ResidentTimelines
 from .core.spans import Labels as Labels
 from .core.spans import Timeline as Timeline
 from .evaluation.collaboration import evaluate_collaboration as evaluate_collaboration

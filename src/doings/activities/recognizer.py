@@ -1,7 +1,7 @@
 """What every way of recognising activities offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, Self
 
 from doings import presence
@@ -9,6 +9,7 @@ from doings.activities.agreement import Agreement
 from doings.core.operations import Operations
 from doings.core.spans import Change, Timeline
 from doings.core.tracker import Data, Tracker
+from doings.core.tracks import ACTIVITY
 from doings.home.home import Home
 from doings.stream.moments import Scores
 
@@ -17,6 +18,14 @@ class ActivityTracker(Tracker, ABC):
     @abstractmethod
     def update(self, operations: Operations, states: Sequence[Change] = ()) -> list[Change]:
         """The changes of activity, given the household's changes of state over the same operations."""
+
+    def tracks(self, operations: Operations, states: Sequence[Change]) -> dict[str, list[Change]]:
+        """As `update`, by track, with those of any residents that it tells apart."""
+        return {ACTIVITY: self.update(operations, states)}
+
+    def settle(self, operations: Operations, changes: Mapping[str, list[Change]]) -> dict[str, list[Change]]:
+        """The changes of every track, with the residents' made to agree with the published states."""
+        return dict(changes)
 
     def agreement(self) -> Agreement:
         """What settles it when activity and state disagree. A published method is left to say what it says."""
@@ -31,6 +40,8 @@ class Recognizer(ABC):
     activities: tuple[str, ...]
     sensors: tuple[str, ...]
     """The sensors that it has a use for."""
+    residents: tuple[str, ...] = ()
+    """Those that it tells apart."""
 
     @classmethod
     @abstractmethod

@@ -5,11 +5,13 @@ from typing import Any
 from doings.api.guessing import home_or_guess, require_daily_life
 from doings.core.errors import InputError
 from doings.core.events import Events
+from doings.core.residents import ResidentTimelines
 from doings.core.spans import Labels, Timeline
 from doings.home.home import Home
 from doings.pipeline import registry, training
 from doings.pipeline.model import Model
 from doings.pipeline.questions import without_labels
+from doings.pipeline.residents import fit_residents
 from doings.pipeline.transfer import transfer as transferred
 
 
@@ -20,13 +22,21 @@ def train(
     answers: Labels | None = None,
     home: Home | None = None,
     method: Any = None,
+    residents: bool = False,
     seed: int = 0,
 ) -> Model:
     """Learn from `labels`, outside which the activity is `other`, or from `answers`, outside which it is not known.
 
-    Both add to what is known of homes in general, unless `method` names another way or is an estimator.
+    Both add to what is known of homes in general, unless `method` names another way or is an estimator. With
+    `residents` the model gives a timeline for each resident that the labels name.
     """
     method = registry.DEFAULT if method is None else method
+    if residents and method != registry.DEFAULT:
+        raise InputError("only the default method learns a timeline for each resident")
+    if residents and answers is not None:
+        raise InputError("a timeline for each resident is learned from labels, not from answers")
+    if residents and labels is not None:
+        return fit_residents(events, labels, home or Home(), seed)
     if labels is not None and answers is None:
         require_daily_life(events, home)
         return training.fit(events, labels, home or Home(), method, seed=seed)
@@ -44,7 +54,7 @@ def recognize(
     online: bool = False,
     method: str | None = None,
     transfer: bool = False,
-) -> Timeline:
+) -> Timeline | ResidentTimelines:
     """The timeline of activities: by `model`, or with none from what `home` says of its sensors.
 
     With no model, `method` may be `nectar`. With `transfer`, `home` is another home than the model's, and their

@@ -2,16 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from doings.api.activities import recognize, train
+from doings.api.activities import model_for, train
 from doings.api.guessing import home_or_guess, require_daily_life
 from doings.core.events import Events
+from doings.core.residents import ResidentTimelines
 from doings.core.spans import Labels, Spans
 from doings.home.home import Home
 from doings.insights import read_values
 from doings.insights.diary import Diary, needs_occupancy
 from doings.io.reading import Source
 from doings.pipeline.model import Model
-from doings.reporting.page import Report
+from doings.reporting.page import Report, as_counted
 from doings.reporting.sensors import sensor_table
 from doings.stream.cleaning import clean
 from doings.stream.health_review import health
@@ -41,7 +42,8 @@ def report(
     scorecard = None if labels is None else _held_out(events, labels, home)
     if model is None:
         model = Model.from_knowledge(home) if labels is None else train(events, labels, home=home)
-    timeline = recognize(events, model, home=home)
+    model = model_for(events, model, home)
+    timeline = model.household(events)
     operations = clean(events.in_zone(timeline.zone), home)
     states = None
     if needs_occupancy(model.activities) and any(sensor.room for sensor in home.sensors.values()):
@@ -49,7 +51,11 @@ def report(
 
         states = occupancy(events, home)
     sensors = sensor_table(operations, home, health(operations, home))
-    return Report(home, timeline, Diary(timeline, visits, states), sensors, scorecard, own)
+    told = model.recognize(events) if model.residents else None
+    residents = {}
+    if isinstance(told, ResidentTimelines):
+        residents = {name: as_counted(told.of(name), Diary(told.of(name), visits, states)) for name in told.residents}
+    return Report(home, timeline, Diary(timeline, visits, states), sensors, scorecard, own, residents)
 
 
 def _held_out(events: Events, labels: Labels, home: Home) -> "Scorecard":

@@ -67,7 +67,7 @@ def windows(
     if labels is not None or segments is not None:
         frame = frame.with_columns(activity=_label_at(truth, found.end) if segments is None else given.to_series(2))
     if model:
-        said = _label_at(model.recognize(events, online=True), found.end)
+        said = _label_at(model.household(events, online=True), found.end)
         frame = frame.with_columns(previous_activity=said.shift(1), earlier_activity=said.shift(2))
     columns = features.by_column(firings, found, windowing.weights, zone)
     by_code = dict(enumerate(sensors))

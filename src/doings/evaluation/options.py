@@ -37,7 +37,7 @@ class EvaluationOptions(BaseModel):
             f"Protocol: {DESCRIPTIONS[self.split]}; {'online' if self.online else 'with hindsight'}; {seeds}.",
             "No true boundaries are given. Unlabelled time is the class 'other'.",
             "Where labels overlap, the one that started last wins"
-            + ("; each resident is learned and scored apart." if self.residents else "."),
+            + ("; each resident is scored apart." if self.residents else "."),
             "Not scored: days with no event, and silences of over 20 hours that no label explains.",
         ]
         leak = f"Shuffled: events dealt at random into {SHUFFLED_FOLDS} folds. Neighbours leak, so it overstates."

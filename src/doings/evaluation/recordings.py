@@ -3,22 +3,21 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-import polars as pl
-
 from doings.core.errors import InputError, blaming
 from doings.core.events import Events
+from doings.core.residents import labels_by_resident
 from doings.core.spans import Labels, Spans
 from doings.home.home import Home
 from doings.io.reading import Reading, ReadOptions, read_labels
 from doings.pipeline.ontology import with_ontology
+from doings.presence import resident_names
 
-_RESIDENT_PREFIX = r"^(R\d+)_"  # how CASAS names whose activity it is
 _NOT_HOMES = (".", "__", "readme", "licen")
 
 
@@ -30,6 +29,10 @@ class Recording:
     home: Home
     events: Events
     labels: Labels
+    resident: str | None = None
+    """Whose the labels are, if they are one resident's."""
+    everyone: Mapping[str, Labels] = field(default_factory=dict)
+    """Each resident's labels, hers among them."""
 
     @classmethod
     def of(cls, name: str, home: Home, events: Events, labels: Labels) -> "Recording":
@@ -49,20 +52,15 @@ class Recording:
         words = json.dumps([events.sensors, events.values]).encode()
         log = b"".join([words, *(column.tobytes() for column in (events.time, events.sensor, events.value))])
         home = json.dumps(self.home.to_data()).encode()
-        return {"events": digest(log), "labels": digest(self.labels), "home": digest(home)}
+        others = {f"labels of {name}": digest(own) for name, own in self.everyone.items() if name != self.resident}
+        return {"events": digest(log), "labels": digest(self.labels), "home": digest(home)} | others
 
     def by_resident(self) -> list["Recording"]:
         """The same log with each resident's labels. A label that names nobody is everybody's."""
-        frame = self.labels.frame
-        if "resident" in frame.columns:
-            who = frame["resident"].cast(pl.String).replace("", None)
-        else:
-            who = self.labels.label.str.extract(_RESIDENT_PREFIX)
-            frame = frame.with_columns(self.labels.label.str.replace(_RESIDENT_PREFIX, ""))
-        own = {name: frame.filter(who.fill_null(name) == name) for name in who.drop_nulls().unique().sort()}
+        own = labels_by_resident(self.labels, resident_names(self.home))
         return [
-            replace(self, name=f"{self.name}/{name}", labels=replace(self.labels, frame=rows))
-            for name, rows in own.items()
+            replace(self, name=f"{self.name}/{name}", labels=labels, resident=name, everyone=own)
+            for name, labels in own.items()
         ] or [self]
 
 

@@ -13,6 +13,7 @@ from doings.core import clock
 from doings.core.clock import DAY, HOUR, SECOND
 from doings.core.errors import InputError
 from doings.core.events import Events
+from doings.core.residents import require_one_timeline
 from doings.core.spans import OTHER, UNKNOWN, Labels, Timeline
 from doings.core.tabular import Tabular
 from doings.core.tracker import Data
@@ -116,6 +117,7 @@ def score(timeline: Timeline | Labels, labels: Labels, events: Events, scores: S
     """
     if not len(events):
         raise InputError("holds no events", events.source)
+    require_one_timeline(timeline)
     timeline = timeline.to_timeline() if isinstance(timeline, Labels) else timeline
     zone = events.zone or labels.zone or timeline.zone
     events = events.in_zone(zone)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from doings.activities.recognizer import Recognizer
+from doings.activities.residents import ResidentsRecognizer
 from doings.core.clock import SECOND
 from doings.core.errors import InputError, blaming, warn
 from doings.core.events import Events
@@ -82,16 +83,18 @@ class MethodTrial:
         model, events = transfer(self.method, self.recording.home, events)
         self._check_names(set(model.activities), "the model's")
         operations = clean(events, model.home)
-        return [self._in_own_names(_predict(model.recognizer, operations, model.home, online)) for online in modes]
+        return [self._in_own_names(self._predict(model.recognizer, operations, model.home, online)) for online in modes]
 
     def _cross_validated(self, modes: list[bool]) -> list[Prediction]:
         method, supervision = split_supervision(self.method)
         by_mode: list[list[Prediction]] = [[] for _ in modes]
         folds = self._folds(supervision)
-        for fold in track(folds, "Folds"):
-            recognizer = self._fit(method, supervision, fold)
+        joint = self._residents_folds(method, supervision)
+        for number, fold in enumerate(track(folds, "Folds")):
+            truths = {name: own[number].truth for name, own in joint.items()}
+            recognizer = self._fit(method, supervision, fold, truths)
             for parts, online in zip(by_mode, modes, strict=True):
-                parts.append(_within(_predict(recognizer, fold.test, fold.home, online), fold.tested))
+                parts.append(_within(self._predict(recognizer, fold.test, fold.home, online), fold.tested))
         predictions = [_joined(parts) for parts in by_mode]
         if supervision.is_full and self.key.split != "home":
             return predictions
@@ -110,8 +113,25 @@ class MethodTrial:
             return protocols.by_home(self.recording, self.others)
         return protocols.shuffled(self.recording, self.seed)
 
-    def _fit(self, method: Any, supervision: Supervision, fold: Fold) -> Recognizer:
+    def _residents_folds(self, method: Any, supervision: Supervision) -> dict[str, list[Fold]]:
+        """Each resident's folds, where the residents are learned together as by `train --residents`."""
+        everyone = self.recording.everyone
+        if (
+            len(everyone) < 2
+            or method != registry.DEFAULT
+            or supervision.answers is not None
+            or self.key.split == "home"
+        ):
+            return {}
+        return {
+            name: replace(self, recording=replace(self.recording, labels=labels))._folds(supervision)
+            for name, labels in everyone.items()
+        }
+
+    def _fit(self, method: Any, supervision: Supervision, fold: Fold, by_resident: dict[str, Timeline]) -> Recognizer:
         def fitted(truth: Timeline) -> Recognizer:
+            if by_resident:
+                return ResidentsRecognizer.taught_by(by_resident, fold.train, fold.home, self.seed)
             return registry.for_method(method).fit(fold.train, truth, fold.home, method=method, seed=self.seed)
 
         if supervision.is_full and self.key.days is None and set(fold.truth.label) <= {OTHER}:
@@ -150,11 +170,13 @@ class MethodTrial:
             scores = scores._replace(activities=tuple(name if name in own else OTHER for name in scores.activities))
         return Prediction(replace(timeline, frame=timeline.frame.with_columns(renamed)), scores)
 
-
-def _predict(recognizer: Recognizer, operations: Operations, home: Home, online: bool) -> Prediction:
-    changes, scores = recognizer.decode(operations, online, home)
-    masked = OutageMask(hindsight=not online).update(operations, changes)
-    return Prediction(Timeline.from_changes(masked, operations.now + SECOND, operations.zone), scores)
+    def _predict(self, recognizer: Recognizer, operations: Operations, home: Home, online: bool) -> Prediction:
+        if self.recording.resident and isinstance(recognizer, ResidentsRecognizer):
+            changes, scores = recognizer.decode_resident(self.recording.resident, operations, online)
+        else:
+            changes, scores = recognizer.decode(operations, online, home)
+        masked = OutageMask(hindsight=not online).update(operations, changes)
+        return Prediction(Timeline.from_changes(masked, operations.now + SECOND, operations.zone), scores)
 
 
 def _within(prediction: Prediction, spans: np.ndarray) -> Prediction:

@@ -11,6 +11,7 @@ import polars as pl
 from doings.core import clock
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.errors import InputError
+from doings.core.residents import require_one_timeline
 from doings.core.spans import OTHER, UNKNOWN, Labels, Spans, Timeline
 from doings.home.activity_names import COMING_HOME, plain_meaning, words_of
 
@@ -67,6 +68,7 @@ class Diary:
     ) -> None:
         if not len(spans):
             raise InputError("holds no spans", spans.source)
+        require_one_timeline(spans)
         self.zone = spans.zone
         self.timeline = _complete(spans, visits, occupancy)
         self.names: list[str] = self.timeline.label.unique(maintain_order=True).to_list()

@@ -8,12 +8,14 @@ import polars as pl
 
 from doings import presence
 from doings.activities.recognizer import Recognizer
+from doings.activities.residents import ResidentsRecognizer
 from doings.core import clock
 from doings.core.errors import InputError, warn
 from doings.core.events import WHOLE_HOME, Events
 from doings.core.operations import Operations
+from doings.core.residents import ResidentTimelines
 from doings.core.spans import Timeline
-from doings.core.tracks import ACTIVITY, STATE
+from doings.core.tracks import ACTIVITY, STATE, track_of
 from doings.home.home import Home
 from doings.io import archive
 from doings.io.archive import Part
@@ -71,7 +73,27 @@ class Model:
     def activities(self) -> tuple[str, ...]:
         return self.recognizer.activities
 
-    def recognize(self, events: Events, online: bool = False) -> Timeline:
+    @property
+    def residents(self) -> tuple[str, ...]:
+        """Those that it tells apart."""
+        return self.recognizer.residents
+
+    def recognize(self, events: Events, online: bool = False) -> Timeline | ResidentTimelines:
+        """The household's timeline, or one for each resident if the model tells them apart."""
+        if not isinstance(self.recognizer, ResidentsRecognizer):
+            return self.household(events, online)
+        operations = self.operations(events)
+        if online:
+            pipeline = self.pipeline()
+            tracks = pipeline.update(events).changes
+            own = {name: pipeline.timeline(tracks[track_of(ACTIVITY, name)], ACTIVITY) for name in self.residents}
+        else:
+            decoded = self.recognizer.hindsight_by_resident(operations)
+            own = {name: with_outages(operations, changes) for name, changes in decoded.items()}
+        return ResidentTimelines.joining(own)
+
+    def household(self, events: Events, online: bool = False) -> Timeline:
+        """One timeline of activities, however many residents the model tells apart."""
         operations = self.operations(events)
         if online:
             return self.pipeline().replay(events, ACTIVITY)
@@ -86,6 +108,8 @@ class Model:
 
     def timelines(self, operations: Operations) -> dict[str, Timeline]:
         """The activity and the state over a clean log, with hindsight, by track."""
+        if isinstance(self.recognizer, ResidentsRecognizer):
+            return self.recognizer.timelines(operations)
         sensed = presence.hindsight(operations, self.home)
         states, activities = self.recognizer.agreement().update(sensed, self.recognizer.hindsight(operations))
         return {ACTIVITY: with_outages(operations, activities), STATE: with_outages(operations, states, STATE)}

@@ -12,9 +12,9 @@ from doings.core.clock import NEVER, SECOND
 from doings.core.events import Events
 from doings.core.language import speaking
 from doings.core.operations import Operations
-from doings.core.spans import Change, Timeline
+from doings.core.spans import UNKNOWN, Change, Timeline
 from doings.core.tracker import Data, Tracker
-from doings.core.tracks import ACTIVITY, STATE
+from doings.core.tracks import ACTIVITY, STATE, subjects, track_of
 from doings.home.home import Home
 from doings.pipeline.messages import Message, Outcome
 from doings.pipeline.past import RememberedEvents
@@ -65,7 +65,7 @@ class Pipeline(Tracker):
         decided = Decisions({}, [])
         for operations in self.presence.pieces(self.cleaner.update(events, now)):
             presence = self.presence.update(operations)
-            changes = presence.changes | self._recognize(operations, presence.changes[STATE])
+            changes = self._recognize(operations, presence.changes)
             decided.said.extend(self._follow(operations, changes, presence).said)
             for track, news in changes.items():
                 decided.changes.setdefault(track, []).extend(news)
@@ -73,13 +73,16 @@ class Pipeline(Tracker):
 
     def replay(self, events: Events, track: str) -> Timeline:
         """One track, as it would have been told while a whole log came in."""
-        changes = self.update(events).changes[track]
-        return Timeline.from_changes(changes, self.now + SECOND, self.cleaner.zone, track)
+        return self.timeline(self.update(events).changes[track], track)
+
+    def timeline(self, changes: list[Change], column: str) -> Timeline:
+        """The spans up to now of all the changes that it gave for one track."""
+        return Timeline.from_changes(changes, self.now + SECOND, self.cleaner.zone, column)
 
     def set_state(self, label: str | None, until: int, yields: bool) -> Decisions:
         """Overrule the sensed state, or with None hand it back."""
         states = self.presence.override.set(self.now, label, until, yields)
-        return self._announce(self._recognize(self.cleaner.update(self._nothing), states))
+        return self._announce(self._recognize(self.cleaner.update(self._nothing), {STATE: states}))
 
     @property
     def in_outage(self) -> bool:
@@ -99,7 +102,8 @@ class Pipeline(Tracker):
         before = self.agreement
         for name in self.RECOGNITION:
             setattr(self, name, getattr(other, name))
-        news = other._as_of_now(lambda track: track.startswith(ACTIVITY))
+        own_states = [track_of(STATE, name) for name in subjects(ACTIVITY, other.present.current)]
+        news = self._ended(self) | other._as_of_now(lambda track: track.startswith(ACTIVITY) or track in own_states)
         news |= self._restated([Change(self.now, *before.sensed)])
         if self.agreement.state[0] == before.state[0]:
             del news[STATE]
@@ -111,6 +115,7 @@ class Pipeline(Tracker):
             return Decisions({}, [])
         news = self._as_of_now(lambda track: old is not None or self.present.current[track][0] > -NEVER)
         if old:
+            news = self._ended(old) | news
             override = self.presence.override
             override.restore(old.presence.override.snapshot())
             sensed = [Change(self.now, *self.agreement.sensed)]
@@ -125,19 +130,26 @@ class Pipeline(Tracker):
         for name, follower in self.followers.items():
             follower.restore(snapshot["followers"][name])
 
-    def _recognize(self, operations: Operations, states: list[Change]) -> dict[str, list[Change]]:
-        """The changes of state and of activity to publish, given those of the sensed state."""
-        activities = self.activity.update(operations, states) if self.activity else []
-        states, activities = self.agreement.update(states, self.activity_mask.update(operations, activities))
-        return {STATE: states, ACTIVITY: activities}
+    def _recognize(self, operations: Operations, sensed: dict[str, list[Change]]) -> dict[str, list[Change]]:
+        """The changes to publish, by track, given those that presence sensed."""
+        decoded = self.activity.tracks(operations, sensed[STATE]) if self.activity else {ACTIVITY: []}
+        masked = self.activity_mask.update(operations, decoded[ACTIVITY])
+        states, activities = self.agreement.update(sensed[STATE], masked)
+        changes = sensed | decoded | {STATE: states, ACTIVITY: activities}
+        return self.activity.settle(operations, changes) if self.activity else changes
 
     def _restated(self, states: list[Change]) -> dict[str, list[Change]]:
         """The state and the activity as they stand after these changes of the sensed state, changed or not."""
-        self._recognize(self.cleaner.update(self._nothing), states)
-        return {
+        changes = self._recognize(self.cleaner.update(self._nothing), {STATE: states})
+        return {track: news for track, news in changes.items() if news} | {
             STATE: [Change(self.now, *self.agreement.state)],
             ACTIVITY: [Change(self.now, *self.agreement.activity)],
         }
+
+    def _ended(self, old: "Pipeline") -> dict[str, list[Change]]:
+        """`unknown` for each resident's activity that `old` told, in case the new model does not tell it."""
+        tracks = subjects(ACTIVITY, old.present.current).values()
+        return {track: [Change(self.now, UNKNOWN, 1.0, "nothing sensed yet")] for track in tracks}
 
     def _as_of_now(self, is_wanted: Callable[[str], bool]) -> dict[str, list[Change]]:
         """The present label of each wanted track, as a change at this instant."""

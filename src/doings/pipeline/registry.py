@@ -14,6 +14,7 @@ UNSUPERVISED = (KNOWLEDGE, NECTAR)
 PARTS = {
     # The last two are the default's parts of release 0.1.0, which are migrated as they load.
     **dict.fromkeys(["activities", "network", "knowledge"], "activities.default:ActivityRecognizer"),
+    "residents": "activities.residents:ResidentsRecognizer",
     "windows": "published.classic.windowed:WindowRecognizer",
     "tapia": "published.classic.tapia:TapiaRecognizer",
     "hmm": "published.classic.hmm:HmmRecognizer",

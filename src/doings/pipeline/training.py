@@ -25,6 +25,15 @@ MOST_BUSY_HOURS = 30  # no one activity goes on through so many hours with signs
 def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:
     """Where the labels are `complete`, time without one is `other`; otherwise it is not known."""
     kind = registry.for_method(method)
+    operations, inside, home = prepared(events, labels, home, complete)
+    truth = truth_of(inside if complete else _believable(inside, operations), operations, complete)
+    if not complete and home.is_described:  # answers are typed by hand
+        truth = in_known_names(truth, list(home.catalogue.vocabulary.activities))
+    return Model(home, kind.fit(operations, truth, home, method=method, seed=seed))
+
+
+def prepared(events: Events, labels: Labels, home: Home, complete: bool = True) -> tuple[Operations, Labels, Home]:
+    """The clean log, the labels within it, and the home in its zone. Refuses what cannot be learned from."""
     operations = clean(events, home)
     if not operations.used_sensors():
         raise InputError("holds no sign of anyone using the home", events.source)
@@ -36,11 +45,7 @@ def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool 
         )
     if complete and (single := sorted(name for name, count in Counter(inside.label).items() if count == 1)):
         warn(f"only one example of {', '.join(single)}: expect it to be missed or mistaken")
-    home = with_ontology(home).model_copy(update={"timezone": operations.zone})
-    truth = truth_of(inside if complete else _believable(inside, operations), operations, complete)
-    if not complete and home.is_described:  # answers are typed by hand
-        truth = in_known_names(truth, list(home.catalogue.vocabulary.activities))
-    return Model(home, kind.fit(operations, truth, home, method=method, seed=seed))
+    return operations, inside, with_ontology(home).model_copy(update={"timezone": operations.zone})
 
 
 def truth_of(labels: Labels, operations: Operations, complete: bool = True) -> Timeline:

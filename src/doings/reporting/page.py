@@ -1,7 +1,8 @@
 """A report's findings, and the page that shows them."""
 
 from base64 import b64encode
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from html import escape
@@ -38,6 +39,8 @@ class Report:
     sensors: pl.DataFrame
     scorecard: "Scorecard | None" = None
     values: pl.DataFrame | None = None
+    residents: Mapping[str, Timeline] = field(default_factory=dict)
+    """Each resident's days, which are shown in place of the household's."""
 
     @cached_property
     def days(self) -> pl.DataFrame:
@@ -67,8 +70,13 @@ class Report:
 
     def _render(self) -> str:
         diary = self.diary
-        keys = rows.legend(diary.names)
-        days = rows.day_rows(self._shown(), keys)
+        shown = self.residents or {"": as_counted(self.timeline, diary)}
+        keys = rows.legend(
+            dict.fromkeys([*diary.names, *(name for own in shown.values() for name in own.label.unique())])
+        )
+        days = [row._replace(resident=name) for name, own in shown.items() for row in rows.day_rows(own, keys)]
+        days.sort(key=lambda row: row.date, reverse=True)
+        open_rows = OPEN_DAYS * len(shown)
         script = templates().get_template("days.js").render()
         news = changes.current(self.days, self.notices).reverse().to_dicts()
         days_away = diary.stays_away.total() / DAY
@@ -85,8 +93,8 @@ class Report:
             tiles=trends.tiles(self.days, self.notices),
             trends=trends.trends(self.days, self.notices),
             keys=keys,
-            last_days=days[:OPEN_DAYS],
-            months=[(month, list(some)) for month, some in groupby(days[OPEN_DAYS:], _month)],
+            last_days=days[:open_rows],
+            months=[(month, list(some)) for month, some in groupby(days[open_rows:], _month)],
             outlines={name: trends.outline(diary.usual_day(diary.named(name))) for name in self.routine["activity"]},
             script=script,
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -103,12 +111,13 @@ class Report:
         frame = 'sandbox="allow-scripts" style="width:100%;height:900px;border:0"'
         return f'<iframe title="Report" {frame} srcdoc="{escape(self.html)}"></iframe>'
 
-    def _shown(self) -> Timeline:
-        """The spans that were counted, with the confidence and evidence of those that were recognised."""
-        counted = self.diary.timeline
-        said = self.timeline.frame[self.timeline.rows_at(counted.start)]
-        same = pl.lit(said.to_series(2) == counted.label)
-        return Timeline(counted.frame.hstack(said[:, 3:].select(pl.when(same).then(pl.all()))), counted.zone)
+
+def as_counted(timeline: Timeline, diary: Diary) -> Timeline:
+    """The spans that the diary of a timeline counted, with the confidence and evidence of those recognised."""
+    counted = diary.timeline
+    said = timeline.frame[timeline.rows_at(counted.start)]
+    same = pl.lit(said.to_series(2) == counted.label)
+    return Timeline(counted.frame.hstack(said[:, 3:].select(pl.when(same).then(pl.all()))), counted.zone)
 
 
 def _month(row: rows.Row) -> str:

@@ -37,6 +37,8 @@ class Row(NamedTuple):
     """Above 0, the row stands for this many days up to `date` on which nothing was seen."""
     clock_change: tuple[float, str] | None = None
     """Where in the row the clocks moved, in percent, and words for it."""
+    resident: str = ""
+    """Whose row it is, where each resident has one."""
 
 
 def legend(names: Iterable[str]) -> dict[str, Key]:

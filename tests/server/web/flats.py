@@ -69,10 +69,10 @@ BREAKFAST = [
 
 
 class Flat:
-    def __init__(self, folder, stored=None, access=None, home=None, clock=None):
+    def __init__(self, folder, stored=None, access=None, home=None, clock=None, model=None):
         if stored:
             shutil.copytree(stored, folder)
-        self.service = Service(open_engine(folder, home), clock)
+        self.service = Service(open_engine(folder, home, model), clock)
         self.engine = self.service.engine
         self.app = application(self.service, access or Access())
         self.desk = self.app.state.site.desk

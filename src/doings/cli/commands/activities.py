@@ -41,6 +41,9 @@ def train(
     answers: Annotated[Path | None, Option(help="start,end,activity rows; all other time is not known.")] = None,
     home: HomeFile = None,
     method: Annotated[str | None, Option(help="A method's name, or a scikit-learn module:Class.")] = None,
+    residents: Annotated[
+        bool, Option("--residents", help="A timeline for each resident that the labels name.")
+    ] = False,
     seed: Seed = 0,
 ) -> None:
     """Learn a home's activities from labels (by default those in the log) or from a few answers."""
@@ -54,7 +57,9 @@ def train(
         answers=said,
         home=plan,
         method=method,
+        residents=residents,
         seed=seed,
     )
     model.save(out)
-    tell(f"learned {len(model.activities)} activities from {len(model.recognizer.sensors)} sensors")
+    whose = f" of {' and '.join(model.residents)}" if model.residents else ""
+    tell(f"learned {len(model.activities)} activities{whose} from {len(model.recognizer.sensors)} sensors")

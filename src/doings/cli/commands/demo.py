@@ -66,7 +66,7 @@ def _without_labels(world: "Simulation", cut: int, out: Path) -> None:
 def _with_labels(world: "Simulation", cut: int, out: Path) -> tuple["doings.Model", "Scorecard"]:
     model = doings.train(world.events.between(end=cut), world.labels, home=world.home)
     model.save(out / "home.model")
-    timeline = model.recognize(world.events)
+    timeline = model.household(world.events)
     doings.write(timeline, out / "timeline.csv")
     scorecard = _score(
         "Trained", f"on {LEARNED_DAYS} days of labels", timeline, world.labels, world.events.between(cut)

@@ -26,7 +26,7 @@ Homes = Annotated[
 ]
 Labels = Annotated[Path | None, Option(help="The labels of one home, or the name of a file in each home's folder.")]
 SplitBy = Annotated[Split, Option(help="Test on the last third, or on each day, or each home or person, in turn.")]
-Residents = Annotated[bool, Option("--residents", help="Learn and score each resident apart.")]
+Residents = Annotated[bool, Option("--residents", help="Score a timeline for each resident.")]
 
 
 def _running(text: str, *names: str, **more: Any) -> Any:

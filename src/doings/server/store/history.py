@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import polars as pl
 
+from doings.activities.agreement import STATE_OF
 from doings.core.clock import NEVER, SECOND
 from doings.core.spans import OTHER, UNKNOWN, Change, Labels, Timeline
 from doings.core.tracks import ACTIVITY, VISIT
+from doings.home.activity_names import plain_meaning
 from doings.server.store.answers import Answer, Answers
 from doings.server.store.readings import Reading, Readings
 
@@ -46,11 +48,16 @@ class History(Readings):
         self.store.db.executemany("REPLACE INTO changes VALUES (?, ?, ?, ?, ?)", rows)
 
     def revise(self, tracks: dict[str, list[Change]], until: int) -> None:
-        """Replace what hindsight says, from the first of these changes on."""
+        """Replace what hindsight says, from the first of these changes on. A track left out stays as it was said."""
         for track, changes in tracks.items():
             start = changes[0][0] if changes else NEVER
             self.store.write("DELETE FROM changes WHERE track = ? AND time >= ?", track + _HINDSIGHT, start)
             self.note(track + _HINDSIGHT, changes)
+        revised_until = self.store.get("hindsight_until", -NEVER)
+        for track in self.tracks(with_hindsight=True):
+            if track.endswith(_HINDSIGHT) and track.removesuffix(_HINDSIGHT) not in tracks:
+                said = self.said(track.removesuffix(_HINDSIGHT), revised_until, until).frame.drop("end")
+                self.note(track, map(Change._make, said.rows()))
         self.store.set("hindsight_until", until)
 
     def tracks(self, with_hindsight: bool = False) -> list[str]:
@@ -87,7 +94,7 @@ class History(Readings):
         return Timeline.stack(layers) if len(layers) > 1 else timeline
 
     def answers(self, start: int = -NEVER, end: int = NEVER, resident: str | None = None) -> Labels:
-        """Answers and corrections, everyone's or those that name `resident`. Where they overlap, the last holds."""
+        """Answers and corrections, of the household or of one `resident`. Where they overlap, the last holds."""
         spans = self._answer_spans(start, end, resident)
         return Timeline(spans.frame.filter(disowned=0).drop("disowned"), spans.zone).to_labels()
 
@@ -132,9 +139,16 @@ class History(Readings):
 
     def _answer_spans(self, start: int, end: int, resident: str | None) -> Timeline:
         """What shows of the answers, each laid over the earlier ones, with a column `disowned`."""
-        spans = [span for span in Answers(self.store).between(start, end) if resident in (None, span.resident)]
+        spans = [span for span in Answers(self.store).between(start, end) if _speaks_of(span, resident)]
         frame = pl.DataFrame(spans, _ANSWER_TYPES, orient="row").select("start", "end", ACTIVITY, "disowned")
         return Timeline.stack([Timeline(frame, self.zone)])
+
+
+def _speaks_of(answer: Answer, resident: str | None) -> bool:
+    """With no `resident`, of the household. That one resident was asleep or out says nothing of the others."""
+    if resident:
+        return answer.resident == resident
+    return not (answer.resident and plain_meaning(answer.activity) in STATE_OF)
 
 
 def _corrected(timeline: Timeline, answers: Timeline) -> Timeline:

@@ -56,7 +56,8 @@ def strips(call: Call, last: date, days: int) -> list[Strip]:
 def _tracks(call: Call) -> dict[str, str]:
     """The household's track, under no name, and the most telling one of each resident who has any."""
     household = {"": ACTIVITY if call.engine.models.activity else STATE}
-    if call.home.residents == 1:
+    model = call.engine.models.activity
+    if call.home.residents == 1 and not (model and model.residents):
         return household
     stored = call.service.history.tracks()
     return household | subjects(STATE, stored) | subjects(ACTIVITY, stored)
