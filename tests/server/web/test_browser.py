@@ -208,15 +208,17 @@ def test_typed_names_stay_text_and_every_tab_fits_a_small_phone_and_is_accessibl
             page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true)); refresh()")
             assert MARKUP in page.locator("main").inner_text()
             assert (page.title(), page.locator("img").count(), browser.fits(page)) == (f"(1) {MARKUP}", 0, True), tab
-            for scheme in ("light", "dark"):
-                page.emulate_media(color_scheme=scheme)
-                assert serious_faults(page) == [], (tab, scheme)
+            page.emulate_media(color_scheme="light")
+            assert serious_faults(page) == [], tab
+            page.emulate_media(color_scheme="dark")
+            assert serious_faults(page, runOnly=["color-contrast"]) == [], tab
         page.goto(url + "days")
-        page.locator("i[title^=Sleeping]").first.click()
+        page.locator(".day:last-child i[title^=Sleeping]").first.click(position={"x": 2, "y": 15})
+        expect(page.locator("#correction")).to_be_visible()
         assert serious_faults(page) == []
 
 
-def serious_faults(page):
-    faults = Axe().run(page).response["violations"]
+def serious_faults(page, **options):
+    faults = Axe().run(page, options={"resultTypes": ["violations"]} | options).response["violations"]
     serious = (fault for fault in faults if fault["impact"] in ("serious", "critical"))
     return [(fault["id"], node["target"]) for fault in serious for node in fault["nodes"]]
