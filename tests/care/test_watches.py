@@ -18,6 +18,11 @@ def test_a_night_exit_is_told_once_within_minutes_and_a_draught_does_not_end_it(
     assert settled().live(there_and_back, 5).notices()[0].outcome == "Someone is moving about indoors again."
 
 
+def test_a_door_that_is_not_yet_in_the_home_file_still_shows_a_night_exit():
+    assert settled().live(walk(3, "bedroom", "hall", "Back door"), 3.5).told() == [("out_at_night", 3.18)]
+    assert settled().live(walk(3, "Back door"), 3.5).told() == []
+
+
 def test_checking_the_door_on_the_way_to_bed_is_no_exit():
     assert settled().live(walk(1, "bedroom", "hall", "door", "hall", "bedroom") + whole_day(), 24).told() == []
 

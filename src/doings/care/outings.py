@@ -9,6 +9,8 @@ from doings.care.watch import PendingNotice, Watch
 from doings.core.clock import HOUR, MINUTE, NEVER
 from doings.core.language import _
 from doings.core.tracks import STATE, track_of
+from doings.home.catalogue import Sensor
+from doings.home.settings import as_term
 from doings.presence import resident_names
 
 LOOKING_OUT = 10 * MINUTE  # people check the door, or let the cat in, and go back to bed
@@ -41,10 +43,20 @@ class OutingWatch(Watch):
                 self.opened = instant
             return
         door = situation.last.time if situation.last.zone == DOOR else situation.last.left[DOOR]
-        is_further_in = place.zone != PASSAGE or instant > door + DOORWAY
+        is_further_in = place.zone != PASSAGE or instant > max(door, self.opened) + DOORWAY
         # With two residents, whoever moves may be the one who stayed.
         if is_further_in and (self.home.residents == 1 or instant > self.opened + LOOKING_OUT):
             self.opened = NEVER
+
+    def may_be_a_door(self, sensor: Sensor) -> bool:
+        """Whether the home file leaves it out, though it is named as an outside door."""
+        is_unknown = not (sensor.is_listed or sensor.kind)
+        return is_unknown and self.home.catalogue.vocabulary.concept(as_term(sensor.name)).is_a("outside_door")
+
+    def see_unlisted_door(self, instant: int) -> None:
+        """It proves no life, so it never reassures. Just after a movement at night it is still cause to worry."""
+        if instant <= self.situation.last.time + DOORWAY:
+            self.see(instant, Place("", DOOR, True), self.situation.last.origin)
 
     def pending(self, now: int) -> Iterator[PendingNotice]:
         situation = self.situation

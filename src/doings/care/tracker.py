@@ -173,7 +173,7 @@ class CareTracker(Tracker):
     def _describe(self, name: str) -> tuple[Place, Sensor | None]:
         sensor = self.home.catalogue[name]
         is_followed = sensor.is_alarm or sensor.is_residents_phone or can_be_left(sensor) or senses_lying(sensor)
-        return place_of(sensor), sensor if is_followed else None
+        return place_of(sensor), sensor if is_followed or self.outings.may_be_a_door(sensor) else None
 
     def _enqueue(
         self,
@@ -237,6 +237,9 @@ class CareTracker(Tracker):
     def _see_state(self, time: int, sensor: Sensor, op: int, level: float) -> None:
         if sensor.is_alarm:
             self.alarms.see(time, sensor, op, level)
+        elif not sensor.is_listed:
+            if op in (Op.ON, Op.PULSE) and self.outings.may_be_a_door(sensor):
+                self.outings.see_unlisted_door(time)
         elif senses_lying(sensor):
             is_on = op == Op.ON or (op == Op.STATE and level == 1)
             beds = self.situation.beds
