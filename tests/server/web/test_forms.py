@@ -101,6 +101,10 @@ def test_saving_one_field_changes_no_other_and_a_conflict_is_asked_about(flat):
     assert "Night. Theirs: 23:00 \N{EN DASH} 05:00 Yours: 22:00" in flat.asked
 
 
+def test_what_was_saved_is_said_in_the_words_of_the_form(flat):
+    assert flat.post("setup", **{"carers.tell": "less"})["said"] == "Saved. How soon to tell: Disturb me less."
+
+
 def test_a_new_home_can_be_set_up_with_no_file(open_flat):
     flat = open_flat(home=doings.Home(), clock=Clock())
     assert all(flat.text(tab) for tab in TABS)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from doings.care import CHOICES
 from doings.core.errors import InputError
 from doings.core.language import _
 from doings.home.home import Home
@@ -94,6 +95,8 @@ def in_words(value: Any) -> str:
     if isinstance(value, bool):
         return _("yes") if value else _("no")
     text = "" if value is None else str(value).strip()
+    if text in CHOICES:
+        return _(CHOICES[text])
     is_time = text.count(":") == 2 and text.replace(":", "").isdigit()
     return text.removesuffix(":00") if is_time else text or _("blank")
 
