@@ -196,6 +196,13 @@ def test_a_silence_with_no_door_is_not_an_outing(online):
 
 
 @both_ways
+def test_a_day_of_silence_after_the_door_is_an_outing_though_only_contacts_watch(online):
+    contacts = doings.Home.from_data({"sensors": {name: SENSORS[name] for name in ("door", "fridge")}})
+    text = walk("07:00", "fridge") + walk("09:00", "door") + walk(f"{NEXT}17:00", "door", "fridge")
+    assert during(doings.occupancy(log(text), contacts, online=online), "12:00", f"{NEXT}17:00") == ["away"]
+
+
+@both_ways
 def test_a_radar_at_a_desk_keeps_the_home_active(online):
     text = "08:00 phone home\n" + walk("08:55", "kitchen", "fridge", "hall") + "08:56 radar ON\n13:00 radar OFF\n"
     radar = {"radar": {"kind": "presence", "room": "office"}}

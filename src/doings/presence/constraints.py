@@ -8,7 +8,7 @@ from doings.core.clock import MINUTE, NEVER
 from doings.core.jit import in_place_kernel
 from doings.presence import features as f
 from doings.presence.signs import CONFIRMATION
-from doings.presence.zones import ASLEEP, AWAY, WASHROOM
+from doings.presence.zones import ASLEEP, AWAY, DOORWAY, PASSAGE, WASHROOM
 
 EXIT_WINDOW = 20 * MINUTE  # an outing begins this soon after its exit, or not at all
 TOGETHER = 2 * MINUTE  # longer than a motion sensor holds by itself, or a walk from one room to the next takes
@@ -16,6 +16,7 @@ LONGEST_TRIP = 15 * MINUTE  # a washroom's sensor that holds on for longer may b
 STIRRING = 8 * MINUTE  # movements in bed with no longer pause than this are one spell
 RESTLESS = 15 * MINUTE  # a spell this long is not sleep, at an hour when the chance of sleep is under DAYTIME
 DAYTIME = 0.2
+LONG_SILENCE = 60 * MINUTE  # someone who only answered the door is seldom unseen for longer
 
 
 @in_place_kernel
@@ -23,10 +24,12 @@ def constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, r
     """Fill in what a step allows, from the records that `StepTracker` keeps."""
     unseen_exit = stream.unsensed_exits or stream.cause < 0
     bed_is_held = False
+    body_is_sensed = False
     lately = 0
     for sensor in sensors:
         unseen_exit |= sensor.role.door and sensor.lost
         lately += t - sensor.fired <= EXIT_WINDOW
+        body_is_sensed |= sensor.on and (sensor.role.pressure or sensor.role.presence) and not stream.pets
         bed_is_held |= sensor.on and sensor.holder == f.ON_BED
     for state in range(3):
         row.may_enter[state] = row.may_stay[state] = True
@@ -39,6 +42,9 @@ def constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, r
     if stream.last < 0:
         return
     last = sensors[stream.last]
+    by_the_exit = last.role.door or (last.role.place in (DOORWAY, PASSAGE) and stream.before_door > 0)
+    left = by_the_exit and abs(last.fired - stream.exit) <= TOGETHER and t - last.fired > LONG_SILENCE
+    row.deserted = left and stream.residents == 1 and not body_is_sensed
     row.restless = t - stream.stirred <= STIRRING and stream.stirred - stream.stirring_since >= RESTLESS
     # A sleeper is not in the washroom, and does not set off one sensor after another.
     if last.role.watches_washroom and not stream.pets:

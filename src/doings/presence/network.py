@@ -15,6 +15,9 @@ FITTED = files(__package__) / "network.json"
 INITIAL = np.array([0.5, 0.3, 0.2])
 """The probability of each state when nothing is known: roughly its share of a day."""
 LARGEST_SCORE = 15.0
+DESERTED_ODDS = 2.0
+"""Each step of silence after an exit adds these odds for away, so that an outing is found in the end even in a home
+unlike any that the network has seen."""
 
 
 class OccupancyNetwork(NamedTuple):
@@ -36,7 +39,9 @@ def fitted() -> OccupancyNetwork:
 
 def transitions(steps: Steps) -> np.ndarray:
     """[step, from, to], as `chain` takes them."""
-    return constrained(_scores(steps.features, *fitted()), steps.rows)
+    weights = constrained(_scores(steps.features, *fitted()), steps.rows)
+    weights[:, AWAY, AWAY] *= 1 + DESERTED_ODDS * steps.rows["deserted"]
+    return weights
 
 
 @kernel

@@ -30,13 +30,14 @@ SIGN, TICK, CHANGE, RESTART = range(4)
 
 STEP = np.dtype(
     [("time", "i8"), ("last_sign", "i8"), ("sensor", "i4"), ("kind", "i1")]
-    + [(name, "?") for name in ("known", "restless", "may_return")]
+    + [(name, "?") for name in ("known", "restless", "deserted", "may_return")]
     + [(name, "i1", 3) for name in ("may_enter", "may_stay")],
     align=True,
 )
 """`sensor` is the code of the last one to give a sign, or of a phone that has left since; -1 if there is none. `known`
 is false from a RESTART until there is one. `may_enter` and `may_stay` say by state what is physically possible,
-and `may_return` whether away can end. `restless`: someone has been moving in the bedroom every few minutes."""
+and `may_return` whether away can end. `restless`: someone has been moving in the bedroom every few minutes.
+`deserted`: the only resident was last sensed at the way out, and that was long ago."""
 
 _SENSOR = np.dtype(
     [(name, "i8") for name in ("code", "holder", "fired", "stepped", "changed")]
