@@ -1,5 +1,6 @@
 """Shortcuts through Numba's internals, for the one version on which they are tested. Others get its stock cache."""
 
+import gc
 import hashlib
 import sys
 import threading
@@ -9,16 +10,44 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numba
+from numba.core import types
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
 
 def quick_loading_kernel(function: Callable[..., object], allocates: bool, **options: Any) -> Dispatcher:
-    compiled = numba.njit(**options, _nrt=allocates, no_cfunc_wrapper=True)(function)
-    compiled._cache = _Cache(function)
-    return compiled
+    return _Kernel(function, options | {"nopython": True, "_nrt": allocates, "no_cfunc_wrapper": True})
+
+
+class _Kernel(CPUDispatcher):
+    """What Python calls. Other kernels call a twin, which is quicker to compile: it has no wrapper and no cache."""
+
+    def __init__(self, function: Callable[..., object], options: dict[str, Any]) -> None:
+        self._twin = _Callee(function, targetoptions=options | {"no_cpython_wrapper": True})
+        super().__init__(function, targetoptions=options)
+        self._cache = _Cache(function)
+
+    @property
+    def _numba_type_(self) -> types.Dispatcher:
+        return types.Dispatcher(self._twin)
+
+    def compile(self, sig: Any) -> Any:
+        """The compiler makes millions of objects that live on, and searching them for cycles is wasted time."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(sig)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class _Callee(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile it again for each constant that it is given."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 
 class _Cache(FunctionCache):
