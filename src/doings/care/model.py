@@ -22,7 +22,7 @@ FITTED = Path(__file__).with_name("waits.npz")
 
 @dataclass(frozen=True)
 class CareParameters:
-    """Prices are in hours of delay. They were chosen on half of the TIHM homes; see `fitting.care`."""
+    """Prices are in hours of delay. They were chosen on the TIHM homes, each scored by trees fitted to others."""
 
     silence_price: float = 1500
     """Of a false notice of silence, times the odds that a silence is ordinary rather than a collapse."""

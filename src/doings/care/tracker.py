@@ -31,7 +31,7 @@ from doings.stream.health import SensorHealth
 RAISE = "raise"
 END = "end"
 ASK = "ask"
-WHILE_OPEN = 5 * MINUTE  # how often an open notice is reviewed when nothing is sensed
+WHILE_OPEN = 5 * MINUTE  # how often to see whether an alarm or an appliance has stayed off
 
 _PET = Origin.PET.value
 _OUTAGE = Op.OUTAGE.value
@@ -322,7 +322,8 @@ class CareTracker(Tracker):
     def _raise(self, now: int) -> Iterator[CareDecision]:
         """Raise what is due, ask the resident about what is nearly due, and set the next look."""
         first_look = self.waits.first_look
-        self.look = now + (WHILE_OPEN if self._is_alert() else first_look)
+        ends_with_time = any(notice.kind in (kinds.ALARM, kinds.LEFT_ON) for notice in self.ledger.open())
+        self.look = now + (WHILE_OPEN if ends_with_time else first_look)
         for start in (self.situation.last.time, self.situation.stay.time):
             if start + first_look > now:
                 self.look = min(self.look, start + first_look)

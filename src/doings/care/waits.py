@@ -219,6 +219,8 @@ class WaitWatch(Watch):
         if now < stay.time + self.first_look or situation.last.time == stay.time or situation.is_out:
             return None
         ceiling = self.ceiling(stay)
+        if situation.last.time <= stay.time + SHORTEST_WAIT - STILL_MOVING and ceiling == stay.time + CEILING:
+            return None  # no limit is short enough yet, which spares working one out
         due = self._after_sleep(stay, stay.time + self.limit(stay, True))
         if situation.last.time > due - STILL_MOVING:
             return self._notice(stay, due, ceiling, now)
