@@ -1,13 +1,10 @@
-"""The hub among many homes, among lying ones, and among real ones."""
+"""The hub among many homes, and among lying ones."""
 
 import random
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
-
-import numpy as np
 
 import doings
 from benchmarks.measure import DATA, Figure, seconds
@@ -23,11 +20,9 @@ from doings.activities.knowledge.feedback import (
     Words,
     personalise,
 )
-from doings.core.spans import OTHER, Labels
 from doings.evaluation.collaboration import DRAWS, ENTROPY, MISSING
-from doings.evaluation.collaboration_trial import Trial, incomplete
-from doings.evaluation.metrics import Confusion
-from doings.evaluation.recordings import Recording, locate
+from doings.evaluation.collaboration_trial import Trial
+from doings.evaluation.recordings import locate
 from doings.hub import Database, tables
 
 
@@ -42,13 +37,12 @@ def run(scratch: Path) -> Iterator[Figure]:
     with warnings.catch_warnings(action="ignore", category=doings.DoingsWarning):  # of updates that are not believed
         yield from among_liars(trials)
         yield from under_a_lying_hub(trials)
-        yield from among_real_homes()
 
 
 def update_seconds(path: Path, count: int) -> float:
     """Each home has a random part of the simulated flat's sensors, and answers drawn from their correlations."""
-
-    draw, beliefs = random.Random(0), Beliefs(doings.simulate(days=1, seed=0).home)
+    draw = random.Random(0)
+    beliefs = Beliefs(doings.simulate(days=1, seed=0).home)
     rows = {key: {name: 10 * share for name, share in row.items()} for key, row in beliefs.correlations.rows().items()}
     usual = feedback(beliefs, rows, Words.builtin()).items
 
@@ -67,7 +61,6 @@ def update_seconds(path: Path, count: int) -> float:
 
 def among_liars(trials: Sequence[Trial]) -> Iterator[Figure]:
     """Two liars among 20 cannot make up an item, so the subjects also stand for five homes each, with other answers."""
-
     for copies in (1, 5):
         gains = {lie: fmean([gain(trial, copies, lie) for trial in trials]) for lie in (None, *LIES)}
         detail = ", ".join(f"{lie.__name__ if lie else 'no lies'} {100 * each:+.1f}" for lie, each in gains.items())
@@ -78,8 +71,10 @@ def among_liars(trials: Sequence[Trial]) -> Iterator[Figure]:
 
 
 def gain(trial: Trial, copies: int, lie: Callable | None) -> float:
-
-    draw, asked, count = random.Random(0), trial.by_entropy(ENTROPY), len(trial.subjects)
+    """In mean F1, where each subject stands for `copies` homes, and a tenth of all the homes tell the `lie`."""
+    draw = random.Random(0)
+    asked = trial.by_entropy(ENTROPY)
+    count = len(trial.subjects)
     homes = trial.feedback(asked)
     for _ in range(copies - 1):
         homes += trial.feedback([[each for each in own if draw.random() < 0.7] for own in asked])
@@ -103,6 +98,7 @@ def under_a_lying_hub(trials: Sequence[Trial]) -> Iterator[Figure]:
 
 
 def harm(trial: Trial, lie: Callable, threshold: float) -> float:
+    """The change in mean F1, for homes that have answered about the segments whose entropy is over `threshold`."""
     false = lie(trial.beliefs[0], trial.feedback(trial.segments), random.Random(0))
     items = [Advice(event_type=e, activity=a, support=1e6, predictiveness=1, similarity=1) for e, a in false.items()]
     updates = []
@@ -125,7 +121,6 @@ def plausible(beliefs: Beliefs, homes: Sequence[Feedback], draw: random.Random) 
 
 def targeted(beliefs: Beliefs, homes: Sequence[Feedback], draw: random.Random) -> dict[str, str]:
     """The same, but only of objects that the ontology cannot check; the truth about all else."""
-
     return {key: name for key, name in plausible(beliefs, homes, draw).items() if key in beliefs.unexplained}
 
 
@@ -134,43 +129,3 @@ LIES = wild, plausible, targeted
 
 def _named(homes: Sequence[Feedback], key: str, activity: str) -> int:
     return sum(home.items.get(key, {}).get(activity, 0) for home in homes)
-
-
-def among_real_homes() -> Iterator[Figure]:
-    """Each home in turn is new, and hears what the others answered to three questions a day."""
-
-    folders = [path.parent for path in sorted(DATA.glob("homes/*/everyday.csv"))]
-    homes = [files.read(None, None, {}) for files in locate(folders, Path("everyday.csv"))]
-    told = [doings.feedback(doings.train(each.events, answers=_answers(each), home=each.home)) for each in homes]
-    lenient = Policy(homes=2, support=0)
-    for name, policy, missing in (
-        ("by default", Policy(), 0),
-        ("if two homes are enough", lenient, 0),
-        (f"if also its ontology lacks {MISSING:.0%} of its links", lenient, MISSING),
-    ):
-        changes, details = [], []
-        for n, each in enumerate(homes):
-            new = doings.Model.from_knowledge(incomplete(each.home, missing, (0, n)) if missing else each.home)
-            update = doings.personalised_update(doings.feedback(new), told[:n] + told[n + 1 :], policy)
-            changes.append(100 * (_f1(doings.with_update(new, update), each) - _f1(new, each)))
-            details.append(f"{each.name} {changes[-1]:+.1f} from {len(update.items)} items")
-        what = f"points of F1 that a new real home gains from the others, {name}"
-        yield Figure(what, fmean(changes), detail=", ".join(details))
-
-
-def _answers(recording: Recording) -> Labels:
-    """To each question, the activity that filled most of its span."""
-    truth, rows = recording.labels.to_timeline(), []
-    for start, end, *_ in doings.ask(recording.events, home=recording.home, per_day=3).frame.rows():
-        inside = truth.between(start, end + 1)
-        filled = Counter({OTHER: end + 1 - start - int((inside.end - inside.start).sum())})
-        for first, last, activity, *_ in inside.frame.rows():
-            filled[activity] += last - first
-        rows.append((start, end, filled.most_common(1)[0][0]))
-    return Labels.from_rows(rows, truth.zone)
-
-
-def _f1(model: doings.Model, recording: Recording) -> float:
-    """By time, where there is a label."""
-    confusion = doings.score(model.recognize(recording.events), recording.labels, recording.events).by_time
-    return Confusion(confusion.names, confusion.counts * (np.array(confusion.names) != OTHER)[:, None]).macro_f1

@@ -18,7 +18,8 @@ def address(request, tmp_path):
     """Of an empty database."""
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path}/hub.db"
-    url, name = request.getfixturevalue("postgresql"), f"hub_{secrets.token_hex(4)}"
+    url = request.getfixturevalue("postgresql")
+    name = f"hub_{secrets.token_hex(4)}"
     with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
     return f"{url}/{name}"

@@ -18,7 +18,8 @@ from doings.hub import application
 from tests import support
 from tests.server.servers import eventually, free_port
 
-STOVE, SOFA = "use:kitchen:stove", "near:living_room:sofa"
+STOVE = "use:kitchen:stove"
+SOFA = "near:living_room:sofa"
 
 
 @contextmanager
@@ -26,7 +27,8 @@ def postgresql():
     """The URL of a new server, less the database's name."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     support.require(initdb, "PostgreSQL is not installed")
-    user, port = "postgres" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
+    user = "postgres" if os.geteuid() == 0 else None
+    port = free_port()
     url = f"postgresql://doings@127.0.0.1:{port}"
 
     def is_up():

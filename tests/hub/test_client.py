@@ -14,6 +14,7 @@ import doings
 from doings.activities.knowledge.feedback import Words
 from doings.hub import HubError, Membership, application
 from doings.hub.client import Client
+from doings.pipeline.questions import without_labels
 from doings.server import wiring
 from doings.server.learning.fitting import learn
 from doings.server.learning.sharing import Sharer
@@ -46,7 +47,8 @@ def hub(sqlite):
     """With three homes like the simulated one. A test may set `instead`, to answer in the hub's place."""
     for _ in range(3):
         sqlite.keep(sqlite.home_of(sqlite.enrol(sqlite.invite())), doings.feedback(answered()))
-    state, real = SimpleNamespace(instead=None, calls=0), application(sqlite)
+    state = SimpleNamespace(instead=None, calls=0)
+    real = application(sqlite)
 
     async def app(scope, receive, send):
         state.calls += scope["type"] == "http"
@@ -84,7 +86,8 @@ def test_from_joining_to_withdrawing(cli, hub, sqlite, tmp_path):
     assert (tmp_path / "home" / "hub.json").stat().st_mode & 0o077 == 0
     assert "joined a hub already" in share("join", hub.url, "--invitation", "any").err
 
-    calls, shown = hub.calls, json.loads(share("show", "--model", model).out)
+    calls = hub.calls
+    shown = json.loads(share("show", "--model", model).out)
     assert "sharing is off" in share(*sync).err
     assert hub.calls == calls and sqlite.feedback(4) is None
 
@@ -102,13 +105,18 @@ def test_updates_do_not_pile_up(hub, sqlite, tmp_path):
     once = membership.sync(answered())
     assert correlations(membership.sync(once)) == correlations(once)
     assert membership.outgoing(once) == membership.outgoing(answered())
-    with pytest.raises(doings.InputError, match="train --answers"):
-        membership.sync(support.model())
+
+
+def test_only_the_default_method_can_share():
+    home, *_ = days()
+    with pytest.raises(doings.InputError, match="only the default method"):
+        doings.feedback(without_labels("nectar", home))
 
 
 def test_a_hub_cannot_widen_the_words_unasked(hub, sqlite, tmp_path):
     home = doings.Home.from_data({"sensors": {"a": {"kind": "motion", "room": "annas_bedroom"}}})
-    membership, model = Membership(tmp_path).join(hub.url, sqlite.invite()), doings.Model.from_knowledge(home)
+    membership = Membership(tmp_path).join(hub.url, sqlite.invite())
+    model = doings.Model.from_knowledge(home)
     membership.turn(True)
     sqlite.extend(Words(rooms={"annas_bedroom"}))
     membership.sync(model)
@@ -140,7 +148,8 @@ def test_a_withdrawal_that_fails_still_stops_sharing(hub, sqlite, tmp_path):
 
 
 def test_serve_shares_on_its_schedule(cli, hub, sqlite, service, monkeypatch):
-    membership, alone = Membership(service.store.folder), refit(service)
+    membership = Membership(service.store.folder)
+    alone = refit(service)
     wiring.connect(service)
     poll = Sharer(service.engine, membership).poll
     asyncio.run(poll())
@@ -182,7 +191,8 @@ def test_a_hub_that_is_down_slow_or_wrong_leaves_recognition_as_it_was(hub, sqli
     async def poll_and_count():
         """How often the event loop got to other work meanwhile."""
         service.store.set("hub_due", 0)
-        polling, turns = asyncio.ensure_future(Sharer(service.engine, membership).poll()), 0
+        polling = asyncio.ensure_future(Sharer(service.engine, membership).poll())
+        turns = 0
         while not polling.done():
             turns += await asyncio.sleep(0, 1)
         return turns, polling.exception()
@@ -193,7 +203,8 @@ def test_a_hub_that_is_down_slow_or_wrong_leaves_recognition_as_it_was(hub, sqli
         app.get("/v1/update")(reply)
         return app
 
-    membership, alone = Membership(service.store.folder).join(hub.url, sqlite.invite()), refit(service)
+    membership = Membership(service.store.folder).join(hub.url, sqlite.invite())
+    alone = refit(service)
     membership.turn(True)
     lie = {"activity": "laundry", "support": 1e300, "predictiveness": 1, "similarity": 1}
     lies = [lie | {"event_type": name} for name in doings.feedback(answered()).profile.event_types]
@@ -206,7 +217,7 @@ def test_a_hub_that_is_down_slow_or_wrong_leaves_recognition_as_it_was(hub, sqli
         "did not answer": lambda: StreamingResponse(trickle()),
     }
     for cause, reply in faults.items():
-        monkeypatch.setattr("doings.hub.client.PATIENCE_SECONDS", 0.3 if cause == "did not answer" else 90)
+        monkeypatch.setattr("doings.hub.client.TIMEOUT_SECONDS", 0.3 if cause == "did not answer" else 90)
         hub.instead = answering(reply)
         turns, error = asyncio.run(poll_and_count())
         assert cause in str(error) and turns > 1
@@ -218,5 +229,6 @@ def test_a_hub_that_is_gone_writes_no_model(cli, sqlite, tmp_path):
     with serving(application(sqlite)) as url:
         Membership(tmp_path).join(url, sqlite.invite()).turn(True)
     answered().save(model := tmp_path / "model")
-    before, done = model.read_bytes(), cli("share", "sync", "--model", model, "--out", model, "--data", tmp_path)
+    before = model.read_bytes()
+    done = cli("share", "sync", "--model", model, "--out", model, "--data", tmp_path)
     assert (done.status, "cannot reach the hub" in done.err, model.read_bytes()) == (2, True, before)

@@ -9,7 +9,8 @@ from doings.activities.knowledge.collaboration import feedback, updated
 from doings.activities.knowledge.feedback import Advice, Policy, Profile, Update, Words, similarity
 from tests.hub.servers import SOFA, STOVE, said
 
-GADGET, PILLS = "use:kitchen:watering_can", "use:kitchen:pill_box"
+GADGET = "use:kitchen:watering_can"
+PILLS = "use:kitchen:pill_box"
 SENSORS = {
     "sensor.annas_hob": {"kind": "power", "room": "kitchen", "object": "hob"},
     "can": {"kind": "item", "room": "kitchen", "object": "watering_can"},
@@ -110,7 +111,9 @@ def test_a_home_can_keep_things_back():
 
 def test_predictiveness_fills_a_gap_and_similarity_scales_the_rest():
     advice = (GADGET, "cleaning", 1), (STOVE, "cooking", 0.6), (STOVE, "eating", 0.4), (STOVE, "brewing", 0.1)
-    before, far, near = rows(), rows(*advice, similarity=0.2), rows(*advice)
+    before = rows()
+    far = rows(*advice, similarity=0.2)
+    near = rows(*advice)
     assert near[GADGET]["cleaning"] > 0.85 > 0.3 > before[GADGET].get("cleaning", 0)
     assert before[STOVE].get("eating", 0) < far[STOVE]["eating"] < near[STOVE]["eating"] < near[STOVE]["cooking"]
     assert "brewing" not in near[STOVE] and near[SOFA] == before[SOFA]

@@ -28,7 +28,8 @@ def held(http, home):
 
 
 def test_the_experiment_through_http_gives_the_same_f1(database, shared):
-    policy, folder = Policy(cap=1.5, support=2), shared / "interleaved"
+    policy = Policy(cap=1.5, support=2)
+    folder = shared / "interleaved"
     database.extend(doings.words_of(doings.Home.load(folder / "home.toml")))
     with hub(database, policy) as http:
         homes = [enrol(http, database) for _ in folder.glob("*.events.csv")]
@@ -45,7 +46,8 @@ def test_the_experiment_through_http_gives_the_same_f1(database, shared):
 
 def test_a_home_can_neither_read_nor_delete_anothers_items(database):
     with hub(database) as http:
-        anna, ben = enrol(http, database), enrol(http, database)
+        anna = enrol(http, database)
+        ben = enrol(http, database)
         send(http, anna, said(cooking=3))
         assert http.get("/v1/feedback", headers=ben).json() is None
         send(http, ben, said(eating=1))
@@ -89,8 +91,10 @@ def test_a_killed_hub_loses_nothing_that_it_acknowledged(address, database, tmp_
                 send(http, headers[home], numbered(n)).raise_for_status()
                 acknowledged[home] = n
 
-    port, tokens = free_port(), [database.enrol(database.invite()) for _ in range(4)]
-    url, headers = f"http://127.0.0.1:{port}", [{"Authorization": f"Bearer {token}"} for token in tokens]
+    port = free_port()
+    tokens = [database.enrol(database.invite()) for _ in range(4)]
+    url = f"http://127.0.0.1:{port}"
+    headers = [{"Authorization": f"Bearer {token}"} for token in tokens]
     options = "--port", port, "--database", address, "--home-rate", 9999, "--address-rate", 9999
     acknowledged = [0] * len(tokens)
     for _ in range(2):
@@ -114,7 +118,8 @@ def test_an_invitation_serves_one_home_and_expires(database):
 
 def test_only_shared_words_are_taken(database):
     with hub(database) as http:
-        home, sauna = enrol(http, database), said((STOVE, "near:annex:"), brewing=1)
+        home = enrol(http, database)
+        sauna = said((STOVE, "near:annex:"), brewing=1)
         assert send(http, home, sauna).json() == {"detail": "'annex' is not among the shared rooms"}
         database.extend(Words(rooms={"annex"}))
         assert send(http, home, sauna).json() == {"detail": "'brewing' is not among the shared activities"}
@@ -126,7 +131,8 @@ def test_only_shared_words_are_taken(database):
 def test_a_homes_rate_holds_across_hubs_and_never_stops_a_withdrawal(database, monkeypatch):
     monkeypatch.setattr("doings.hub.database.HOUR_SECONDS", 10**12)  # no new hour can begin meanwhile
     with hub(database, home_rate=2) as one, hub(database, home_rate=2) as two:
-        home, other = enrol(one, database), enrol(one, database)
+        home = enrol(one, database)
+        other = enrol(one, database)
         *allowed, refused = (send(http, home, said()) for http in (one, two, one))
         assert [reply.status_code for reply in (*allowed, refused)] == [204, 204, 429]
         assert "2 calls an hour" in refused.json()["detail"] and int(refused.headers["Retry-After"]) > 0

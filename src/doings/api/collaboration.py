@@ -13,7 +13,7 @@ from doings.pipeline.ontology import with_ontology
 
 
 def feedback(model: Model, words: Words | None = None) -> Feedback:
-    """What a model's answers can tell other homes, in the shared `words`: by default the built-in ones."""
+    """What a model's answers or labels can tell other homes, in the shared `words`: by default the built-in ones."""
     beliefs = _sharing(model).beliefs
     return collaboration.feedback(beliefs, beliefs.answered, words or Words.builtin())
 
@@ -36,6 +36,7 @@ def words_of(home: Home) -> Words:
 
 
 def _sharing(model: Model) -> ActivityRecognizer:
+    """The model's recogniser, if it is one that can share."""
     if not (isinstance(model.recognizer, ActivityRecognizer) and model.recognizer.beliefs.kinds):
         raise InputError("only the default method can share, and only where the sensors have rooms or objects")
     return model.recognizer

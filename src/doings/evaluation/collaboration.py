@@ -18,10 +18,11 @@ from doings.home.home import Home
 from doings.io.options import ReadOptions
 from doings.io.writing import write
 
-MISSING, ENTROPY, DRAWS = 0.4, 0.8, 10
+MISSING = 0.4
+ENTROPY = 0.8
+DRAWS = 10
 ENTROPIES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 SUPPORTS = (0.0, 2.5, 5.0, 7.5, 10.0, 15.0, 20.0)
-MEAN = "mean"
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,12 +68,13 @@ def evaluate_collaboration(
     exchange: Exchange = in_process,
     **options: Unpack[ReadOptions],
 ) -> Collaboration:
-    """Run it on labelled recordings, found as `evaluate` finds them.
+    """Run the experiment on labelled recordings, found as `evaluate` finds them.
 
     The ontology lacks the share `missing` of its links between activities and objects, drawn anew `draws` times.
     Subjects are asked about each segment whose entropy is over `entropy`. `sweep` also varies both thresholds.
     """
-    policy, paths = policy or Policy(), [source] if isinstance(source, str | Path) else source
+    policy = policy or Policy()
+    paths = [source] if isinstance(source, str | Path) else source
     if not (0 <= missing <= 1 and 0 <= entropy <= 1 and draws > 0):
         raise InputError("missing and entropy lie between 0 and 1, and draws is at least 1")
     recordings = [files.read(home, None, dict(options)) for files in locate([*map(Path, paths)], None)]
@@ -80,31 +82,30 @@ def evaluate_collaboration(
         raise InputError(
             f"an item needs {policy.homes} other subjects behind it, so give at least {policy.homes + 1} recordings"
         )
-    runs, by_entropy, by_support = [], [], []
+    by_activity = []
+    by_entropy = []
+    by_support = []
     for draw in track(range(draws), "Leaving out"):
         trial = Trial(recordings, missing, (seed, draw))
-        runs.append(_run(trial, entropy, policy, exchange))
+        by_activity += _run(trial, entropy, policy, exchange)
         if sweep:
             by_entropy += [_run(trial, each, policy, exchange)[-1] | {"entropy": each} for each in ENTROPIES]
             by_support += [_support(trial, entropy, policy, each, exchange) for each in SUPPORTS]
-    scores = _means([row for run in runs for row in run], "activity")
+    scores = _means(by_activity, "activity")
     sweeps = (_means(by_entropy, "entropy"), _means(by_support, "support")) if sweep else ()
     return Collaboration(scores.drop("questions"), scores["questions"][0], *sweeps)
 
 
 def _run(trial: Trial, entropy: float, policy: Policy, exchange: Exchange) -> list[dict]:
+    """A row of F1 for each activity, and last their mean."""
     asked = trial.by_entropy(entropy)
     after, at_random = (trial.score(exchange(trial.feedback(each), policy)) for each in (asked, trial.at_random(asked)))
     f1 = np.column_stack([trial.score().f1, after.f1, at_random.f1])[after.counted]
-    names = [*np.array(trial.names)[after.counted].tolist(), MEAN]
+    names = [*np.array(trial.names)[after.counted].tolist(), "mean"]
+    columns = ("activity", "questions", "before", "after", "at_random")
+    questions = np.mean([*map(len, asked)])
     return [
-        {
-            "activity": name,
-            "questions": np.mean([*map(len, asked)]),
-            "before": row[0],
-            "after": row[1],
-            "at_random": row[2],
-        }
+        dict(zip(columns, (name, questions, *row), strict=True))
         for name, row in zip(names, [*f1, f1.mean(0)], strict=True)
     ]
 

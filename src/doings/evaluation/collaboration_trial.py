@@ -29,6 +29,7 @@ _LINKS = ("uses", "needs", "may_use")
 
 
 def in_process(homes: Sequence[Feedback], policy: Policy) -> list[Update]:
+    """The `Exchange` that needs no server."""
     return [personalise(home.profile, [*homes[:n], *homes[n + 1 :]], policy) for n, home in enumerate(homes)]
 
 
@@ -45,7 +46,7 @@ def incomplete(home: Home, missing: float, seed: Sequence[int]) -> Home:
 
 
 def _segments(operations: Operations, beliefs: Beliefs) -> list[Segment]:
-    """Entropies run from 0 to 1, to carry between homes. An unexplained object could mean anything."""
+    """NECTAR's segments, with entropy scaled to run from 0 to 1. An unexplained object could mean any activity."""
     explained = beliefs.correlations.rows() | {key: {} for key in beliefs.unexplained}
     found = segments(operations, Correlations.of(explained, beliefs.activities), beliefs.sensors)
     most = np.log2(max(len(beliefs.activities), 2))
@@ -53,9 +54,10 @@ def _segments(operations: Operations, beliefs: Beliefs) -> list[Segment]:
 
 
 class Subject(NamedTuple):
+    """One recording, with the time and the true activity of each labelled event. Only those are scored."""
+
     operations: Operations
     time: np.ndarray
-    """Of each event that has a label. Only these are asked about and scored."""
     truth: np.ndarray
 
     @classmethod
@@ -72,17 +74,16 @@ class Trial:
         self.subjects = [Subject.of(each, self.names) for each in recordings]
         self.beliefs = [Beliefs(incomplete(each.home, missing, seed)) for each in recordings]
         self.words = Words.of({pair for each in self.beliefs for pair in collaboration.own_words(each).listed()})
-        self.segments = [
-            _segments(subject.operations, each) for subject, each in zip(self.subjects, self.beliefs, strict=True)
-        ]
-        self._seed, self._recognized = seed, cache(self._recognize)
+        self.segments = [*map(_segments, (subject.operations for subject in self.subjects), self.beliefs)]
+        self._seed = seed
+        self._recognized = cache(self._recognize)
 
     def by_entropy(self, threshold: float) -> list[list[Segment]]:
-        """Each subject's questions."""
+        """Each subject's segments whose entropy is over the threshold."""
         return [[segment for segment in own if segment.entropy > threshold] for own in self.segments]
 
     def at_random(self, like: Sequence[Sequence[Segment]]) -> list[list[Segment]]:
-        """As many for each subject."""
+        """For each subject, as many segments as it has in `like`, drawn at random."""
         draw = np.random.default_rng(self._seed)
         return [
             [own[n] for n in sorted(draw.choice(len(own), len(asked), replace=False))]
@@ -90,11 +91,10 @@ class Trial:
         ]
 
     def feedback(self, questions: Sequence[Sequence[Segment]]) -> list[Feedback]:
+        """What each subject sends once its labels have answered these questions."""
         return [
-            collaboration.feedback(
-                beliefs, beliefs.tally(subject.operations, self._answers(subject, asked)), self.words
-            )
-            for subject, beliefs, asked in zip(self.subjects, self.beliefs, questions, strict=True)
+            collaboration.feedback(own, own.tally(subject.operations, self._answers(subject, asked)), self.words)
+            for subject, own, asked in zip(self.subjects, self.beliefs, questions, strict=True)
         ]
 
     def score(self, updates: Sequence[Update] | None = None) -> Confusion:
@@ -111,7 +111,8 @@ class Trial:
         return Timeline.from_rows(rows)
 
     def _recognize(self, number: int, update: Update) -> np.ndarray:
-        (operations, time, _), beliefs = self.subjects[number], self.beliefs[number]
+        operations, time, _ = self.subjects[number]
+        beliefs = self.beliefs[number]
         with warnings.catch_warnings(action="ignore", category=DoingsWarning):  # an unused update shows in the score
             rows = collaboration.updated(beliefs, update, self.words, {})
         recognizer = ActivityRecognizer(Beliefs(beliefs.home, rows))

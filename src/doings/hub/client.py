@@ -1,4 +1,4 @@
-"""Calls to a hub, which is trusted neither to answer, nor soon, nor briefly, nor with sense."""
+"""Calls to a hub, whose replies are untrusted: each is limited in time and size, and validated."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from doings.core.errors import DoingsError, InputError
 from doings.http.app import is_loopback
 from doings.hub.protocol import MAX_REPLY, Enrolment
 
-PATIENCE_SECONDS = 20.0  # for a whole call, however the reply trickles in
+TIMEOUT_SECONDS = 20.0  # for a whole call
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
@@ -49,7 +49,7 @@ class Client:
         secure = self.url.startswith("https:")
         try:
             async with (
-                asyncio.timeout(PATIENCE_SECONDS),
+                asyncio.timeout(TIMEOUT_SECONDS),
                 # A proxy from the environment would see what plain HTTP carries.
                 httpx.AsyncClient(timeout=None, trust_env=secure) as http,
                 http.stream(method, f"{self.url}/v1/{path}", json=data, headers=headers) as reply,
@@ -58,7 +58,7 @@ class Client:
                     if len(body := body + chunk) > MAX_REPLY:
                         raise HubError(f"{self.url}: the hub's reply is too long")
         except TimeoutError:
-            raise HubError(f"{self.url}: the hub did not answer within {PATIENCE_SECONDS:g} s") from None
+            raise HubError(f"{self.url}: the hub did not answer within {TIMEOUT_SECONDS:g} s") from None
         except httpx.HTTPError as error:
             raise HubError(f"{self.url}: cannot reach the hub: {_line(error) or type(error).__name__}") from error
         if not reply.is_success or expected not in (None, reply.status_code):
@@ -73,15 +73,12 @@ class Client:
 
 
 def _checked(url: str) -> str:
+    """A hub's address in its plain form. One that would carry the token unencrypted is refused."""
     with suppress(httpx.InvalidURL, ValueError):
         parts = httpx.URL(url.strip())
         private = parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.host))
-        if (
-            private
-            and parts.host
-            and (parts.port or 0) < 2**16
-            and not (parts.userinfo or parts.query or parts.fragment)
-        ):
+        is_plain = parts.host and (parts.port or 0) < 2**16 and not (parts.userinfo or parts.query or parts.fragment)
+        if private and is_plain:
             return str(parts).rstrip("/")
     raise InputError("a hub's address is https://HOST, or http://127.0.0.1:PORT on this machine")
 
@@ -95,5 +92,5 @@ def _refusal(status: int, body: bytes) -> str:
 
 
 def _line(text: object) -> str:
-    """Another's words, fit for a terminal or a log."""
+    """Untrusted text as one short printable line, for a terminal or a log."""
     return "".join(filter(str.isprintable, str(text)))[:200]

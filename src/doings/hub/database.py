@@ -63,8 +63,8 @@ class Database:
 
     def keep(self, home: int, feedback: Feedback) -> bool:
         """Replace all that a home sent before, so that sending twice counts once. False if the home has left."""
-        if strange := (feedback.words() - self.vocabulary()).listed():
-            raise InputError(f"'{strange[0][1]}' is not among the shared {strange[0][0]}")
+        if unshared := (feedback.words() - self.vocabulary()).listed():
+            raise InputError(f"'{unshared[0][1]}' is not among the shared {unshared[0][0]}")
         with self._transaction() as db:
             return db.execute(update(homes).where(homes.c.id == home).values(columns(feedback))).rowcount > 0
 
@@ -74,7 +74,7 @@ class Database:
         return Feedback.model_validate_json(text) if text else None
 
     def update_for(self, home: int, policy: Policy) -> Update:
-        """Every profile is compared, but only the nearest homes' items are read."""
+        """The home's personalised update. Every profile is compared, but only the nearest homes' items are read."""
         if not (own := self.feedback(home)):
             return Update()
         others = select(homes.c.id, homes.c.outline).where(homes.c.id != home, homes.c.item_count > 0)
@@ -126,5 +126,5 @@ def _secret() -> str:
 
 
 def _hashed(secret: str) -> str:
-    """Secrets are long and random, so a slow hash would add nothing."""
+    """SHA-256. Secrets are long and random, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

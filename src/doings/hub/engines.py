@@ -40,7 +40,7 @@ def engine_for(address: str | Path | None) -> Engine:
 
 
 def migrate(connection: Connection) -> None:
-    """Several hubs may start on one database at once."""
+    """Bring the tables up to date, under a lock, since several hubs may start on one database at once."""
     connection.exec_driver_sql(_ONE_AT_A_TIME[connection.dialect.name])
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "doings.hub:migrations")
@@ -51,6 +51,6 @@ def migrate(connection: Connection) -> None:
 
 
 def _durable(connection: sqlite3.Connection, _: object) -> None:
-    """A commit is on disk, and a deleted row is in no file: a write-ahead log would keep a copy."""
+    """Put each commit on disk, and overwrite deleted rows. There is no write-ahead log, which would keep a copy."""
     connection.execute("PRAGMA synchronous = EXTRA")
     connection.execute("PRAGMA secure_delete = ON")

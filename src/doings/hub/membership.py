@@ -29,7 +29,7 @@ class _Record(Enrolment):
 
 
 class Membership:
-    """The file is read at each use, so that a change by another process holds at once."""
+    """A home's client. Its file is read at each use, so that a change by another process holds at once."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
         """`folder` is that of `doings serve`; by default in the user's data folder."""
@@ -55,9 +55,7 @@ class Membership:
     def join(self, url: str, invitation: str) -> Self:
         """Enrol. That sends nothing about the home, and leaves sharing off."""
         if self.joined:
-            raise InputError(
-                "this home has joined a hub already; leave that one first: doings share withdraw", self.path
-            )
+            raise InputError("this home has joined a hub already; leave it first: doings share withdraw", self.path)
         client = Client(url)
         with blaming(self.path):
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -89,6 +87,7 @@ class Membership:
         return with_update(model, _wait(self.exchange(model)), self.words)
 
     async def exchange(self, model: Model) -> Update:
+        """Send the model's feedback, and fetch the update."""
         client = self._client()
         if not self.sharing:
             raise InputError("sharing is off; see what it would send with doings share show, then: doings share on")
@@ -126,6 +125,6 @@ class Membership:
 
 
 def _wait(call: Coroutine[Any, Any, Result]) -> Result:
-    """In a thread of its own, since a notebook's already runs an event loop."""
+    """Run a coroutine in a thread of its own, since a notebook's thread already runs an event loop."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, call).result()

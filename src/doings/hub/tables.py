@@ -31,7 +31,7 @@ words = Table(
 
 
 def columns(feedback: Feedback) -> dict[str, object]:
-    """Its part of a row of `homes`. The outline stands apart, since an update reads every home's."""
+    """The columns of `homes` that hold this feedback. Every update reads all the outlines, so those stand apart."""
     return {
         "item_count": sum(map(len, feedback.items.values())),
         "outline": to_json(feedback.profile.outline()).decode(),

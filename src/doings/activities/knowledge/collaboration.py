@@ -17,11 +17,12 @@ from doings.activities.knowledge.feedback import (
 )
 from doings.core.errors import InputError, warn
 
-HALF_SURE = 3.0  # the support at which an update counts for half
-MOVEMENT = 0.3  # movements count for less: answers about them lean towards whatever was asked about
-GUESS = 0.05  # what is left of a correlation that went by an object's room alone
+HALF_SUPPORT = 3.0  # the support at which an update counts for half
+MOVEMENT_WEIGHT = 0.3  # movements count for less: answers about them lean towards whatever was asked about
+GUESS_WEIGHT = 0.05  # what is left of a correlation that went by an object's room alone
 ENOUGH_ANSWERS = 3  # of a home's own, on one event type, to need no advice on it
-ROW_AGREES, UPDATE_AGREES = 0.3, 0.5
+LEAST_ROW_AGREEMENT = 0.3  # with what the home knows, for the advice on one event type to be used
+LEAST_MEAN_AGREEMENT = 0.5  # and for any of the update to be
 
 
 def own_words(beliefs: Beliefs) -> Words:
@@ -33,7 +34,8 @@ def own_words(beliefs: Beliefs) -> Words:
 
 def feedback(beliefs: Beliefs, answered: Rows, words: Words) -> Feedback:
     """A home's answers in the shared `words`, less what its settings keep back. Sorted, so order tells nothing."""
-    home, never = beliefs.home, _never(beliefs)
+    home = beliefs.home
+    never = _never(beliefs)
     kept_back = {kind.key for kind in beliefs.kinds.values() if never.intersection(kind.room + kind.object)}
     told = {key: name for key, name in _shared_names(beliefs, words).items() if key not in kept_back}
     activities = words.activities - never
@@ -48,7 +50,7 @@ def feedback(beliefs: Beliefs, answered: Rows, words: Words) -> Feedback:
         age=home.sharing.age,
         out_by_day=home.sharing.out_by_day,
     )
-    return Feedback(profile=profile, items={name: _few(counts[name]) for name in types if counts[name]})
+    return Feedback(profile=profile, items={name: _scaled_down(counts[name]) for name in types if counts[name]})
 
 
 def updated(ontology: Beliefs, update: Update, words: Words, answered: Rows) -> Rows:
@@ -57,22 +59,24 @@ def updated(ontology: Beliefs, update: Update, words: Words, answered: Rows) -> 
     Advice that goes against both the ontology and the home's own answers is left out. Where much of it does, the
     rest is not believed either.
     """
-    rows, guessed, advice = ontology.correlations.rows(), ontology.unexplained, defaultdict(list)
+    rows = ontology.correlations.rows()
+    guessed = ontology.unexplained
+    advice = defaultdict(list)
     for item in update.items:
         if item.activity in ontology.activities and item.predictiveness:
             advice[item.event_type].append(item)
     heard = {key: advice[name] for key, name in _shared_names(ontology, words).items() if advice[name]}
     known = {key: [answered.get(key, {}), {} if key in guessed else rows[key]] for key in heard}
     agreement = {key: _agreement(heard[key], known[key]) for key in heard if any(known[key])}
-    # A hub could echo the ontology, and lie only where that is silent.
+    # Unexplained objects are tested apart, since a hub could repeat the ontology and lie only about those.
     tests = agreement.values(), [agreement[key] for key in guessed & agreement.keys()]
-    if any(fmean(test) < UPDATE_AGREES for test in tests if test):
+    if any(fmean(test) < LEAST_MEAN_AGREEMENT for test in tests if test):
         warn("the other homes' update goes against what this home knows, so it is not used")
         return {}
     return {
         key: _raised(rows[key], key in guessed, items)
         for key, items in heard.items()
-        if agreement.get(key, 1) >= ROW_AGREES and sum(answered.get(key, {}).values()) < ENOUGH_ANSWERS
+        if agreement.get(key, 1) >= LEAST_ROW_AGREEMENT and sum(answered.get(key, {}).values()) < ENOUGH_ANSWERS
     }
 
 
@@ -83,16 +87,16 @@ def _agreement(items: list[Advice], known: list[dict[str, float]]) -> float:
 
 
 def _raised(row: dict[str, float], guessed: bool, items: list[Advice]) -> dict[str, float]:
-    """An update can add a link or strengthen one, but not pass or weaken what the ontology knows.
+    """One event type's correlations after the advice, relative to its strongest.
 
-    An activity that nobody named may only not have been asked about.
+    What the ontology knows is never passed or weakened: an activity that nobody named may not have been asked about.
     """
-    sure = 1 - HALF_SURE / (HALF_SURE + sum(item.support for item in items))
-    say = sure * (1 if items[0].event_type.startswith("use:") else MOVEMENT)
-    fit = {activity: share * (GUESS if guessed else 1) for activity, share in _relative(row).items()}
+    trust = 1 - HALF_SUPPORT / (HALF_SUPPORT + sum(item.support for item in items))
+    trust *= 1 if items[0].event_type.startswith("use:") else MOVEMENT_WEIGHT
+    fit = {activity: share * (GUESS_WEIGHT if guessed else 1) for activity, share in _relative(row).items()}
     advised = _relative({item.activity: item.predictiveness for item in items})
     for item in items:
-        weight = say * advised[item.activity] * (1 if guessed else item.similarity)
+        weight = trust * advised[item.activity] * (1 if guessed else item.similarity)
         fit[item.activity] = max(fit.get(item.activity, 0), weight)
     return fit
 
@@ -115,18 +119,15 @@ def _shared_names(beliefs: Beliefs, words: Words) -> dict[str, str]:
 def _never(beliefs: Beliefs) -> set[str]:
     """The terms to keep back. A misspelt one would keep back nothing, so it is refused."""
     words = beliefs.words
-    known = {
-        *words.things,
-        *beliefs.activities,
-        *(t for kind in beliefs.kinds.values() for t in kind.room + kind.object),
-    }
+    things = (term for kind in beliefs.kinds.values() for term in kind.room + kind.object)
+    known = {*words.things, *beliefs.activities, *things}
     never = {name: {name, words.term(name), words.term(name, "room")} for name in beliefs.home.sharing.never}
-    if strange := [name for name, terms in never.items() if known.isdisjoint(terms)]:
-        raise InputError(f"sharing.never: '{strange[0]}' is no activity, room or object of this home")
+    if misspelt := [name for name, terms in never.items() if known.isdisjoint(terms)]:
+        raise InputError(f"sharing.never: '{misspelt[0]}' is no activity, room or object of this home")
     return set().union(*never.values())
 
 
-def _few(counts: Counter[str]) -> dict[str, int]:
-    """Scaled down to a few, since a hub counts no more, and how often someone does a thing is their own affair."""
+def _scaled_down(counts: Counter[str]) -> dict[str, int]:
+    """To at most MOST_ANSWERS, which hides how often someone does a thing."""
     scale = min(1.0, MOST_ANSWERS / max(counts.values()))
     return {name: few for name, count in sorted(counts.items()) if (few := round(count * scale))}

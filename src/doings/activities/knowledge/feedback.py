@@ -13,10 +13,13 @@ from doings.core.errors import InputError
 from doings.home.settings.sharing import Age
 from doings.home.vocabulary import shipped
 
-MOST_TYPES, MOST_ITEMS, MOST_WORDS, MOST_ANSWERS = 400, 4000, 5000, 10
+MOST_TYPES = 400
+MOST_ITEMS = 4000
+MOST_WORDS = 5000  # of each kind
+MOST_ANSWERS = 10  # in one item
 MANY_RESIDENTS = 3
-TALKATIVE = 1.5  # a home that speaks of more event types than this, against the median home, has no more say in all
-RESIDENT_WEIGHT = 0.4  # how much of its similarity a home loses for residents who are unlike in every way
+TYPES_OVER_MEDIAN = 1.5  # a home that gives more event types than this, against the median home, is scaled down
+RESIDENT_WEIGHT = 0.4  # the share of similarity that is lost where the residents differ in every trait
 
 Word = Annotated[str, Field(pattern=r"^\w+$", max_length=64)]
 TypeName = Annotated[str, Field(pattern=r"^(use|near):\w*:\w*$", max_length=134, examples=["use:kitchen:stove"])]
@@ -27,7 +30,7 @@ Key = TypeVar("Key")
 
 
 class Message(BaseModel):
-    """Has room for nothing but its fields, so that no time or free text can ride along."""
+    """What passes between a home and a hub. Other fields are refused, so it can hold no time or free text."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -56,20 +59,18 @@ class Words(Message):
     @classmethod
     @cache
     def builtin(cls) -> Self:
-        things, activities = shipped()["things"], shipped()["activities"]
+        things = shipped()["things"]
         kinds = [(f"{root}s", term) for term in things for root in {"room", "object"} & {*things[term].get("is_a", ())}]
-        return cls.of([*kinds, *(("activities", name) for name in activities)])
+        return cls.of([*kinds, *(("activities", name) for name in shipped()["activities"])])
 
     def __or__(self, other: Self) -> Self:
         return type(self)(**{kind: words | getattr(other, kind) for kind, words in self})
-
-    def __and__(self, other: Self) -> Self:
-        return type(self)(**{kind: words & getattr(other, kind) for kind, words in self})
 
     def __sub__(self, other: Self) -> Self:
         return type(self)(**{kind: words - getattr(other, kind) for kind, words in self})
 
     def listed(self) -> list[tuple[str, str]]:
+        """The pairs that `of` takes."""
         return [(kind, word) for kind, words in self for word in sorted(words)]
 
 
@@ -100,11 +101,12 @@ class Feedback(Message):
     def _fits(self) -> Self:
         if sum(map(len, self.items.values())) > MOST_ITEMS:
             raise ValueError(f"over the limit of {MOST_ITEMS} items")
-        if strange := self.items.keys() - self.profile.event_types:
-            raise ValueError(f"{min(strange)} is not among the profile's event types")
+        if unlisted := self.items.keys() - self.profile.event_types:
+            raise ValueError(f"{min(unlisted)} is not among the profile's event types")
         return self
 
     def words(self) -> Words:
+        """Every word that it uses."""
         types = self.profile.event_types
         things = [pair for name in types for pair in zip(("rooms", "objects"), name.split(":")[1:], strict=True)]
         activities = [("activities", name) for row in self.items.values() for name in row]
@@ -112,6 +114,8 @@ class Feedback(Message):
 
 
 class Advice(Message):
+    """One item of an update."""
+
     event_type: TypeName
     activity: Word
     support: float = Field(ge=0, description="The other homes' answers, capped, each times that home's similarity.")
@@ -142,7 +146,7 @@ class Policy(Message):
 
     @classmethod
     def of(cls, **given: float | None) -> Self:
-        """With the default for each that is None."""
+        """The policy with these settings. One that is None keeps its default."""
         try:
             return cls.model_validate({name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
@@ -152,7 +156,8 @@ class Policy(Message):
 
 def similarity(one: Outline, other: Outline) -> float:
     """The Jaccard index of two homes' event types, less for each trait in which they are known to differ."""
-    (types, traits), (other_types, other_traits) = one, other
+    types, traits = one
+    other_types, other_traits = other
     shared = len(frozenset(types).intersection(other_types))
     unlike = sum(pair[0] != pair[1] and None not in pair for pair in zip(traits, other_traits, strict=True))
     return shared / (len(types) + len(other_types) - shared or 1) * (1 - RESIDENT_WEIGHT * unlike / len(traits))
@@ -167,37 +172,40 @@ def personalise(profile: Profile, others: Sequence[Feedback], policy: Policy) ->
     """The update for a home of this profile, from the other homes' feedback."""
     own = profile.outline()
     heard = nearest(own, ((home, home.profile.outline()) for home in others if home.items), policy)
-    most_types = TALKATIVE * median([len(home.items) for home in heard] or [1])
+    most_types = TYPES_OVER_MEDIAN * median([len(home.items) for home in heard] or [1])
     votes: dict[str, dict[str, list[_Vote]]] = {name: defaultdict(list) for name in sorted(profile.event_types)}
-    voices: defaultdict[str, float] = defaultdict(float)
+    electorate: defaultdict[str, float] = defaultdict(float)
     for home in heard:
-        alike, voice = similarity(own, home.profile.outline()), min(1.0, most_types / len(home.items))
+        alike = similarity(own, home.profile.outline())
+        weight = min(1.0, most_types / len(home.items))
         for name in set(home.profile.event_types):
-            voices[name] += voice
+            electorate[name] += weight
         for name in votes.keys() & home.items:
             capped = policy.cap / max(policy.cap, sum(home.items[name].values()))
             for activity, count in home.items[name].items():
-                votes[name][activity].append(_Vote(count * capped * voice * alike, alike, voice))
-    items = [item for name in votes for item in _reliable(name, votes[name], voices[name], policy)]
+                votes[name][activity].append(_Vote(count * capped * weight * alike, alike, weight))
+    items = [item for name in votes for item in _reliable(name, votes[name], electorate[name], policy)]
     return Update(items=tuple(items[:MOST_ITEMS]))
 
 
 class _Vote(NamedTuple):
-    """One home's, for one item."""
+    """One home's part in one item. Its `weight` is 1, or less if the home gives very many event types."""
 
     support: float
     similarity: float
-    voice: float
-    """What it counts for as a home: 1, or less if it speaks of very much."""
+    weight: float
 
 
-def _reliable(name: str, votes: Mapping[str, list[_Vote]], voices: float, policy: Policy) -> list[Advice]:
-    """Figures are rounded, so that they say little of any one home."""
+def _reliable(name: str, votes: Mapping[str, list[_Vote]], electorate: float, policy: Policy) -> list[Advice]:
+    """The items of one event type that pass the policy. `electorate` is the weight of the homes that have the type.
+
+    Figures are rounded, so that they say little of any one home.
+    """
     kept = {
         activity: support
         for activity, each in sorted(votes.items())
         if len(each) >= policy.homes
-        and sum(vote.voice for vote in each) >= policy.quorum * voices
+        and sum(vote.weight for vote in each) >= policy.quorum * electorate
         and (support := sum(vote.support for vote in each)) >= policy.support
     }
     return [

@@ -41,11 +41,8 @@ def show(model: ModelFile = None, home: HomeFile = None, data: Data = None) -> N
             from doings.server.learning.sharing import model_in
         source = model_in(membership.path.parent)
     print(membership.outgoing(source).model_dump_json(indent=2))
-    tell(
-        f"sharing with {membership.url} is {'on' if membership.sharing else 'off'}"
-        if membership.joined
-        else "no hub has been joined"
-    )
+    state = "on" if membership.sharing else "off"
+    tell(f"sharing with {membership.url} is {state}" if membership.joined else "no hub has been joined")
 
 
 @share.command()

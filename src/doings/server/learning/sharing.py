@@ -21,7 +21,7 @@ _DUE = "hub_due"
 
 
 class Sharer:
-    """It calls by the clock, never because of an answer, so that the hub cannot tell when someone did a thing."""
+    """Syncs by the clock, never because of an answer, so that the hub cannot tell when someone did a thing."""
 
     def __init__(self, engine: Engine, membership: "Membership") -> None:
         self.engine = engine
@@ -50,6 +50,7 @@ class Sharer:
 
 
 def with_stored_update(model: Model, store: Store) -> Model:
+    """The model with the last update that serve fetched, if sharing is on."""
     data = store.get(_UPDATE)
     return with_update(model, Update(**data["update"]), Words(**data["words"])) if data else model
 
