@@ -8,7 +8,8 @@ from pathlib import Path
 
 from benchmarks.measure import Figure
 
-ONLY_IF_NAMED = ("sweep", "figures", "lstm")  # each takes longer than the rest together, and figures rewrites a page
+# Each takes longer than the rest together, and figures rewrites a page.
+ONLY_IF_NAMED = ("sweep", "figures", "lstm", "pooling")
 
 
 def row(area: str, figure: Figure) -> str:

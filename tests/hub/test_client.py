@@ -6,18 +6,20 @@ import time
 from functools import cache
 from types import SimpleNamespace
 
+import polars as pl
 import pytest
 from fastapi import FastAPI, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
 import doings
-from doings.activities.knowledge.feedback import Words
+from doings.activities.knowledge.feedback import Update, Words
 from doings.hub import HubError, Membership, application
 from doings.hub.client import Client
+from doings.io.writing import write_home
 from doings.pipeline.questions import without_labels
 from doings.server import wiring
 from doings.server.learning.fitting import learn
-from doings.server.learning.sharing import Sharer
+from doings.server.learning.sharing import Sharer, train_with_update
 from doings.server.opening import open_engine
 from doings.server.service import Service
 from tests import support
@@ -111,6 +113,39 @@ def test_only_the_default_method_can_share():
     home, *_ = days()
     with pytest.raises(doings.InputError, match="only the default method"):
         doings.feedback(without_labels("nectar", home))
+
+
+def test_an_update_teaches_an_unknown_object_to_a_new_home_and_to_one_with_answers(cli, tmp_path):
+    known, events, labels, *_ = support.world()
+    events = events.between(end=support.at("2025-01-10 00:00", known.timezone))
+    data = known.to_data()
+    data["sensors"]["pill_box"]["object"] = "watering_can"  # a shared word, for which the ontology has no purpose
+    home = doings.Home.from_data(data)
+    advice = {"activity": "taking_medication", "support": 20, "predictiveness": 1, "similarity": 1}
+    update = Update(items=[advice | {"event_type": "use:kitchen:watering_can"}])
+    rest = labels.between(end=int(events.time[-1])).frame.filter(pl.col("activity") != "taking_medication")
+    answers = doings.Labels(rest[::6], labels.zone)
+
+    def doses(model):
+        return model.recognize(events).label.to_list().count("taking_medication")
+
+    new = doings.Model.from_knowledge(home)
+    assert doses(new) == 0 and doses(doings.with_update(new, update)) > 0
+
+    with open_engine(tmp_path / "store", home).store as store:
+        assert doses(train_with_update(events, answers, home, store)) == 0
+        store.set(
+            "hub_update", {"update": update.model_dump(mode="json"), "words": Words.builtin().model_dump(mode="json")}
+        )
+        assert doses(train_with_update(events, answers, home, store)) > 0
+
+    doings.with_update(new, update).save(shared := tmp_path / "shared")
+    doings.write(events, log := tmp_path / "log.csv")
+    doings.write(answers, said := tmp_path / "answers.csv")
+    write_home(home, plan := tmp_path / "home.toml")
+    train = "train", log, "--answers", said, "--home", plan, "--shared", shared, "--out", tmp_path / "model"
+    assert cli(*train).status == 0 and doses(doings.Model.load(tmp_path / "model")) > 0
+    assert "only the default method" in cli(*train, "--method", "nectar").err
 
 
 def test_a_hub_cannot_widen_the_words_unasked(hub, sqlite, tmp_path):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from doings.api.collaboration import sharing_recognizer
 from doings.api.guessing import home_or_guess, require_daily_life
 from doings.core.errors import InputError
 from doings.core.events import Events
@@ -23,26 +24,31 @@ def train(
     home: Home | None = None,
     method: Any = None,
     residents: bool = False,
+    shared: Model | None = None,
     seed: int = 0,
 ) -> Model:
     """Learn from `labels`, outside which the activity is `other`, or from `answers`, outside which it is not known.
 
     Both add to what is known of homes in general, unless `method` names another way or is an estimator. With
-    `residents` the model gives a timeline for each resident that the labels name.
+    `residents` the model gives a timeline for each resident that the labels name. `shared` is a model with an update
+    from the hub, on top of which this one learns.
     """
     method = registry.DEFAULT if method is None else method
     if residents and method != registry.DEFAULT:
         raise InputError("only the default method learns a timeline for each resident")
+    if shared and (residents or method != registry.DEFAULT):
+        raise InputError("only the default method, for a whole household, learns on top of the hub's update")
+    rows = sharing_recognizer(shared).beliefs.given if shared else None
     if residents and answers is not None:
         raise InputError("a timeline for each resident is learned from labels, not from answers")
     if residents and labels is not None:
         return fit_residents(events, labels, home or Home(), seed)
     if labels is not None and answers is None:
         require_daily_life(events, home)
-        return training.fit(events, labels, home or Home(), method, seed=seed)
+        return training.fit(events, labels, home or Home(), method, seed=seed, rows=rows)
     if answers is not None and labels is None:
         home = home_or_guess(home, events)
-        return training.fit(events, answers, home, method, complete=False, seed=seed)
+        return training.fit(events, answers, home, method, complete=False, seed=seed, rows=rows)
     raise InputError("give either labels or answers")
 
 

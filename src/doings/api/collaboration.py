@@ -14,7 +14,7 @@ from doings.pipeline.ontology import with_ontology
 
 def feedback(model: Model, words: Words | None = None) -> Feedback:
     """What a model's answers or labels can tell other homes, in the shared `words`: by default the built-in ones."""
-    beliefs = _sharing(model).beliefs
+    beliefs = sharing_recognizer(model).beliefs
     return collaboration.feedback(beliefs, beliefs.answered, words or Words.builtin())
 
 
@@ -24,8 +24,11 @@ def personalised_update(own: Feedback, others: Sequence[Feedback], policy: Polic
 
 
 def with_update(model: Model, update: Update, words: Words | None = None) -> Model:
-    """The model with this update in place of any earlier one. The home's own answers stay on top."""
-    recognizer = _sharing(model)
+    """The model with this update in place of any earlier one.
+
+    What a model learned from its own answers holds an update back. Train again with `shared=` for its full effect.
+    """
+    recognizer = sharing_recognizer(model)
     rows = collaboration.updated(Beliefs(model.home), update, words or Words.builtin(), recognizer.beliefs.answered)
     return Model(model.home, recognizer.with_rows(rows))
 
@@ -35,7 +38,7 @@ def words_of(home: Home) -> Words:
     return Words.builtin() | collaboration.own_words(Beliefs(with_ontology(home)))
 
 
-def _sharing(model: Model) -> ActivityRecognizer:
+def sharing_recognizer(model: Model) -> ActivityRecognizer:
     """The model's recogniser, if it is one that can share."""
     if not (isinstance(model.recognizer, ActivityRecognizer) and model.recognizer.beliefs.kinds):
         raise InputError("only the default method can share, and only where the sensors have rooms or objects")

@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from doings.activities.default import ActivityRecognizer
+from doings.activities.knowledge.beliefs import Beliefs
+from doings.activities.knowledge.correlations import Rows
 from doings.activities.knowledge.names import in_known_names
 from doings.core.clock import HOUR, SECOND
 from doings.core.errors import InputError, warn
@@ -22,13 +25,26 @@ from doings.stream.outages import outages
 MOST_BUSY_HOURS = 30  # no one activity goes on through so many hours with signs of life
 
 
-def fit(events: Events, labels: Labels, home: Home, method: str, complete: bool = True, seed: int = 0) -> Model:
-    """Where the labels are `complete`, time without one is `other`; otherwise it is not known."""
+def fit(
+    events: Events,
+    labels: Labels,
+    home: Home,
+    method: str,
+    complete: bool = True,
+    seed: int = 0,
+    rows: Rows | None = None,
+) -> Model:
+    """Where the labels are `complete`, time without one is `other`; otherwise it is not known.
+
+    `rows` are correlations from other homes, on top of which the default method learns.
+    """
     kind = registry.for_method(method)
     operations, inside, home = prepared(events, labels, home, complete)
     truth = truth_of(inside if complete else _believable(inside, operations), operations, complete)
     if not complete and home.is_described:  # answers are typed by hand
         truth = in_known_names(truth, list(home.catalogue.vocabulary.activities))
+    if rows:
+        return Model(home, ActivityRecognizer.taught_by(truth, operations, Beliefs(home, rows), seed))
     return Model(home, kind.fit(operations, truth, home, method=method, seed=seed))
 
 

@@ -44,6 +44,7 @@ def train(
     residents: Annotated[
         bool, Option("--residents", help="A timeline for each resident that the labels name.")
     ] = False,
+    shared: Annotated[Path | None, Option(help="A model from share sync, on whose update this one learns.")] = None,
     seed: Seed = 0,
 ) -> None:
     """Learn a home's activities from labels (by default those in the log) or from a few answers."""
@@ -58,6 +59,7 @@ def train(
         home=plan,
         method=method,
         residents=residents,
+        shared=doings.Model.load(shared) if shared else None,
         seed=seed,
     )
     model.save(out)

@@ -62,10 +62,17 @@ def off(data: Data = None) -> None:
 @share.command()
 def sync(out: ModelOut, model: ModelFile = None, home: HomeFile = None, data: Data = None) -> None:
     """Send a model's feedback, and write the model with the other homes' update."""
+    from doings.api.collaboration import sharing_recognizer
+
     membership = _membership(data)
     before = load_model(model, load_home(home))
-    membership.sync(before).save(out)
+    after = membership.sync(before)
+    after.save(out)
     tell(f"sent {sum(map(len, membership.outgoing(before).items.values()))} items to {membership.url}")
+    recognizer = sharing_recognizer(after)
+    tell(f"the update changes {len(recognizer.beliefs.given)} event types")
+    if recognizer.beliefs.given and recognizer.taught:
+        tell(f"for its full effect, train again with --shared {out}")
 
 
 @share.command()

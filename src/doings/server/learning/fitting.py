@@ -3,7 +3,6 @@
 from typing import NamedTuple, Self
 
 from doings import presence as occupancy
-from doings.api.activities import train
 from doings.core.clock import DAY, HOUR
 from doings.core.spans import Change, Labels, Timeline
 from doings.core.tracks import ACTIVITY, STATE
@@ -11,7 +10,7 @@ from doings.io.archive import Part
 from doings.pipeline.models import Models, packed, unpacked
 from doings.pipeline.past import without_visits
 from doings.server.learning.compiling import rehearse
-from doings.server.learning.sharing import with_stored_update
+from doings.server.learning.sharing import train_with_update
 from doings.server.store.archives import Archives
 from doings.server.store.database import Store
 from doings.server.store.history import History
@@ -61,8 +60,7 @@ def learn(store: Store) -> Learned | None:
     usable = (visits.rows_at(answers.start) < 0) & (answers.end >= operations.time[0])
     usable &= answers.end - answers.start <= LONGEST_ANSWER
     if model and not given:
-        model = train(alone, answers=Labels(answers.frame.filter(usable), home.timezone), home=home)
-        model = with_stored_update(model, store)
+        model = train_with_update(alone, Labels(answers.frame.filter(usable), home.timezone), home, store)
     if model:
         timelines = model.timelines(whole)
     else:

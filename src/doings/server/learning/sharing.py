@@ -5,8 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doings.activities.knowledge.feedback import Update, Words
-from doings.api.collaboration import with_update
+from doings.api.activities import train
+from doings.api.collaboration import sharing_recognizer, with_update
 from doings.core.errors import InputError
+from doings.core.events import Events
+from doings.core.spans import Labels
+from doings.home.home import Home
 from doings.pipeline.model import Model
 from doings.server.engine import Engine
 from doings.server.store.archives import Archives
@@ -49,10 +53,15 @@ class Sharer:
                     self.store.set(_DUE, 0)
 
 
-def with_stored_update(model: Model, store: Store) -> Model:
-    """The model with the last update that serve fetched, if sharing is on."""
-    data = store.get(_UPDATE)
-    return with_update(model, Update(**data["update"]), Words(**data["words"])) if data else model
+def train_with_update(events: Events, answers: Labels, home: Home, store: Store) -> Model:
+    """A model from the answers, on top of whatever they leave standing of the last update that serve fetched."""
+    model = train(events, answers=answers, home=home)
+    if not (data := store.get(_UPDATE)):
+        return model
+    shared = with_update(model, Update(**data["update"]), Words(**data["words"]))
+    if not sharing_recognizer(shared).beliefs.given:
+        return model
+    return train(events, answers=answers, home=home, shared=shared)
 
 
 def model_in(folder: Path) -> Model:
