@@ -27,10 +27,10 @@ def test_checking_the_door_on_the_way_to_bed_is_no_exit():
     assert settled().live(walk(1, "bedroom", "hall", "door", "hall", "bedroom") + whole_day(), 24).told() == []
 
 
-def test_a_day_out_is_told_after_eight_hours_or_with_her_phone_at_night():
+def test_a_day_out_is_told_after_a_day_trip_or_with_her_phone_at_night():
     out = morning(11) + walk(11, "hall", "door")
     assert [kind for kind, _ in settled().live(out, 25).told()] == ["long_out", "out_at_night"]
-    assert settled().live(out, 18.9).told() == []
+    assert settled().live(out, 18.4).told() == []
     phone = [(at(1), "phone", "home"), (at(11.05), "phone", "not_home")]
     assert settled(PHONE).live(out + phone, 25).told() == [("out_at_night", 24)]
 

@@ -35,7 +35,14 @@ WHILE_OPEN = 5 * MINUTE  # how often to see whether an alarm or an appliance has
 
 _PET = Origin.PET.value
 _OUTAGE = Op.OUTAGE.value
-_TRACK, _TROUBLE, _VISIT, _FINE, _NEEDS_HELP, _CLOSE, _AGAIN = range(7)
+# What an entry of the queue is, in the order in which those of one instant are taken.
+_TRACK = 0
+_TROUBLE = 1
+_VISIT = 2
+_FINE = 3
+_NEEDS_HELP = 4
+_CLOSE = 5
+_AGAIN = 6
 
 
 class CareDecision(NamedTuple):

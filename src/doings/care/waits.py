@@ -29,7 +29,7 @@ from doings.core.language import _, time_of_day
 from doings.core.tracks import STATE
 
 ASKING = 5 * MINUTE  # the resident has this long to answer before a carer is told
-DAY_OUT = int(7.95 * HOUR)  # an exit that is proved may last a day trip, whatever is usual
+DAY_OUT = int(7.5 * HOUR)  # an exit that is proved may last a day trip, whatever is usual
 STILL_MOVING = 20 * MINUTE  # a stay goes on while its signs are no older than this
 STAY_MARGIN = 1.25  # over the longest ordinary stay in that place at that time of day
 VISIT_GRACE = HOUR  # for the resident to be seen after a visit
