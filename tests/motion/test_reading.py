@@ -150,4 +150,4 @@ def test_bad_files_get_one_line(cli, write, name, text, cause):
 )
 def test_real_exports(shared, name, rows, channel):
     recording = read(shared / "formats" / "phone" / name)
-    assert recording.frame[channel].count() == rows and len(recording.stretches) == 1
+    assert recording.frame[channel].count() == rows and len(recording.segments) == 1

@@ -13,7 +13,7 @@ from sklearn.utils._param_validation import Interval
 from doings.imbalance.sampler import Sampler
 from doings.imbalance.table import Categorical, Coding, Rows, embedding
 
-REACHES = 0.1, 0.3, 0.5, 0.7, 0.9  # the quantiles of the k-distance curve that are tried as eps
+EPS_QUANTILES = 0.1, 0.3, 0.5, 0.7, 0.9  # the quantiles of the k-distance curve that are tried as eps
 
 
 class ClusBUS(Sampler, BaseCleaningSampler):
@@ -51,7 +51,7 @@ class ClusBUS(Sampler, BaseCleaningSampler):
 
     def _fit_resample(self, X: Rows, y: np.ndarray) -> tuple[Rows, np.ndarray]:
         coding = Coding(X, self.categorical_features)
-        # Equal rows become one heavy point, or their neighbourhoods would fill the memory.
+        # Equal rows become one weighted point, or their neighbourhoods would fill the memory.
         distinct, point, copies = np.unique(
             embedding(coding.categorical).fit_transform(coding.encode(X)),
             return_inverse=True,
@@ -60,11 +60,11 @@ class ClusBUS(Sampler, BaseCleaningSampler):
         )
         neighbours = NearestNeighbors(n_neighbors=min(self.min_samples, len(distinct))).fit(distinct)
         curve = neighbours.kneighbors(distinct)[0][:, -1]
-        reaches = [self.eps] if self.eps else np.unique(np.quantile(curve, REACHES).round(6)) + 1e-6
-        graph = neighbours.radius_neighbors_graph(distinct, max(reaches), "distance", sort_results=True)
+        candidates = [self.eps] if self.eps else np.unique(np.quantile(curve, EPS_QUANTILES).round(6)) + 1e-6
+        graph = neighbours.radius_neighbors_graph(distinct, max(candidates), "distance", sort_results=True)
         common = np.isin(y, list(self.sampling_strategy_))
         overlaps = {}
-        for eps in reaches:
+        for eps in candidates:
             clusters = DBSCAN(eps, min_samples=self.min_samples, metric="precomputed").fit(graph, sample_weight=copies)
             overlap = self._overlap(clusters.labels_[point], common)
             overlaps[eps] = overlap & np.isin(y, y[~overlap | ~common])

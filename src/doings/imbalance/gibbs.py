@@ -36,7 +36,10 @@ class ChowLiuTree(NamedTuple):
         for pair in combinations(range(width), 2):
             costs[pair] = -1 - _mutual_information(joint(*pair))  # never 0, which would mean no edge
         parent = breadth_first_order(minimum_spanning_tree(costs), 0, directed=False)[1].clip(-1)
-        tables = [_by_row(_by_row(joint(given, column)) + SMOOTHING).ravel() for column, given in enumerate(parent)]
+        tables = [
+            _row_normalised(_row_normalised(joint(given, column)) + SMOOTHING).ravel()
+            for column, given in enumerate(parent)
+        ]
         return cls(parent, sizes, np.cumsum([0, *map(len, tables)]), np.concatenate(tables))
 
     def table(self, column: int) -> np.ndarray:
@@ -54,7 +57,10 @@ class GibbsChains:
     """One Gibbs chain from each of a class's coded rows."""
 
     def __init__(self, rows: np.ndarray, categorical: np.ndarray, bins: int, random: np.random.Generator) -> None:
-        columns = [_states(column, None if plain else bins) for column, plain in zip(rows.T, categorical, strict=True)]
+        columns = [
+            _states(column, None if is_category else bins)
+            for column, is_category in zip(rows.T, categorical, strict=True)
+        ]
         self.states = np.column_stack(columns)
         self.random = random
         self.tree = ChowLiuTree.fit(self.states)
@@ -62,7 +68,7 @@ class GibbsChains:
         self.counts = [np.bincount(column) for column in columns]
 
     def draw(self, sweeps: int) -> np.ndarray:
-        """A row from each chain after more sweeps. A bin becomes a value seen in it, so no value is impossible."""
+        """A row from each chain after `sweeps` more sweeps. Each bin is decoded as a random value observed in it."""
         self.tree.advance(self.states, sweeps, self.random)
         picks = [
             counts.cumsum()[states] - 1 - self.random.integers(counts[states])
@@ -72,14 +78,14 @@ class GibbsChains:
 
 
 def _states(column: np.ndarray, bins: int | None) -> np.ndarray:
-    """Number the values, or the equal-width bins where there are too many values. A gap is a state of its own."""
+    """Each value's state: its rank, or its equal-width bin if there are over `bins` values. NaN is a state too."""
     seen = np.unique(column[~np.isnan(column)])
     if bins and len(seen) > bins:
         column = np.minimum((column - seen[0]) / (seen[-1] - seen[0]) * bins // 1, bins - 1)
     return np.unique(column, return_inverse=True)[1]
 
 
-def _by_row(table: np.ndarray) -> np.ndarray:
+def _row_normalised(table: np.ndarray) -> np.ndarray:
     return table / table.sum(1, keepdims=True)
 
 

@@ -17,13 +17,18 @@ def generator(random_state: Any) -> np.random.Generator:
 
 
 def seeded(estimator: Any, random: np.random.Generator) -> Any:
-    """A fresh copy, in which whatever was left to chance follows `random`."""
-    loose = [name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None]
-    return clone(estimator).set_params(**{name: int(random.integers(SEEDS)) for name in loose})
+    """A clone of the estimator, with each unset `random_state` drawn from `random`."""
+    unseeded = [
+        name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
+    ]
+    return clone(estimator).set_params(**{name: int(random.integers(SEEDS)) for name in unseeded})
 
 
 def fit_weighted(estimator: Any, X: Rows, y: np.ndarray, weights: np.ndarray, random: np.random.Generator) -> Any:
-    """Weights average 1, so that penalties keep their strength. A learner that takes none gets rows drawn by them."""
+    """Fit with sample weights, scaled to a mean of 1 so that regularisation keeps its strength.
+
+    An estimator that takes no weights is fitted on a weighted bootstrap sample that holds every class.
+    """
     if has_fit_parameter(estimator, "sample_weight"):
         return estimator.fit(X, y, sample_weight=weights / weights.mean())
     drawn = np.arange(len(y)) if np.ptp(weights) == 0 else random.choice(len(y), len(y), p=weights / weights.sum())

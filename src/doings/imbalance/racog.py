@@ -122,7 +122,7 @@ class WRACOG(Sampler):
             return rows if self.estimator is None else coding.decode(rows, X)
 
         def rounds(used: np.ndarray) -> Iterator[Any]:
-            """Each round's model, once its mistakes have joined the new rows."""
+            """Each round's model, after the drawn rows that it misclassifies are added to `new`."""
             chains = {
                 label: GibbsChains(values[used & (y == label)], coding.categorical, self.bins, random)
                 for label in quota
@@ -132,9 +132,8 @@ class WRACOG(Sampler):
                 model = clone(template).fit(for_estimator(np.vstack([values[used], *new.values()])), classes)
                 for label in quota:
                     drawn = np.vstack([chains[label].draw(1) for _ in range(self.sweeps)])
-                    new[label] = np.vstack([new[label], drawn[model.predict(for_estimator(drawn)) != label]])[
-                        : quota[label]
-                    ]
+                    misclassified = drawn[model.predict(for_estimator(drawn)) != label]
+                    new[label] = np.vstack([new[label], misclassified])[: quota[label]]
                 yield model
 
         self.validation_indices_ = np.flatnonzero(validation)

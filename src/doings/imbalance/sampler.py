@@ -1,4 +1,4 @@
-"""What the samplers share: they take numbers, categories and gaps, in arrays or in pandas or Polars frames."""
+"""The samplers' base. They take numbers, categories and missing values, in arrays or pandas or Polars frames."""
 
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ COLUMNS = ["array-like"]
 
 
 def checked_rows(estimator: Any, X: Any, reset: bool = True) -> Rows:
-    """A frame keeps its columns' types; anything else becomes an array."""
+    """X validated for `estimator`. A frame keeps its columns' types; anything else becomes an array."""
     if isinstance(X, list) and np.asarray(X).dtype.kind == "U":
         X = np.array(X, object)  # or numbers beside text would become text
     if not is_frame(X) or 0 in X.shape:

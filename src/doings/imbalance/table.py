@@ -18,7 +18,7 @@ Categorical = Columns | Literal["auto"]
 
 
 class Coding:
-    """Which columns are categories, and their values. Text, booleans and a frame's own categories always are."""
+    """An ordinal encoding of a table. Text, booleans and a frame's own categories always count as categorical."""
 
     def __init__(self, rows: Rows, categorical: Categorical = "auto") -> None:
         columns, self.whole = _columns(rows)
@@ -69,7 +69,7 @@ class Coding:
 
 
 def embedding(categorical: np.ndarray, numbers: Any = None) -> ColumnTransformer:
-    """From coded rows to a space where distance makes sense: categories one-hot, and numbers standardised."""
+    """A transformer of encoded rows for Euclidean distance: categories one-hot, numbers imputed and standardised."""
     return make_column_transformer(
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), np.flatnonzero(categorical)),
         (

@@ -1,4 +1,4 @@
-"""Unusual days and lasting changes. Each date is judged on the days up to it alone, as a live service would."""
+"""Change points and outliers in the daily figures. Each date is judged only on the days up to it, as it is live."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -14,12 +14,12 @@ from doings.insights.measures import MEASURES, Measure, shown
 USUAL_DAYS = 28
 FEWEST_DAYS = 7
 RECENT_DAYS = range(4, 11)
-LASTING_ERRORS = 3.2  # standard errors
-SUDDEN_SPREADS = 4.0
-NEWS = timedelta(days=7)
+CHANGE_THRESHOLD = 3.2  # standard errors
+OUTLIER_THRESHOLD = 4.0  # standard deviations
+CURRENT_FOR = timedelta(days=7)  # how long a notice counts as recent
 LEAD_IN_DAYS = 2 * (USUAL_DAYS + RECENT_DAYS[-1])
 """The days before a date that bear on its notices: its own baseline, and that of a change which reset it."""
-_OUT_ALL_DAY = 20  # hours; a stay away is told once, and is no habit
+_OUT_ALL_DAY = 20  # hours; a stay away gets one notice, and is kept out of the baseline
 _LONGEST_BREAK = 28  # days with no figure, after which what is usual is learned afresh
 _SCHEMA = {
     "date": pl.Date, "kind": pl.String, "measure": pl.String, "since": pl.Date, "value": pl.Float64,
@@ -39,43 +39,43 @@ class _Day(NamedTuple):
 
 
 class _Baseline:
-    """The level and spread of earlier days. Weekends may differ, and a few wild days count for little."""
+    """The mean and standard deviation of earlier days, winsorised, with weekdays and weekends shrunk to one mean."""
 
     def __init__(self, days: list[_Day], least_spread: float) -> None:
         self.level = median(day.value for day in days)
-        reach = 3 * max(1.48 * median(abs(day.value - self.level) for day in days), 2 * least_spread)
-        offsets = [min(max(day.value - self.level, -reach), reach) for day in days]
+        limit = 3 * max(1.48 * median(abs(day.value - self.level) for day in days), 2 * least_spread)
+        offsets = [min(max(day.value - self.level, -limit), limit) for day in days]
         self.mean = self.level + fmean(offsets)
         self.expected = {}
         for weekend in (False, True):
             alike = [offset for offset, day in zip(offsets, days, strict=True) if day.weekend == weekend]
             self.expected[weekend] = (self.level * len(alike) + sum(alike) + 2 * self.mean) / (len(alike) + 2)
         squares = sum((self.level + o - self.expected[day.weekend]) ** 2 for o, day in zip(offsets, days, strict=True))
-        # With few days the spread is itself in doubt, so it is taken larger.
+        # Three degrees of freedom go to the fitted means, which widens the spread when days are few.
         self.spread = max(sqrt(squares / (len(days) - 3)), least_spread)
 
-    def departure(self, day: _Day) -> float:
+    def residual(self, day: _Day) -> float:
         return day.value - self.expected[day.weekend]
 
 
 def notices(days: pl.DataFrame) -> pl.DataFrame:
     """From the table of `daily`: a row for each lasting `change` and each `unusual` day, dated when it could first
     be told, with its figures and one plain sentence. A date has at most one unusual figure."""
-    rows = [row for name, measure in shown(days.columns).items() for row in _watch(days, name, measure)]
+    rows = [row for name, measure in shown(days.columns).items() for row in _notices_of(days, name, measure)]
     found = pl.DataFrame(rows, _SCHEMA, orient="row").with_columns(pl.col("value", "usual").round(2))
-    calm = (pl.col("kind") == "change") | pl.struct("date", "kind").is_first_distinct()
-    return found.filter(calm).sort("date", maintain_order=True)
+    kept = (pl.col("kind") == "change") | pl.struct("date", "kind").is_first_distinct()
+    return found.filter(kept).sort("date", maintain_order=True)
 
 
 def standing(days: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
     """The changes that still hold: each measure's last, while its latest week is nearer the new level than the old.
 
-    A change that only took an earlier one back is a return to the usual, and stands no longer than it is news.
+    A change that only reversed an earlier one is a return to the usual, and is left out.
     """
     rows = []
     for (name,), changes in found.filter(kind="change").group_by("measure", maintain_order=True):
         last = changes.row(-1, named=True)
-        lately = fmean(days[name].drop_nulls().tail(NEWS.days))
+        lately = fmean(days[name].drop_nulls().tail(CURRENT_FOR.days))
         levels_before = changes["usual"].tail(2)
         least = max(abs(lately - last["value"]), MEASURES[name].lasting / 2)
         if all(abs(lately - level) > least for level in levels_before):
@@ -85,7 +85,7 @@ def standing(days: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
 
 def current(days: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
     """The notices of the last week, and the earlier changes that still hold."""
-    news = found.filter(pl.col("date") > days["date"][-1] - NEWS)
+    news = found.filter(pl.col("date") > days["date"][-1] - CURRENT_FOR)
     return pl.concat([standing(days, found), news]).unique(maintain_order=True).sort("date", maintain_order=True)
 
 
@@ -100,61 +100,67 @@ def headline(days: pl.DataFrame, found: pl.DataFrame) -> Headline:
     judged = days.filter(pl.mean_horizontal(pl.col(*measures).is_not_null()) >= 0.5)
     if len(judged) <= FEWEST_DAYS:
         return Headline("unsure", _("Too few days yet to know what is usual"))
-    if len(judged.filter(pl.col("date") > days["date"][-1] - NEWS)) < 4:
+    if len(judged.filter(pl.col("date") > days["date"][-1] - CURRENT_FOR)) < 4:
         return Headline("unsure", _("Too little of the last week was seen at home to judge it"))
     return Headline("good", _("Nothing unusual in the last week"))
 
 
-def _watch(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
+def _notices_of(table: pl.DataFrame, name: str, measure: Measure) -> Iterator[tuple]:
     days: list[_Day] = []
-    was_gone = False
+    was_away = False
     for when, value in table.select("date", name).drop_nulls().sort("date").iter_rows():
         if days and (when - days[-1].date).days > _LONGEST_BREAK:
             days = []
-        gone = name == "hours_out" and value >= _OUT_ALL_DAY
+        is_away = name == "hours_out" and value >= _OUT_ALL_DAY
         days = [*days[-USUAL_DAYS - RECENT_DAYS[-1] :], _Day(when, value, when.weekday() >= 5)]
-        if not gone and (change := _lasting(days, measure)):
+        if not is_away and (change := _change_point(days, measure)):
             count, usual = change
             days = days[-count:]  # the new habit is what is usual from here on
             since = days[0].date
             level = fmean(day.value for day in days)
             yield when, "change", name, since, level, usual, measure.tell_change(since, level, usual)
-        elif not (gone and was_gone) and (typical := _sudden(days, measure)) is not None:
+        elif not (is_away and was_away) and (typical := _outlier_baseline(days, measure)) is not None:
             yield when, "unusual", name, when, value, typical, measure.tell_day(when, value, typical)
-        if was_gone := gone:
+        was_away = is_away
+        if is_away:
             days.pop()
 
 
-def _lasting(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
-    """How many of the last days stand apart from those before them, and the level before.
+def _change_point(days: list[_Day], measure: Measure) -> tuple[int, float] | None:
+    """The number of days since a lasting change and the mean before it; None if there is no such change.
 
-    The change began where the evidence for it is strongest. If that is too recent to call lasting, it waits.
+    The change point is the split with the largest t statistic. It counts once the days since are in `RECENT_DAYS`.
     """
     counts = range(2, min(RECENT_DAYS.stop, len(days) - FEWEST_DAYS + 1))
-    errors, level, count = max(((*_shift(days, count, measure), count) for count in counts), default=(0, 0, 0))
-    return (count, level) if errors > LASTING_ERRORS and count in RECENT_DAYS else None
+    t_statistic, level, count = max(((*_shift(days, count, measure), count) for count in counts), default=(0, 0, 0))
+    return (count, level) if t_statistic > CHANGE_THRESHOLD and count in RECENT_DAYS else None
 
 
 def _shift(days: list[_Day], count: int, measure: Measure) -> tuple[float, float]:
-    """By how many standard errors the last `count` days differ from those before, and the level before."""
+    """The t statistic of the last `count` days against those before, and the mean before; zeros if not sustained."""
     recent = days[-count:]
     before = days[-count - USUAL_DAYS : -count]
     shift = fmean([day.value for day in recent]) - fmean([day.value for day in before])
     if abs(shift) < measure.lasting:
         return 0, 0
     usual = _Baseline(before, measure.lasting / 3)
-    moves = [copysign(1, shift) * usual.departure(day) for day in recent]
-    typical = median(moves)
+    residuals = [copysign(1, shift) * usual.residual(day) for day in recent]
+    typical = median(residuals)
     # It began on the first of these days, and holds on the last and on four in five; no day went the other way.
-    holds = moves[0] >= typical / 2 and moves[-1] > 0 and sorted(moves)[count // 5] > 0 and min(moves) > -typical / 2
+    holds = (
+        residuals[0] >= typical / 2
+        and residuals[-1] > 0
+        and sorted(residuals)[count // 5] > 0
+        and min(residuals) > -typical / 2
+    )
     if typical < measure.lasting or not holds:
         return 0, 0
-    move = fmean(min(move, typical + 2 * usual.spread) for move in moves)
-    return move / usual.spread / sqrt(1 / count + 1 / len(before)), usual.mean
+    residual = fmean(min(residual, typical + 2 * usual.spread) for residual in residuals)
+    return residual / usual.spread / sqrt(1 / count + 1 / len(before)), usual.mean
 
 
-def _sudden(days: list[_Day], measure: Measure) -> float | None:
-    """The usual level, if the last day is far from it and beyond all those before."""
+def _outlier_baseline(days: list[_Day], measure: Measure) -> float | None:
+    """The median of the earlier days, if the last day is an outlier and outside their range; else None."""
     before = days[-USUAL_DAYS - 1 : -1]
     today = days[-1]
     values = [day.value for day in before]
@@ -163,6 +169,6 @@ def _sudden(days: list[_Day], measure: Measure) -> float | None:
     usual = _Baseline(before, measure.lasting / 3)
     far = (
         abs(today.value - usual.level) >= measure.sudden
-        and abs(usual.departure(today)) >= SUDDEN_SPREADS * usual.spread
+        and abs(usual.residual(today)) >= OUTLIER_THRESHOLD * usual.spread
     )
     return usual.level if far else None

@@ -1,4 +1,4 @@
-"""What goes with the user's own daily values, such as mood, pain or a test score."""
+"""Rank correlations between the daily figures and the user's own daily values, such as mood or pain."""
 
 from math import atanh, sqrt, tanh
 from statistics import NormalDist
@@ -21,8 +21,8 @@ _SCHEMA = {
 def correlate(days: pl.DataFrame, values: Source) -> pl.DataFrame:
     """Spearman's correlation of each column of `daily` with each numeric column of `values`, a dated file or frame.
 
-    `low` to `high` is a 95% interval that allows for one day resembling the next. `clear` marks the links that stand
-    after allowing for how many pairs were tried. The strongest evidence comes first.
+    `low` to `high` is a 95% confidence interval, corrected for autocorrelation. `clear` marks the correlations that are
+    significant after Holm's correction for multiple tests. Rows are in order of `p`.
     """
     own = read_values(values)
     calendar = days.select(pl.date_range(pl.col("date").min(), pl.col("date").max()))
@@ -32,8 +32,8 @@ def correlate(days: pl.DataFrame, values: Source) -> pl.DataFrame:
     measures = [column for column in figures if column.name in MEASURES or column.name.endswith("_minutes")]
     rows = [(x.name, y.name, *found) for x in own for y in measures if (found := _spearman(x, y))]
     table = pl.DataFrame(rows, _SCHEMA, orient="row").sort("p", maintain_order=True)
-    stands = (pl.col("p") * (pl.len() - pl.int_range(pl.len()))).cum_max() < 0.05  # Holm's method
-    return table.with_columns(pl.col("correlation", "low", "high").round(2), clear=stands)
+    significant = (pl.col("p") * (pl.len() - pl.int_range(pl.len()))).cum_max() < 0.05  # Holm's method
+    return table.with_columns(pl.col("correlation", "low", "high").round(2), clear=significant)
 
 
 def _spearman(first: pl.Series, second: pl.Series) -> tuple | None:
@@ -46,7 +46,7 @@ def _spearman(first: pl.Series, second: pl.Series) -> tuple | None:
         return None
     ranks /= np.sqrt((ranks**2).sum(1, keepdims=True) / count)
     correlation = float(np.clip(ranks[0] @ ranks[1] / count, -0.9999, 0.9999))
-    effective = max(count / _inflation(ranks, both), 4)
+    effective = max(count / _variance_inflation(ranks, both), 4)
     centre = atanh(correlation)
     error = sqrt(1.06 / (effective - 3))  # Fisher's z, with Fieller's variance for ranks
     low = tanh(centre - 1.96 * error)
@@ -54,8 +54,8 @@ def _spearman(first: pl.Series, second: pl.Series) -> tuple | None:
     return count, round(effective, 1), correlation, low, high, 2 * NormalDist().cdf(-abs(centre) / error)
 
 
-def _inflation(ranks: np.ndarray, present: np.ndarray) -> float:
-    """Bartlett's formula: by how much the two series' resemblance to their own past widens the variance."""
+def _variance_inflation(ranks: np.ndarray, present: np.ndarray) -> float:
+    """The factor by which the two series' autocorrelation widens the variance, by Bartlett's formula."""
     count = present.sum()
     total = 0.0
     for lag in range(1, len(present) // 4 + 1):

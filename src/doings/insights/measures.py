@@ -16,7 +16,7 @@ class Measure(NamedTuple):
     lasting: float
     """The least lasting change worth a notice."""
     sudden: float
-    """The least departure on a single day worth one."""
+    """The least departure on a single day worth a notice."""
     fell: str
     rose: str
 

@@ -32,7 +32,7 @@ def habits(diary: Diary) -> pl.DataFrame:
     for name in diary.names:
         meaning = plain_meaning(name)
         spans = diary.named(name)
-        seen = diary.well_seen(spans)
+        seen = diary.observed_days(spans)
         if meaning in (OTHER, UNKNOWN) or not seen.any():
             continue
         episodes = spans.joined(nights.BRIEFLY_AWAKE if meaning == "sleeping" else 5 * MINUTE)
@@ -45,7 +45,7 @@ def habits(diary: Diary) -> pl.DataFrame:
 
 
 def _usual_times(wall: np.ndarray, days: int) -> list[str]:
-    """The times of day around which starts gather, busiest first until too few days are left."""
+    """Up to four modes of the start times, as HH:MM: the peaks of a triangular kernel density over the day."""
     found: list[float] = []
     candidates = np.arange(0, DAY, HOUR // 4)
     while len(wall) and len(found) < 4:

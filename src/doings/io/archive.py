@@ -30,14 +30,14 @@ class Part(NamedTuple):
 
 
 def save(parts: Mapping[str, Part], path: str | Path) -> None:
-    """A model tells how a household lives, so the file is private to its owner."""
+    """Write a model file that only its owner can read, since a model reveals how a household lives."""
     with atomic(path, private=True) as draft, draft.open("wb") as file:
         pack(parts, file)
 
 
 @contextmanager
 def opened(path: str | Path) -> Iterator[dict[str, Part]]:
-    """The parts of a model file. If they turn out not to fit together inside the block, the file is damaged."""
+    """The parts of a model file. Errors that bad parts cause inside the block are reported as a damaged file."""
     with blaming(path), Path(path).open("rb") as file:
         try:
             yield unpack(file)

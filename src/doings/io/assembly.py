@@ -20,52 +20,50 @@ from doings.io.times import YEAR
 
 
 def coded(*names: str) -> pl.Expr:
-    """Columns of a few words, held in little memory."""
+    """The columns as categoricals, to save memory."""
     return pl.col(names).cast(pl.String).cast(pl.Categorical)
 
 
 def events_from(rows: pl.DataFrame, zone: str | None, file: File, semicolons: bool = False) -> Events:
-    """`rows` has `LINE`, `time` as instants, `sensor` and `value`, in the order written."""
+    """Checked, repaired and sorted events from rows of `LINE`, `time` (instants), `sensor` and `value`."""
     rows = _without_stray_dates(rows, "time", file)
-    sensor, names = _distinct(rows["sensor"])
-    value, words = _distinct(rows["value"])
+    sensor, names = _factorize(rows["sensor"])
+    value, words = _factorize(rows["value"])
     if len(names) > MAX_SENSORS:
         line = rows[LINE][int(np.argmax(sensor == MAX_SENSORS))]
         raise InputError(f"more than the limit of {MAX_SENSORS:,} sensors; is the right column read?", file.name, line)
     known = file.home.catalogue.names() | file.home.catalogue.names(ignored=True) if file.home else ()
     names = _in_one_spelling(names, sensor, known)
-    words = values.mended(words, file, semicolons)
-    keep = _sound(_checked(names, "sensor"), sensor, rows, file) & _sound(words, value, rows, file)
-    keep &= values.fitting(words, value, sensor, names["word"], rows, file)
+    words = values.repaired_words(words, file, semicolons)
+    keep = _usable_rows(_with_name_faults(names, "sensor"), sensor, rows, file) & _usable_rows(words, value, rows, file)
+    keep &= values.plausible_rows(words, value, sensor, names["word"], rows, file)
     time = rows["time"].to_numpy()
-    called = names["word"]
-    said = words["word"].fill_null("")
+    sensor_names = names["word"]
+    value_words = words["word"].fill_null("")
     if not keep.all():
         time, sensor, value = (column[keep] for column in (time, sensor, value))
-        called = _in_use(called, sensor)
-        said = _in_use(said, value)
-    sensor, sensors = _recoded(sensor, called)
-    value, spelled = _recoded(value, said)
+        sensor_names = _in_use(sensor_names, sensor)
+        value_words = _in_use(value_words, value)
+    sensor, sensors = _recoded(sensor, sensor_names)
+    value, spelled = _recoded(value, value_words)
     return _oldest_first(Events(time, sensor, value, sensors, spelled, zone, file.name)).sorted()
 
 
 def switchings(spans: pl.DataFrame, file: File) -> pl.DataFrame:
-    """Two rows for each span in which a sensor was on."""
+    """An ON row and an OFF row for each span in which a sensor was on."""
     spans = forwards(spans, file)
     on = pl.col("value").cast(pl.String).fill_null("ON") if "value" in spans else pl.lit("ON")
-    ons, offs = (
-        spans.select(LINE, "sensor", time="start", value=on),
-        spans.select(LINE, "sensor", time="end", value=pl.lit("OFF")),
-    )
+    ons = spans.select(LINE, "sensor", time="start", value=on)
+    offs = spans.select(LINE, "sensor", time="end", value=pl.lit("OFF"))
     order = spans["start"].arg_sort().cast(pl.Int64).to_numpy()
     return pl.concat([ons, offs])[np.column_stack([order, order + len(spans)]).ravel()]
 
 
 def found_states(rows: pl.DataFrame, is_found: pl.Expr) -> pl.DataFrame:
-    """Mark the rows that give a state of unknown age, so that nobody seems to have caused it."""
+    """The rows, with those in `is_found` marked as automated: an initial state is no sign of a person."""
     value = pl.col("value").cast(pl.String)
-    said = rows.filter(is_found).select(value.drop_nulls().unique()).to_series()
-    marked = {text: automated(text) for text in said if meaning(text)[0] not in (Word.OFF, Word.LOST)}
+    texts = rows.filter(is_found).select(value.drop_nulls().unique()).to_series()
+    marked = {text: automated(text) for text in texts if meaning(text)[0] not in (Word.OFF, Word.LOST)}
     return rows.with_columns(value=pl.when(is_found).then(value.replace(marked)).otherwise(value)) if marked else rows
 
 
@@ -74,25 +72,29 @@ def forwards(spans: pl.DataFrame, file: File) -> pl.DataFrame:
 
 
 def labels_from(spans: pl.DataFrame, zone: str | None, file: File, column: str = "activity") -> Labels:
-    """`spans` has `LINE`, `start` and `end` as instants, the label in `column`, and anything else."""
+    """Checked and sorted labels from rows of `LINE`, `start` and `end` (instants), `column` and any others."""
     spans = _without_stray_dates(forwards(spans, file), "start", file)
-    codes, names = _distinct(spans[column])
-    names = _checked(_in_one_spelling(names, codes, file.home.activities if file.home else (), gaps=" _-"), column)
-    spans = spans.with_columns(names["word"].gather(codes).alias(column)).filter(_sound(names, codes, spans, file))
+    codes, names = _factorize(spans[column])
+    names = _with_name_faults(
+        _in_one_spelling(names, codes, file.home.activities if file.home else (), gaps=" _-"), column
+    )
+    spans = spans.with_columns(names["word"].gather(codes).alias(column)).filter(
+        _usable_rows(names, codes, spans, file)
+    )
     frame = spans.select("start", "end", column, pl.exclude("start", "end", column, LINE))
     return Labels(frame.sort("start", maintain_order=True), zone, file.name)
 
 
 def _oldest_first(events: Events) -> Events:
-    """A log written newest first, turned round.
+    """The events, reversed if the log was written newest first.
 
-    Rows of one instant run backwards in it too, unless a stable sort made it. Sensors go on and off in turn, so the
-    order in which fewer of them repeat themselves is the true one.
+    Rows of one instant may or may not be reversed too. Sensors go on and off in turn, so the order with fewer repeated
+    values is chosen.
     """
     if not is_newest_first(events.time):
         return events
-    turned = events[np.arange(len(events))[::-1]]
-    return min(turned, turned[np.lexsort((-np.arange(len(events)), turned.time))], key=_repeats)
+    reversed_ = events[np.arange(len(events))[::-1]]
+    return min(reversed_, reversed_[np.lexsort((-np.arange(len(events)), reversed_.time))], key=_repeats)
 
 
 def _repeats(events: Events) -> int:
@@ -101,7 +103,7 @@ def _repeats(events: Events) -> int:
 
 
 def _without_stray_dates(rows: pl.DataFrame, column: str, file: File) -> pl.DataFrame:
-    """A lone row or two, over a year from all the rest, has a wrong date."""
+    """The rows, less the very few that are over a year from all the rest."""
     time = rows[column].to_numpy()
     if len(time) < 10 or np.ptp(time) <= YEAR:
         return rows
@@ -115,8 +117,8 @@ def _without_stray_dates(rows: pl.DataFrame, column: str, file: File) -> pl.Data
     return file.without(rows, ~pl.col(column).is_between(first, last), why)
 
 
-def _distinct(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:
-    """A code for each row, and for each code the `word` that the cell means."""
+def _factorize(column: pl.Series) -> tuple[np.ndarray, pl.DataFrame]:
+    """A code for each row, and a frame with each code's tidied `word`."""
     column = column if column.dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
     written = column.unique(maintain_order=True)
     blank = int(written.to_physical().max() or 0) + 1  # type: ignore[arg-type]
@@ -132,7 +134,7 @@ def _in_use(words: pl.Series, codes: np.ndarray) -> pl.Series:
 
 
 def _recoded(codes: np.ndarray, words: pl.Series) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Codes into the words, each of them once."""
+    """The codes and their words, with equal words merged and null ones dropped."""
     kept = words.drop_nulls().unique(maintain_order=True)
     if len(kept) < len(words):
         codes = words.cast(pl.Enum(kept), strict=False).to_physical().fill_null(0).to_numpy().astype(np.int32)[codes]
@@ -146,7 +148,8 @@ def _in_one_spelling(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str
     def key(word: str) -> str:
         return re.sub(rf"[\s{gaps}]+", " ", normalize("NFKC", word).casefold().rstrip(".")) or word
 
-    words, known = names["word"].str.replace(r"^([0-9]+)\.0$", "$1").to_list(), set(known)  # pandas writes 24 as 24.0
+    words = names["word"].str.replace(r"^([0-9]+)\.0$", "$1").to_list()  # pandas writes 24 as 24.0
+    known = set(known)
     spelling = {key(word): word for word in words if word}
     if len(spelling) < len(set(filter(None, words))):
         counts = np.bincount(codes, minlength=len(words)).tolist()
@@ -161,7 +164,7 @@ def _in_one_spelling(names: pl.DataFrame, codes: np.ndarray, known: Iterable[str
     return names.with_columns(word=pl.Series(spelled, dtype=pl.String))
 
 
-def _checked(names: pl.DataFrame, what: str) -> pl.DataFrame:
+def _with_name_faults(names: pl.DataFrame, what: str) -> pl.DataFrame:
     word = pl.col("word")
     fault = (
         pl.when(word.is_null())
@@ -174,14 +177,10 @@ def _checked(names: pl.DataFrame, what: str) -> pl.DataFrame:
     return names.with_columns(skipped=fault)
 
 
-def _sound(words: pl.DataFrame, codes: np.ndarray, rows: pl.DataFrame, file: File) -> np.ndarray:
-    """Note the rows whose word was repaired or is at fault; give those to keep."""
+def _usable_rows(words: pl.DataFrame, codes: np.ndarray, rows: pl.DataFrame, file: File) -> np.ndarray:
+    """A mask of the rows to keep. Those whose word was repaired or skipped are noted in `file`."""
     for action in ("repaired", "skipped"):
         if action in words and (noted := words[action].is_not_null()).any():
             places = np.flatnonzero(noted.to_numpy()[codes])
-            file.note(
-                action,
-                rows[places].with_columns(why=words[action].gather(codes[places])),
-                pl.col("why"),
-            )
+            file.note(action, rows[places].with_columns(why=words[action].gather(codes[places])), pl.col("why"))
     return words["skipped"].is_null().to_numpy()[codes] if words["skipped"].count() else np.ones(len(codes), bool)

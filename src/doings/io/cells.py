@@ -1,4 +1,4 @@
-"""Cells as spreadsheets treat them: text that must not become a formula, and numbers in local spellings."""
+"""Spreadsheet cells: escaping text against formula injection, and reading numbers in local formats."""
 
 from collections.abc import Iterable
 
@@ -13,13 +13,13 @@ _GROUPS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 
 
 def defused(text: pl.Expr) -> pl.Expr:
-    """Text that a spreadsheet would run gets the apostrophe that keeps it text. Numbers stay numbers."""
+    """The text, with an apostrophe before whatever a spreadsheet would run as a formula. Numbers are unchanged."""
     risky = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(r"^[+-][0-9.]+([eE][+-]?[0-9]+)?$")
     return pl.when(risky).then(pl.concat_str(pl.lit("'"), text)).otherwise(text)
 
 
 def tidy(text: pl.Expr) -> pl.Expr:
-    """A cell as it was meant: no padding, no apostrophe from `defused`, accents composed, and null if blank."""
+    """The text trimmed, in Unicode NFC and without the apostrophe from `defused`; null if blank."""
     text = text.cast(pl.String).str.strip_chars(" \t\n\r\0\xa0\u200b\ufeff").str.replace(f"^'({_FORMULA})", "$1")
     return text.str.normalize("NFC").replace("", None)
 
@@ -31,8 +31,11 @@ def is_blank(names: Iterable[str]) -> pl.Expr:
 
 
 def plain_numbers(text: pl.Series, semicolons: bool) -> pl.Series:
-    """The cells with every number spelled like 1234.5. The column as a whole shows whether 1,234 is over a thousand;
-    failing that, a file of semicolons has decimal commas."""
+    """The cells with every number written like 1234.5.
+
+    Whether a comma is the decimal mark is decided by a vote over the column; in a tie, it is if the file has
+    `semicolons`.
+    """
     if not text.str.contains(f"[0-9]{_GAP}[0-9]|,[0-9]|^{_MINUS}").any():
         return text
     number = text.str.replace(f"^{_MINUS}", "-")

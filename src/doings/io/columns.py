@@ -37,7 +37,8 @@ def key(name: str) -> str:
 
 
 def match(names: Sequence[str], roles: Iterable[str], given: Mapping[str, str]) -> dict[str, str]:
-    """The column that plays each role: the one that the user named, else the most usual. None plays two."""
+    """The column for each role: the one `given` by the user, else the one with the most usual name. Each is used
+    once."""
     free = {key(name): name for name in reversed(names)}
     found: dict[str, str] = {}
     roles = list(roles)

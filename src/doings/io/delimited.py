@@ -46,7 +46,7 @@ def scan(text: bytes, separator: str, names: Sequence[str], skip: int = 0, quote
 
 
 def rows(text: bytes, separator: str, names: Sequence[str], skip: int, file: File) -> pl.LazyFrame:
-    """As `scan`, minding quotes."""
+    """As `scan`, but quoted cells may hold separators and line breaks."""
     if b'"' not in text:
         return scan(text, separator, names, skip)
     mark = re.escape(separator)
@@ -56,12 +56,14 @@ def rows(text: bytes, separator: str, names: Sequence[str], skip: int, file: Fil
     lines = re.sub(f'" +(?={mark}|$)', '"', text.decode(), flags=re.M).removesuffix("\n").split("\n")
     cells = [
         [line, *(cell or None for cell in row), *[None] * len(names)][: len(names) + 1]
-        for line, row in _loosely(lines, separator, skip, file)
+        for line, row in _rows_with_irregular_quotes(lines, separator, skip, file)
     ]
     return pl.LazyFrame(cells, {LINE: pl.UInt32} | dict.fromkeys(names, pl.String), orient="row")
 
 
-def _loosely(lines: list[str], separator: str, start: int, file: File) -> Iterator[tuple[int, list[str]]]:
+def _rows_with_irregular_quotes(
+    lines: list[str], separator: str, start: int, file: File
+) -> Iterator[tuple[int, list[str]]]:
     """Rows whose quotes are padded, stray or hold line breaks. A quote that never closes costs only its own line."""
     while start < len(lines):
         first = start

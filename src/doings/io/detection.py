@@ -9,7 +9,7 @@ from doings.core.errors import InputError
 from doings.io.files import File
 from doings.io.options import Format
 
-_SIGNS: dict[Format, str] = {
+_SIGNATURES: dict[Format, str] = {
     "recorder": r"\ASQLite format 3",
     "history": r"\A((//|```).*)?\s*(\[\s*\["  # from REST, from the websocket, or a list of states
     r"|(\{[^{]*result\s*:\s*)?\{\s*\w+\.\w+\s*:\s*\["
@@ -29,7 +29,7 @@ def format_of(file: File) -> Format:
     if file.path is None:
         return "table"
     head = file.head[:8000].replace('"', "")
-    if found := next((name for name, sign in _SIGNS.items() if re.search(sign, head)), None):
+    if found := next((name for name, signature in _SIGNATURES.items() if re.search(signature, head)), None):
         return found
     lines = [line for line in head.split("\n")[:40] if line.strip()]
     first = next((nth for nth, line in enumerate(lines) if re.match(_CASAS_LINE, line)), None)

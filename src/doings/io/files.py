@@ -22,14 +22,14 @@ LINE = "#line"
 """The column that holds each row's line in its file."""
 
 Action = Literal["ignored", "repaired", "skipped"]
-"""Nothing is lost with what is ignored, such as a blank line or a title."""
+"""What was done to a line. `ignored` is for one that holds no data, such as a blank line or a title."""
 
 NOTES = pl.Schema({"file": pl.String(), "line": pl.Int64(), "action": pl.String(), "why": pl.String()})
 _HEAD = 2**16
 
 
 class WrongKind(InputError):
-    """The file does not hold what was asked of it. Among several files that may be no fault."""
+    """The file does not hold what was asked of it. When a whole folder is read, such a file is passed over."""
 
 
 class OtherKind(WrongKind):
@@ -54,7 +54,7 @@ class File:
     companions: tuple[Path, ...] = ()
     """All the files that are being read as one log."""
     sound_lines: int = 0
-    """Set where few of the lines carry labels, so that a few faults do not outweigh those."""
+    """How many lines were readable, where that is more than the rows kept, as when labels are read from a log."""
     _notes: list[pl.DataFrame] = field(default_factory=list)
 
     @classmethod
@@ -87,7 +87,7 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        """The start of the text, good enough to tell its format by."""
+        """The start of the text, decoded loosely, for detecting the format."""
         try:
             return self.magic.decode(self.encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
         except (LookupError, UnicodeError) as error:
@@ -102,7 +102,7 @@ class File:
             stream.seek(0)
             try:
                 if most or size <= MAX_BYTES:
-                    data = _up_to(gzip.GzipFile(fileobj=stream), most) if zipped else stream.read(most or size)
+                    data = _read_limited(gzip.GzipFile(fileobj=stream), most) if zipped else stream.read(most or size)
                     size = len(data)
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise InputError("the gzip file is damaged or cut short") from error
@@ -136,7 +136,7 @@ class File:
         """Record what was done to some rows, to one line, or to the file as a whole."""
         rows = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame({LINE: [rows]})
         if self.home and action != "ignored" and rows.schema.get("sensor") in (pl.String, pl.Categorical):
-            # Nobody wants an ignored sensor mended.
+            # Faults of ignored sensors are not worth a note.
             rows = rows.remove(pl.col("sensor").cast(pl.String).is_in(self.home.catalogue.names(ignored=True)))
         if len(rows):
             why = pl.lit(why) if isinstance(why, str) else why
@@ -158,7 +158,8 @@ class File:
         """Refuse the file if it is mostly unreadable, or is faulty under `strict`; else warn of its faults."""
         if not self._notes or (faults := self.notes.filter(pl.col("action") != "ignored")).is_empty():
             return
-        skipped, kept = faults.filter(action="skipped"), max(kept, self.sound_lines)
+        skipped = faults.filter(action="skipped")
+        kept = max(kept, self.sound_lines)
         if skipped["line"].n_unique() > (max(kept, 10) if kept else 0):
             name, line, _, why = skipped.row(0)
             raise InputError(f"{why}; {'most lines cannot' if kept else 'no line can'} be read", name, line)
@@ -180,19 +181,19 @@ def quoted(cell: str | pl.Expr) -> pl.Expr:
 
 def _opened(path: Path) -> IO[bytes]:
     if str(path) == "-":
-        return BytesIO(_drained(sys.stdin.buffer))
-    return BytesIO(_drained(path, path.stat().st_ino)) if path.is_fifo() or path.is_char_device() else path.open("rb")
+        return BytesIO(_read_pipe(sys.stdin.buffer))
+    return BytesIO(_read_pipe(path, path.stat().st_ino)) if path.is_fifo() or path.is_char_device() else path.open("rb")
 
 
 @lru_cache(maxsize=8)
-def _drained(pipe: Path | IO[bytes], _identity: int = 0) -> bytes:
-    """A pipe can be read only once, and a log is read for its events and again for its labels."""
+def _read_pipe(pipe: Path | IO[bytes], _identity: int = 0) -> bytes:
+    """A pipe's bytes, cached because a log is read once for its events and again for its labels."""
     with pipe.open("rb") if isinstance(pipe, Path) else nullcontext(pipe) as stream:
-        return _up_to(stream)
+        return _read_limited(stream)
 
 
-def _up_to(stream: IO[bytes] | gzip.GzipFile, most: int | None = None) -> bytes:
-    """A stream of unknown length, to just past the limit. One call to `read` would reserve all that memory."""
+def _read_limited(stream: IO[bytes] | gzip.GzipFile, most: int | None = None) -> bytes:
+    """A stream's bytes, up to `most` or just past `MAX_BYTES`. One large `read` would reserve all that memory."""
     data = BytesIO()
     while data.tell() < (most or MAX_BYTES + 1) and data.write(stream.read(most or 2**20)):
         pass

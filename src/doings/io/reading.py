@@ -50,7 +50,7 @@ class Reading:
     quiet: bool = False
     files: list[File] = field(init=False, default_factory=list)
     _found: set[File] = field(init=False, default_factory=set)
-    """Those that came from a folder, where not everything need be a log."""
+    """The files that were found by listing a folder, and so may not be logs."""
     _read: dict[tuple[File, str], str] = field(init=False, default_factory=dict)
     """The format in which each file gave its events or its labels."""
 
@@ -69,16 +69,16 @@ class Reading:
             file.companions = paths
 
     def events(self) -> Events:
-        logs = self._each("events")
+        logs = self._read_files("events")
         if not any(map(len, logs)):
             raise InputError("it holds no events", logs[0].source)
         return _within_limits(Events.merge(logs))
 
     def labels(self) -> Labels:
-        parts = self._each("labels")
+        parts = self._read_files("labels")
         parts = [part for part in parts if part.label.name == "activity"] or parts
         if self._found:
-            _refuse_rivals(parts)
+            _refuse_competing_labels(parts)
         labels = parts[0]
         if len(parts) > 1:
             zone = next((part.zone for part in parts if part.zone), None)
@@ -105,13 +105,13 @@ class Reading:
     def notes(self) -> pl.DataFrame:
         return pl.concat(file.notes for file in self.files).unique(maintain_order=True)
 
-    def _each(self, what: Literal["events", "labels"]) -> list:
-        """What each file holds, passing over those that rightly hold something else."""
+    def _read_files(self, what: Literal["events", "labels"]) -> list:
+        """Each file's events or labels. Files that hold the other kind, and a folder's other files, are passed over."""
         parts = []
         refusals = []
         for file in track(self.files, f"Reading {what}"):
             try:
-                parts.append(self._one(file, what))
+                parts.append(self._read_file(file, what))
                 file.settle(len(parts[-1]), self.quiet)
             except WrongKind as error:
                 refusals.append((file, error))
@@ -127,7 +127,7 @@ class Reading:
                 file.settle(1, self.quiet)
         return parts
 
-    def _one(self, file: File, what: str) -> Any:
+    def _read_file(self, file: File, what: str) -> Any:
         seen = detection.format_of(file)
         if file in self._found and seen == "table" and not _seems_a_log(file):
             raise WrongKind("it is no log", file.name)
@@ -160,14 +160,14 @@ def _seems_a_log(file: File) -> bool:
 
 
 def _within_limits(events: Events) -> Events:
-    """Each file is within the limits; together they must be too."""
+    """The merged events, unless together they exceed the limits on years or sensors."""
     if events.time[-1] - events.time[0] > MAX_YEARS * YEAR or len(events.sensors) > MAX_SENSORS:
         raise InputError(f"together more than the limit of {MAX_YEARS} years or {MAX_SENSORS:,} sensors", events.source)
     return events
 
 
-def _refuse_rivals(parts: list[Labels]) -> None:
-    """Two files that label the same time in different words are alternatives, not parts of a whole."""
+def _refuse_competing_labels(parts: list[Labels]) -> None:
+    """Raise if two files label mostly the same time with different sets of activities."""
     for one, other in combinations([part for part in parts if len(part)], 2):
         shared = min(one.end.max(), other.end.max()) - max(one.start.min(), other.start.min())
         if shared > (one.end.max() - one.start.min()) / 2 and set(one.label) != set(other.label):

@@ -39,7 +39,7 @@ def fill_in(frame: pl.DataFrame, rows: pl.LazyFrame, names: tuple[str, ...], fil
     odd = rows.filter(pl.col(LINE).is_in(frame[LINE].gather(gaps).implode())) if len(gaps) < len(frame) else rows
     texts = odd.with_columns(pl.col(names).cast(pl.String)).collect(engine="streaming")
     cells = pl.concat(texts.select(LINE, text=name) for name in names)
-    read = _read(cells, file, settled=len(gaps) < len(frame) / 2)
+    read = _read(cells, file, mostly_iso=len(gaps) < len(frame) / 2)
     blank = is_blank(texts.drop(LINE, ZONE, strict=False).columns)
     for nth, name in enumerate(names):
         part = read.slice(nth * len(texts), len(texts))
@@ -59,12 +59,12 @@ def _why_unread(name: str) -> pl.Expr:
     return pl.when(pl.col(name).is_null()).then(pl.lit(f"no {name}")).otherwise(cause)
 
 
-def _read(cells: pl.DataFrame, file: File, settled: bool) -> pl.DataFrame:
-    """`written` and `offset` for each cell. `settled` says that most of the file is in ISO 8601."""
+def _read(cells: pl.DataFrame, file: File, mostly_iso: bool) -> pl.DataFrame:
+    """For each cell, `written` (the clock time in microseconds since 1970) and `offset` (minutes ahead of UTC)."""
     text = cells["text"].str.strip_chars(" \t'\"\0\xa0").str.to_lowercase()
     numeric = text.str.contains(r"^[0-9]+([.,][0-9]+)?$") & ~text.str.contains(r"^(19|20)[0-9]{12}$")
-    if not settled and numeric.sum() > text.count() / 2:
-        return _from_numbers(text.set(~numeric.fill_null(False), None))
+    if not mostly_iso and numeric.sum() > text.count() / 2:
+        return _from_epoch_numbers(text.set(~numeric.fill_null(False), None))
     for pattern, rewritten in _REWRITES.items():
         if text.str.contains(pattern).any():
             text = text.str.replace_all(pattern, rewritten)
@@ -73,7 +73,7 @@ def _read(cells: pl.DataFrame, file: File, settled: bool) -> pl.DataFrame:
         date=pl.col("text").str.slice(0, at), clock=pl.col("text").str.slice(at).fill_null("0:0")
     )
     dates = parts.select("date", LINE).drop_nulls("date").unique("date", keep="first", maintain_order=True)
-    days = pl.col("date").replace_strict(_days(dates, file, settled), default=None, return_dtype=pl.Int64)
+    days = pl.col("date").replace_strict(_days(dates, file, mostly_iso), default=None, return_dtype=pl.Int64)
     clocks = _clocks(parts["clock"].unique())
     read = parts.join(clocks, "clock", how="left", maintain_order="left").with_columns(
         written=days * DAY + pl.col("since")
@@ -105,39 +105,38 @@ def _clocks(clocks: pl.Series) -> pl.DataFrame:
     )
 
 
-def _from_numbers(text: pl.Series) -> pl.DataFrame:
-    """Seconds or their thousandths since 1970, or a spreadsheet's days: the usual size of the numbers tells which."""
+def _from_epoch_numbers(text: pl.Series) -> pl.DataFrame:
+    """As `_read`, for Unix times in s, ms, µs or ns, or a spreadsheet's days. The median's size gives the unit."""
     number = text.str.replace(",", ".", literal=True).cast(pl.Float64)
-    usual = float(number.median())
+    usual = float(number.median())  # type: ignore[arg-type]
     value = pl.lit(number)
-    offset = 0  # type: ignore[arg-type]
     unit = next((unit for unit in (SECOND, 1000, 1, 0.001) if 1e14 <= usual * unit < 1e16), None)
     if 30_000 < usual < 70_000:
         written = ((value - _SPREADSHEET_EPOCH) * (DAY / 1000)).round() * 1000
     else:
         written = (value * unit).round() if unit else pl.lit(None, pl.Float64)
     written = pl.when(written.abs() < 2e17).then(written).cast(pl.Int64, strict=False)
-    return number.to_frame().with_columns(written=written, offset=pl.lit(offset if unit else None, pl.Int16))
+    return number.to_frame().with_columns(written=written, offset=pl.lit(0 if unit else None, pl.Int16))
 
 
-def _days(dates: pl.DataFrame, file: File, settled: bool) -> dict[str, int | None]:
-    """Days since 1970 for each date, in the one order of day and month that the file bears out."""
-    readings = {text: _readings(text) for text in dates["date"]}
-    votes = Counter(order for found in readings.values() if "" not in found for order in found)
+def _days(dates: pl.DataFrame, file: File, mostly_iso: bool) -> dict[str, int | None]:
+    """Days since 1970 for each date, in the order of day and month that fits the most dates in the file."""
+    interpretations = {text: _interpretations(text) for text in dates["date"]}
+    votes = Counter(order for found in interpretations.values() if "" not in found for order in found)
     likely = [order for order, count in votes.items() if count == max(votes.values())]
     if given := file.options.get("date_order"):
         likely = [given]
     days = {}
     for text, line in dates.iter_rows():
-        meant = {day for order, day in readings[text].items() if order in ("", *likely)}
-        if len(meant) > 1 and not settled:
+        meant = {day for order, day in interpretations[text].items() if order in ("", *likely)}
+        if len(meant) > 1 and not mostly_iso:
             choice = " or ".join(f"--date-order {order}" for order in likely)
             raise InputError(f"day and month cannot be told apart in '{text.strip()}'; give {choice}", file.name, line)
         days[text] = meant.pop() if len(meant) == 1 else None
     return days
 
 
-def _readings(text: str) -> dict[str, int]:
+def _interpretations(text: str) -> dict[str, int]:
     """The day that a date means in each order that fits it, or under "" if its spelling leaves no doubt."""
     if not (found := _DATE.fullmatch(_WEEKDAY.sub("", text).removesuffix("at ").strip(" ,.t_-"))):
         return {}

@@ -23,7 +23,7 @@ _IN_NAME = (
 
 
 def zone_in(name: str) -> str | None:
-    """As in `Time (UTC)`, `timestamp_utc` or `Start [Europe/Oslo]`."""
+    """The time zone in a column's name, as in `Time (UTC)`, `timestamp_utc` or `Start [Europe/Oslo]`."""
     return next((found[0] for pattern in _IN_NAME if (found := re.search(pattern, name))), None)
 
 
@@ -57,7 +57,7 @@ def _offsets(written: np.ndarray, stated: str, file: File, line: int) -> np.ndar
 
 
 def _abbreviates(stated: str, zone: str | None) -> bool:
-    """Abbreviations are ambiguous, so only the home's own are understood. With no zone, times stay as written."""
+    """Whether `stated` is an abbreviation of the home's zone, such as CET. With no zone, any word is accepted."""
     if zone is None:
         return stated.isalpha()
     return stated.upper() in {datetime(2025, month, 1, tzinfo=ZoneInfo(zone)).tzname() for month in (1, 7)}

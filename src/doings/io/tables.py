@@ -31,7 +31,7 @@ class Table:
 
     @classmethod
     def open(cls, file: File, roles: Sequence[str]) -> Self:
-        """`roles` are the columns to expect, by which the header is found."""
+        """The table in a file. Its header is found by the column `roles` to expect, such as `time` and `sensor`."""
         if file.path is None or file.magic.startswith((b"PAR1", b"PK\3\4", b"\xd0\xcf")) or _is_json(file):
             from doings.io import typed
 
@@ -119,7 +119,7 @@ class Table:
         return self.rows.select(LINE, *cells, pl.when(pl.col(SURPLUS).str.contains(r"\S")).then(True).alias(SURPLUS))
 
     def without_surplus(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """A row with more cells than the header has lost its alignment."""
+        """The rows, less those with more cells than the header, which are noted as skipped."""
         if SURPLUS not in frame:
             return frame
         return self.file.without(frame, pl.col(SURPLUS), "more cells than the header has").drop(SURPLUS)
@@ -145,7 +145,7 @@ class Table:
         return self
 
     def _with_meridiems_joined(self) -> Self:
-        """A column of AM and PM belongs with the nearest column of times before it, or else with the first."""
+        """The table with each AM/PM column joined to the nearest column of times before it, or else to the first."""
         sample = self.rows.head(20).select(pl.selectors.string()).collect()
 
         def mostly(pattern: str) -> list[str]:
@@ -162,7 +162,7 @@ class Table:
         return table
 
     def _with_clocks_joined(self) -> Self:
-        """With no header, a column of times of day belongs with the one before it."""
+        """A table with no header, with each column of times of day joined to the column of dates before it."""
         table = self
         sample = self.rows.head(20).collect()
         for date, name in pairwise(self.names):
@@ -186,5 +186,5 @@ def read_table(
 
 
 def _is_json(file: File) -> bool:
-    """JSON Lines may begin with a line or two that are not JSON."""
+    """Whether the file is JSON, or JSON Lines after at most three other lines."""
     return bool(re.match(r'[\s\[]*\{|(.*\n){1,3}\{".*\}\n', file.head))

@@ -1,4 +1,4 @@
-"""Columns of times. ISO 8601 takes a quick path; whatever that leaves goes to `spellings`."""
+"""Parsing columns of times. ISO 8601 takes a fast path; other formats go to `spellings`."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def with_times(rows: pl.LazyFrame, names: tuple[str, ...], file: File) -> tuple[
     home's, or else one that keeps the written clock times, or None where the file has no offsets either.
     """
     sample = rows.select(names).head(50).collect()
-    quick = [part for name in names for part in _quickly(sample[name])]
+    quick = [part for name in names for part in _parse_iso(sample[name])]
     frame = rows.with_columns(quick).collect(engine="streaming")
     if any(frame[name].has_nulls() for name in names):
         from doings.io.spellings import fill_in
@@ -40,18 +40,18 @@ def with_times(rows: pl.LazyFrame, names: tuple[str, ...], file: File) -> tuple[
         frame = fill_in(frame, rows, names, file)
     if ZONE in frame:
         frame = with_stated_offsets(frame, names, file)
-    written, offsets = (_along_rows(frame, columns) for columns in (names, [f"#{name}" for name in names]))
+    written, offsets = (_interleaved(frame, columns) for columns in (names, [f"#{name}" for name in names]))
     _check_span(written, frame[LINE], file)
     zone = file.zone or getattr(sample[names[0]].dtype, "time_zone", None)
-    instants, zone = _placed(written.to_numpy(), offsets, zone)
+    instants, zone = _to_instants(written.to_numpy(), offsets, zone)
     placed = {name: instants[nth :: len(names)] for nth, name in enumerate(names)}
     return frame.drop(f"#{name}" for name in names).with_columns(**placed), zone
 
 
-def _quickly(sample: pl.Series) -> tuple[pl.Expr, pl.Expr]:
+def _parse_iso(sample: pl.Series) -> tuple[pl.Expr, pl.Expr]:
     """The clock time and its offset in minutes, for the cells that are spelled like the sample's first ISO stamp."""
     name = sample.name
-    cell = pl.col(sample.name)
+    cell = pl.col(name)
     written = pl.lit(None, pl.Int64)
     offset = pl.lit(None, pl.Int16)
     if sample.dtype in (pl.Datetime, pl.Date):
@@ -70,12 +70,12 @@ def _quickly(sample: pl.Series) -> tuple[pl.Expr, pl.Expr]:
         rest = cell.str.slice(19)
         fraction = (rest.cast(pl.Float64, strict=False) * clock.SECOND).round()
         part = pl.when(rest == "").then(0).when(rest.str.starts_with("."), fraction <= clock.SECOND).then(fraction)
-        sound = (whole > -100 * YEAR) & (offset.is_not_null() if suffix else True)
-        written = pl.when(sound).then(whole + part.cast(pl.Int64, strict=False))
+        is_valid = (whole > -100 * YEAR) & (offset.is_not_null() if suffix else True)
+        written = pl.when(is_valid).then(whole + part.cast(pl.Int64, strict=False))
     return written.alias(name), offset.alias(f"#{name}")
 
 
-def _along_rows(frame: pl.DataFrame, names: tuple[str, ...] | list[str]) -> pl.Series:
+def _interleaved(frame: pl.DataFrame, names: tuple[str, ...] | list[str]) -> pl.Series:
     if len(names) == 1:
         return frame[names[0]]
     return pl.concat(frame[name] for name in names).gather(
@@ -91,19 +91,19 @@ def _check_span(written: pl.Series, lines: pl.Series, file: File) -> None:
         raise InputError(cause, file.name, lines[row * len(lines) // len(written)])
 
 
-def _placed(written: np.ndarray, offsets: pl.Series, zone: str | None) -> tuple[np.ndarray, str | None]:
+def _to_instants(written: np.ndarray, offsets: pl.Series, zone: str | None) -> tuple[np.ndarray, str | None]:
     if offsets.null_count() == len(offsets):
         return clock.instants_of(written, zone), zone
     local = offsets.is_null().to_numpy()
     shifts = offsets.fill_null(0).to_numpy().astype(np.int64) * clock.MINUTE
     instants = written - shifts
-    zone = zone or _zone_with(instants[~local], shifts[~local])
+    zone = zone or _infer_zone(instants[~local], shifts[~local])
     instants[local] = clock.instants_of(written[local], zone)
     return instants, zone
 
 
-def _zone_with(instants: np.ndarray, shifts: np.ndarray) -> str:
-    """A zone whose clocks show what was written, so that habits stay local."""
+def _infer_zone(instants: np.ndarray, shifts: np.ndarray) -> str:
+    """A time zone that has these UTC offsets (`shifts`) at these instants; UTC if none does."""
     hours, minutes = divmod(int(shifts[0]), clock.HOUR)
     if not minutes and (shifts == shifts[0]).all() and -12 <= hours <= 14:
         return f"Etc/GMT{-hours:+}" if hours else "UTC"

@@ -14,7 +14,7 @@ from doings.io.options import MAX_BYTES
 
 
 def load(file: File, roles: Sequence[str]) -> pl.DataFrame | bytes:
-    """A frame with each row's `LINE`. A workbook gives CSV, since people lay it out as freely as they do text."""
+    """A frame with each row's `LINE`; or for a workbook CSV text, since its header must be searched for as in a CSV."""
     if file.path is None:
         return _numbered(_from_frame(file.frame))
     if file.magic.startswith(b"PAR1"):
@@ -118,13 +118,15 @@ def _record(line: bytes) -> Any:
 
 
 def _from_records(records: list[tuple[int, Any]], file: File) -> pl.DataFrame:
-    sound = {line: record for line, record in records if isinstance(record, dict)}
-    file.note("skipped", pl.DataFrame({LINE: [line for line, _ in records if line not in sound]}), "not a JSON object")
-    keys = list(dict.fromkeys(key for record in list(sound.values())[:1000] for key in record))
+    objects = {line: record for line, record in records if isinstance(record, dict)}
+    file.note(
+        "skipped", pl.DataFrame({LINE: [line for line, _ in records if line not in objects]}), "not a JSON object"
+    )
+    keys = list(dict.fromkeys(key for record in list(objects.values())[:1000] for key in record))
     cells = {
         name: [
-            cell if isinstance(cell := record.get(key), str | None) else json.dumps(cell) for record in sound.values()
+            cell if isinstance(cell := record.get(key), str | None) else json.dumps(cell) for record in objects.values()
         ]
         for key, name in zip(keys, columns.distinct(keys), strict=True)
     }
-    return pl.DataFrame({LINE: list(sound)} | cells, {LINE: pl.UInt32} | dict.fromkeys(cells, pl.String))
+    return pl.DataFrame({LINE: list(objects)} | cells, {LINE: pl.UInt32} | dict.fromkeys(cells, pl.String))

@@ -1,4 +1,4 @@
-"""Readings' values: the user's own words for states, loggers' slips, and what cannot be used."""
+"""Checking readings' values: applying the user's own state words, repairing typos, and skipping what is garbled."""
 
 import re
 
@@ -10,16 +10,16 @@ from doings.core.state_values import AUTOMATED, WORDS
 from doings.io.cells import plain_numbers
 from doings.io.files import File, quoted
 
-_SLIPS = {  # a dropped letter, a stray one, the next sensor's name run on, a full stop, a unit
+_TYPOS = {  # a dropped letter, a stray one, the next sensor's name run on, a full stop, a unit
     r"^(OF|O[a-z0-9]FF|OF[a-z0-9]F)$": "OFF",
     r"^(ON|OFF|OPEN|CLOSE|PRESENT|ABSENT)(?:[FNcf`0-9]{1,4}|[A-Z]{1,2}[0-9]{2,3})$": "$1",
     r"^((?i)on|off|open|closed?)[.,;!]$": "$1",
     r"^(-?[0-9]+(?:\.[0-9]+)?) ?(?:[cCFW%]|°[CF]?|lx|lux)$": "$1",
 }
-_WRECKED = r"^O$|^[A-Z]+\d{4}-\d\d-\d\d|^#[A-Z/0]+[!?]$|\p{Cc}"
+_GARBLED = r"^O$|^[A-Z]+\d{4}-\d\d-\d\d|^#[A-Z/0]+[!?]$|\p{Cc}"
 
 
-def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
+def repaired_words(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
     """Each distinct `word` as it was meant, with why it was `repaired` or must be `skipped`, and whether it is a
     `number` or is `unfamiliar`."""
     text = words["word"].str.normalize("NFKC")
@@ -28,23 +28,24 @@ def mended(words: pl.DataFrame, file: File, semicolons: bool) -> pl.DataFrame:
             raise InputError(f"'{odd[0]}' is no state; --state takes on, off, unavailable or a number")
         text = text.str.to_lowercase().replace_strict(states, default=text)
     meant = plain_numbers(text, semicolons)
-    text = text.zip_with(_in_doubt(text, semicolons), meant)
+    text = text.zip_with(_has_ambiguous_comma(text, semicolons), meant)
     if is_unfamiliar(text).any():
-        for pattern, correction in _SLIPS.items():
+        for pattern, correction in _TYPOS.items():
             meant = meant.str.replace(pattern, correction)
-    said, word = pl.col("said"), pl.col("word")
+    said = pl.col("said")
+    word = pl.col("word")
     return pl.DataFrame({"said": text, "word": meant}).with_columns(
         repaired=pl.when(word != said).then(pl.format("the value {} was read as {}", quoted(said), quoted(word))),
-        skipped=pl.when(word.str.contains(_WRECKED)).then(pl.format("the value {} is garbled", quoted(word))),
+        skipped=pl.when(word.str.contains(_GARBLED)).then(pl.format("the value {} is garbled", quoted(word))),
         number=meant.str.strip_suffix(AUTOMATED).cast(pl.Float64, strict=False).is_not_null(),
         unfamiliar=is_unfamiliar(meant),
     )
 
 
-def fitting(
+def plausible_rows(
     words: pl.DataFrame, value: np.ndarray, sensor: np.ndarray, names: pl.Series, rows: pl.DataFrame, file: File
 ) -> np.ndarray | bool:
-    """Note the values that are odd for their sensor; give the rows to keep."""
+    """A mask of the rows to keep, or True for all. Words from a sensor that gives numbers are skipped and noted."""
 
     def usually(marked: np.ndarray) -> np.ndarray:
         return (np.bincount(sensor, marked) > 0.8 * np.bincount(sensor))[sensor]
@@ -76,7 +77,7 @@ def _has_words_of_its_own(name: str, file: File) -> bool:
     return bool(re.match(r"(sensor|person|device_tracker|media_player|climate|vacuum|lock|input_select)\.", name))
 
 
-def _in_doubt(text: pl.Series, semicolons: bool) -> pl.Series:
+def _has_ambiguous_comma(text: pl.Series, semicolons: bool) -> pl.Series:
     """Numbers such as 1,900, where nothing else in the file shows what its commas mean."""
     either = text.str.contains(r"^-?[1-9][0-9]{0,2},[0-9]{3}$").fill_null(False)
     return either & (either.any() and not semicolons and not text.filter(~either).str.contains("[0-9][.,][0-9]").any())

@@ -1,4 +1,4 @@
-"""Writing results, all or nothing."""
+"""Writing tables and home files atomically."""
 
 import json
 import re

@@ -11,8 +11,8 @@ TIME_WARP = 0.18  # the most by which the log of the speed changes
 MAGNITUDE_SCALING = 0.2  # the standard deviation of the log of the amplitude
 TILT = 0.2  # the standard deviation of the rotation about each axis, in radians
 SLOW_RATE = 12  # readings a second after downsampling
-REVERSED_SHARE = 0.4  # not all, since on a strap the way round tells the left side from the right
-_WAYS_ROUND = np.array([[1, 1, 1], [-1, 1, -1], [-1, -1, 1], [1, -1, -1]], np.float32)
+REVERSED_SHARE = 0.4  # of windows that may be turned over; not all, since orientation tells left wrist from right
+_HALF_TURNS = np.array([[1, 1, 1], [-1, 1, -1], [-1, -1, 1], [1, -1, -1]], np.float32)
 
 
 def time_warps(count: int, random: np.random.Generator) -> np.ndarray:
@@ -31,15 +31,15 @@ def augmented(windows: Windows, random: np.random.Generator) -> Windows:
     from scipy.spatial.transform import Rotation
 
     count = len(next(iter(windows.values())))
-    turn = Rotation.from_rotvec(random.normal(0, TILT, (count, 3))).as_matrix().astype(np.float32)
+    rotation = Rotation.from_rotvec(random.normal(0, TILT, (count, 3))).as_matrix().astype(np.float32)
     reversed_ = random.random(count) < REVERSED_SHARE
-    turn[reversed_] *= random.choice(_WAYS_ROUND, reversed_.sum())[..., None]
+    rotation[reversed_] *= random.choice(_HALF_TURNS, reversed_.sum())[..., None]
     result = dict(windows)
     for name, axes in windows.items():
         if axes.shape[1] == 3:
             steady = axes.mean(-1, keepdims=True) if name == TOTAL_ACCELERATION else 0
             scale = random.lognormal(0, MAGNITUDE_SCALING, (count, 1, 1)).astype(np.float32)
-            result[name] = turn @ (steady + (axes - steady) * scale)
+            result[name] = rotation @ (steady + (axes - steady) * scale)
     if TOTAL_ACCELERATION in result:  # Android's sign is the opposite of Apple's; it also mirrors left and right
         result[TOTAL_ACCELERATION][reversed_ & (random.random(count) < 0.5)] *= -1
     return result

@@ -18,12 +18,12 @@ from doings.motion.recording import MotionRecording
 @dataclass(frozen=True, repr=False)
 class MotionScores(Tabular):
     people: dict[str, Confusion]
-    """Each person's labelled seconds."""
+    """Each person's confusion matrix, in labelled seconds."""
     protocol: str
 
     @property
     def confusion(self) -> Confusion:
-        """Of everyone together."""
+        """The confusion matrix of all the people together."""
         each = list(self.people.values())
         return Confusion(each[0].names, np.sum([own.counts for own in each], 0))
 
@@ -44,9 +44,9 @@ def by_person(people: Mapping[str, Sequence[MotionRecording]], folds: int, seed:
     folds = min(folds, len(people))
     scored: dict[str, Confusion] = {}
     for fold in range(folds):
-        held = order[fold::folds]
-        model = training.fit([own for person in order if person not in held for own in people[person]], seed)
-        scored |= {person: _confusion(model, people[person], _names(people)) for person in held}
+        held_out = order[fold::folds]
+        model = training.fit([own for person in order if person not in held_out for own in people[person]], seed)
+        scored |= {person: _confusion(model, people[person], _names(people)) for person in held_out}
     protocol = f"{folds} folds of whole people, scored at each labelled second with no boundaries given"
     return MotionScores({person: scored[person] for person in order}, protocol)
 

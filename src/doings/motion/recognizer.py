@@ -23,7 +23,7 @@ from doings.numeric import sequence
 WINDOW = 4  # a window lasts this many seconds, or longer if it would hold too few values
 FEWEST_VALUES = 8
 PROBABILITY_FLOOR = 0.01  # so that no single classifier rules an activity out
-BLOCK = 512  # windows described at once
+BLOCK = 512  # windows whose features are computed at once
 SLOWEST_RATE = 10  # readings a second, below which steps and stairs cannot be told apart
 
 
@@ -32,32 +32,32 @@ class TimeSlices(NamedTuple):
 
     starts: np.ndarray
     ends: np.ndarray
-    stretches: np.ndarray
+    segments: np.ndarray
     """For each slice, the start and end of the unbroken run of readings that holds it."""
 
     @classmethod
     def of(cls, recording: MotionRecording, rate: float) -> Self:
         step = round(SECOND / min(rate, 1))
-        begins, ends = recording.stretches.T
+        begins, ends = recording.segments.T
         counts = -((begins - ends) // step)
-        starts = np.concatenate([np.arange(begin, end, step) for begin, end in recording.stretches])
-        return cls(starts, np.minimum(starts + step, ends.repeat(counts)), recording.stretches.repeat(counts, 0))
+        starts = np.concatenate([np.arange(begin, end, step) for begin, end in recording.segments])
+        return cls(starts, np.minimum(starts + step, ends.repeat(counts)), recording.segments.repeat(counts, 0))
 
     @property
     def middles(self) -> np.ndarray:
         return (self.starts + self.ends) // 2
 
     @property
-    def openings(self) -> np.ndarray:
-        """The slices that begin a stretch, but for the first."""
-        return np.flatnonzero(np.diff(self.stretches[:, 0])) + 1
+    def segment_starts(self) -> np.ndarray:
+        """The indices of the slices that follow a gap."""
+        return np.flatnonzero(np.diff(self.segments[:, 0])) + 1
 
     def windows(self, signals: dict[str, Signal], rows: np.ndarray, rate: float, time_warps: np.ndarray) -> Windows:
         middles = (self.starts[rows] + self.ends[rows]) / 2
         size = max(round(WINDOW * rate), FEWEST_VALUES)
         steps = time_warps * SECOND / rate
-        stretches = self.stretches[rows]
-        return {name: resampled(signal, middles, steps, stretches, size) for name, signal in signals.items()}
+        segments = self.segments[rows]
+        return {name: resampled(signal, middles, steps, segments, size) for name, signal in signals.items()}
 
 
 class FeatureView(NamedTuple):
@@ -66,11 +66,11 @@ class FeatureView(NamedTuple):
     signals: list[str]
     in_body_frame: bool
 
-    def describe(self, windows: Windows, rate: float) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each window, and whether all the signals were read around it."""
-        read = np.isfinite(np.sum([windows[name][:, 0, 0] for name in self.signals], 0))
-        own = {name: windows[name] if read.all() else np.nan_to_num(windows[name]) for name in self.signals}
-        return (views.in_body_frame if self.in_body_frame else views.in_device_frame)(own, rate), read
+    def features(self, windows: Windows, rate: float) -> tuple[np.ndarray, np.ndarray]:
+        """The features, shaped (window, feature), and for each window whether every signal has readings in it."""
+        complete = np.isfinite(np.sum([windows[name][:, 0, 0] for name in self.signals], 0))
+        own = {name: windows[name] if complete.all() else np.nan_to_num(windows[name]) for name in self.signals}
+        return (views.in_body_frame if self.in_body_frame else views.in_device_frame)(own, rate), complete
 
 
 class ViewClassifier(NamedTuple):
@@ -80,10 +80,10 @@ class ViewClassifier(NamedTuple):
     network: Network
 
     def scores(self, windows: Windows, rate: float) -> np.ndarray:
-        """Log probabilities; NaN where it cannot judge."""
-        rows, read = self.view.describe(windows, rate)
+        """Log-probabilities, shaped (window, activity); NaN for a window that lacks a signal."""
+        rows, complete = self.view.features(windows, rate)
         probability = np.exp(sequence.log_softmax(self.network(views.quantile_codes(rows, self.knots))))
-        return np.where(read[:, None], np.log(probability + PROBABILITY_FLOOR), np.nan)
+        return np.where(complete[:, None], np.log(probability + PROBABILITY_FLOOR), np.nan)
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,15 +100,17 @@ class MotionRecognizer:
         slices = TimeSlices.of(recording, self.rate)
         signals = signals_of(recording)
         scores = np.concatenate(list(self._scores(slices, signals, self._usable_classifiers(recording, signals))))
-        path = np.concatenate([sequence.viterbi(part, self.transitions) for part in np.split(scores, slices.openings)])
+        path = np.concatenate(
+            [sequence.viterbi(part, self.transitions) for part in np.split(scores, slices.segment_starts)]
+        )
         confidence = np.exp(sequence.log_softmax(scores))[np.arange(len(path)), path].astype(float)
-        judged = scores.any(1)
-        activity = pl.Series([*self.activities, UNKNOWN])[np.where(judged, path, len(self.activities))]
+        scored = scores.any(1)
+        activity = pl.Series([*self.activities, UNKNOWN])[np.where(scored, path, len(self.activities))]
         rows = pl.DataFrame(
-            {"start": slices.starts, "end": slices.ends, "activity": activity, "confidence": confidence * judged}
+            {"start": slices.starts, "end": slices.ends, "activity": activity, "confidence": confidence * scored}
         )
         spans = rows.group_by(
-            span=pl.struct("activity", stretch=slices.stretches[:, 0]).rle_id(), maintain_order=True
+            span=pl.struct("activity", segment=slices.segments[:, 0]).rle_id(), maintain_order=True
         ).agg(pl.first("start"), pl.last("end"), pl.first("activity"), confidence=pl.mean("confidence").round(2))
         return Timeline(spans.drop("span"), recording.zone)
 
@@ -136,14 +138,13 @@ class MotionRecognizer:
         return f"Motion model of {', '.join(self.activities)}"
 
     def _usable_classifiers(self, recording: MotionRecording, signals: dict[str, Signal]) -> list[ViewClassifier]:
-        """Those whose signals this recording has."""
+        """The classifiers whose signals this recording has."""
         usable = [classifier for classifier in self.classifiers if set(classifier.view.signals) <= set(signals)]
         if not usable:
             needs, has = (", ".join(names) or "nothing of use" for names in (self.classifiers[0].view.signals, signals))
             raise InputError(f"the model needs {needs}; this recording has {has}", recording.source)
-        if lacking := sorted(
-            {name for classifier in self.classifiers for name in classifier.view.signals} - set(signals)
-        ):
+        needed = {name for classifier in self.classifiers for name in classifier.view.signals}
+        if lacking := sorted(needed - set(signals)):
             warn(f"{recording.source} has no {' or '.join(lacking)}, so the result is less certain")
         if (rate := SECOND / recording.period) < 0.9 * min(self.rate, SLOWEST_RATE):
             warn(f"{recording.source} has {rate:.2g} readings a second; the model is unreliable with so few")
@@ -152,7 +153,7 @@ class MotionRecognizer:
     def _scores(
         self, slices: TimeSlices, signals: dict[str, Signal], classifiers: list[ViewClassifier]
     ) -> Iterator[np.ndarray]:
-        """The mean over the classifiers that can judge; zeros where none can."""
+        """Block by block, the classifiers' mean log-probabilities; zeros for a slice that none can score."""
         needed = {name: signals[name] for classifier in classifiers for name in classifier.view.signals}
         for rows in track(blocks(np.arange(len(slices.starts))), "Recognising"):
             windows = slices.windows(needed, rows, self.rate, np.ones(len(rows)))

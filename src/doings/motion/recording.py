@@ -43,21 +43,21 @@ class MotionRecording(Tabular):
 
     @cached_property
     def period(self) -> int:
-        """The usual time between readings of the quickest channel."""
+        """The sampling period of the fastest channel, in microseconds."""
         quickest = max(self.channels, key=lambda name: self.frame[name].count())
         return period_of(self.readings(quickest)[0])
 
     @cached_property
-    def stretches(self) -> np.ndarray:
-        """The start and the end of each unbroken run of readings."""
+    def segments(self) -> np.ndarray:
+        """The start and end of each run of readings with no gap, shaped (segment, 2)."""
         time = self.time
-        last = np.flatnonzero(np.diff(time, append=clock.NEVER) > longest_pause(self.period))
+        last = np.flatnonzero(np.diff(time, append=clock.NEVER) > gap_threshold(self.period))
         return np.column_stack([time[np.append(0, last[:-1] + 1)], time[last] + self.period])
 
     @cached_property
     def labels(self) -> Timeline:
-        """A reading's activity holds until the next reading, or the end of its stretch."""
-        begins, ends = self.stretches.T
+        """The labelled spans. A reading's activity holds until the next reading, or the end of its segment."""
+        begins, ends = self.segments.T
         activity = self.frame["activity"]
         rows = np.union1d(activity.ne_missing(activity.shift()).arg_true(), np.searchsorted(self.time, begins))
         start = self.time[rows]
@@ -70,13 +70,13 @@ class MotionRecording(Tabular):
 
 
 def period_of(time: np.ndarray) -> int:
-    """The median step, from a sample of the steps."""
+    """The sampling period in microseconds: the median over a sample of the intervals between readings."""
     stride = len(time) // 1000 + 1
     return int(np.median(time[1::stride] - time[:-1:stride])) if len(time) > 1 else SECOND
 
 
-def longest_pause(period: int) -> int:
-    """A longer silence is a gap."""
+def gap_threshold(period: int) -> int:
+    """The microseconds without a reading beyond which a recording has a gap, given its sampling period."""
     return max(3 * SECOND // 2, 4 * period)
 
 
@@ -84,8 +84,8 @@ def activities_at(spans: Timeline, instants: np.ndarray) -> pl.Series:
     return spans.label.extend_constant(None, 1)[spans.rows_at(instants)]
 
 
-def triads(channels: list[str]) -> dict[str, list[str]]:
-    """The channels that are x, y and z of one vector, by the vector's name. A quaternion is none."""
+def vector_channels(channels: list[str]) -> dict[str, list[str]]:
+    """The channels that are x, y and z of one vector, by the vector's name. Quaternions are left out."""
     stems = [name[:-1] for name in channels if re.search("(^|_)x$", name)]
     whole = [stem for stem in stems if {f"{stem}y", f"{stem}z"} <= set(channels) and f"{stem}w" not in channels]
     return {stem.rstrip("_") or "acceleration": [stem + axis for axis in "xyz"] for stem in whole}

@@ -3,20 +3,20 @@
 import numpy as np
 
 from doings.core.jit import kernel
-from doings.motion.recording import Signal, longest_pause, period_of
+from doings.motion.recording import Signal, gap_threshold, period_of
 
 
-def resampled(signal: Signal, middles: np.ndarray, steps: np.ndarray, stretches: np.ndarray, size: int) -> np.ndarray:
-    """Shaped (window, axis, time): `size` values, `steps` apart, around each of the `middles`.
+def resampled(signal: Signal, middles: np.ndarray, steps: np.ndarray, segments: np.ndarray, size: int) -> np.ndarray:
+    """`size` values, `steps` apart, around each of the `middles`, shaped (window, axis, time).
 
-    A window shifts to stay inside its stretch, and a shorter stretch is repeated. Each value is the mean of the line
-    through the readings, so that quick movement does not alias. With no reading near the window, all are NaN.
+    A window shifts to stay inside its segment, and a shorter segment is repeated. Each value is the mean of the linear
+    interpolation over its step, which prevents aliasing. With no reading near the window, all are NaN.
     """
     time, values = signal
-    begins, ends = stretches.T
+    begins, ends = segments.T
     starts = np.maximum(np.minimum(middles - steps * size / 2, ends - steps * size), begins)
     cells = np.rint((ends - begins) / steps).clip(1, size).astype(np.int64)
-    reach = longest_pause(period_of(time))
+    reach = gap_threshold(period_of(time))
     near = np.clip([starts - reach, starts + steps * size + reach], begins, ends).astype(np.int64)
     first, last = np.searchsorted(time, near)
     return _means(time, values, starts, steps, cells, first, last, size)

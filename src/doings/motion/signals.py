@@ -1,11 +1,11 @@
-"""From whatever channels a device has to the same few signals, in the same units."""
+"""A device's channels, converted to standard signals in standard units."""
 
 import re
 
 import numpy as np
 
 from doings.core.clock import SECOND
-from doings.motion.recording import MotionRecording, Signal, triads
+from doings.motion.recording import MotionRecording, Signal, vector_channels
 
 TOTAL_ACCELERATION = "acceleration with gravity"  # in g
 LINEAR_ACCELERATION = "acceleration without gravity"
@@ -24,16 +24,18 @@ _TILT = re.compile("(^|_)(roll|pitch)$")
 
 
 def signals_of(recording: MotionRecording) -> dict[str, Signal]:
-    vectors = triads(recording.channels)
+    vectors = vector_channels(recording.channels)
     singles = [name for name in recording.channels if not any(name in axes for axes in vectors.values())]
     found = {name: recording.readings(*axes) for name, axes in vectors.items()}
     found |= {name: recording.readings(name) for name in singles}
     found = {name: signal for name, signal in found.items() if len(signal[0])}
-    if turning := _named(found, "gyr|rotation_rate|angular_(vel|rate)"):
-        found[ROTATION] = found.pop(turning)
-    if force := _pop_total_acceleration(found):
-        found = {name: signal for name, signal in found.items() if not _TILT.search(name)} | {TOTAL_ACCELERATION: force}
-    elif linear := _named(found, "acc"):
+    if gyroscope := _vector_named(found, "gyr|rotation_rate|angular_(vel|rate)"):
+        found[ROTATION] = found.pop(gyroscope)
+    if acceleration := _pop_total_acceleration(found):
+        found = {name: signal for name, signal in found.items() if not _TILT.search(name)} | {
+            TOTAL_ACCELERATION: acceleration
+        }
+    elif linear := _vector_named(found, "acc"):
         found[LINEAR_ACCELERATION] = found.pop(linear)
     if place := position(recording):
         time, degrees = place
@@ -52,34 +54,33 @@ def position(recording: MotionRecording) -> Signal | None:
 def distances(degrees: np.ndarray) -> np.ndarray:
     """The metres from each place to the next, by the haversine formula."""
     north, east = np.radians(degrees)
-    half = (
+    haversine = (
         np.sin(np.diff(north) / 2) ** 2
         + np.cos(north[..., 1:]) * np.cos(north[..., :-1]) * np.sin(np.diff(east) / 2) ** 2
     )
-    return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(half.clip(0, 1)))
+    return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(haversine.clip(0, 1)))
 
 
 def _per_second(time: np.ndarray, changes: np.ndarray) -> Signal:
     return time, np.pad(changes / np.diff(time) * SECOND, ((0, 0), (1, 0)))
 
 
-def _named(found: dict[str, Signal], pattern: str) -> str | None:
-    """The vector with the plainest name that fits: 'gyroscope' before 'gyroscope_uncalibrated'."""
+def _vector_named(found: dict[str, Signal], pattern: str) -> str | None:
+    """The shortest vector name that matches: 'gyroscope' before 'gyroscope_uncalibrated'."""
     names = [name for name, (_, values) in found.items() if len(values) == 3 and re.search(pattern, name)]
     return min(names, key=lambda name: (len(name), name), default=None)
 
 
 def _pop_total_acceleration(found: dict[str, Signal]) -> Signal | None:
-    """Acceleration with gravity, in g, taken out of `found`. The units, and whether the device had removed
-    gravity, are told from gravity's own size."""
-    gravity = _named(found, "^(?!.*acc).*grav|^grav")
+    """Acceleration with gravity, in g, taken out of `found`. The unit is inferred from the median magnitude."""
+    gravity = _vector_named(found, "^(?!.*acc).*grav|^grav")
     accelerometers = {name: signal for name, signal in found.items() if name != gravity}
-    if not (name := _named(accelerometers, "total.*acc") or _named(accelerometers, "acc")):
+    if not (name := _vector_named(accelerometers, "total.*acc") or _vector_named(accelerometers, "acc")):
         return None
     time, values = found[name]
-    if gravity and not _holds_gravity(values):
+    if gravity and not _includes_gravity(values):
         values = values + [np.interp(time, found[gravity][0], axis) for axis in found[gravity][1]]
-    if not _holds_gravity(values):
+    if not _includes_gravity(values):
         return None
     del found[name]
     found.pop(gravity or "", None)
@@ -87,8 +88,8 @@ def _pop_total_acceleration(found: dict[str, Signal]) -> Signal | None:
     return time, values / next((unit for unit in (1, G, 1000) if 0.5 < usual / unit < 2), usual)
 
 
-def _holds_gravity(values: np.ndarray) -> bool:
-    """With gravity the size never stays near zero, and most of it survives averaging over many readings."""
+def _includes_gravity(values: np.ndarray) -> bool:
+    """Whether an accelerometer includes gravity: its moving average then keeps most of its magnitude."""
     parts = np.array_split(values, max(values.shape[1] // 200, 1), axis=1)
     steady = np.median([np.linalg.norm(part.mean(1)) for part in parts[:: len(parts) // 200 + 1]])
     return bool(steady > max(0.5, 0.5 * np.median(np.linalg.norm(values, axis=0))))

@@ -33,17 +33,17 @@ def fit(recordings: Sequence[MotionRecording], seed: int = 0) -> MotionRecognize
     truth = [each.labels.codes_at(own.middles, activities) for each, own in zip(recordings, slices, strict=True)]
     quotas = _quotas(np.concatenate(truth), len(activities))
     classes = []
-    described = []
-    for own, read, codes in track(list(zip(slices, signals, truth, strict=True)), "Describing"):
-        for rows, windows in _training_windows(own, read, quotas[codes], rate, random):
+    feature_blocks = []
+    for own, own_signals, codes in track(list(zip(slices, signals, truth, strict=True)), "Describing"):
+        for rows, windows in _training_windows(own, own_signals, quotas[codes], rate, random):
             classes.append(codes[rows])
-            described.append([view.describe(windows, rate) for view in chosen])
+            feature_blocks.append([view.features(windows, rate) for view in chosen])
     classifiers = [
-        _learn(view, np.concatenate(classes), [block[at] for block in described], len(activities), seed)
+        _learn(view, np.concatenate(classes), [block[at] for block in feature_blocks], len(activities), seed)
         for at, view in enumerate(track(chosen, "Learning"))
     ]
-    stretches = [part for own, codes in zip(slices, truth, strict=True) for part in np.split(codes, own.openings)]
-    return MotionRecognizer(activities, rate, classifiers, _transitions(stretches, len(activities)))
+    segments = [part for own, codes in zip(slices, truth, strict=True) for part in np.split(codes, own.segment_starts)]
+    return MotionRecognizer(activities, rate, classifiers, _transitions(segments, len(activities)))
 
 
 def _labelled(recordings: Sequence[MotionRecording]) -> tuple[list[MotionRecording], list[str]]:
@@ -67,7 +67,7 @@ def _shared(signals: list[dict[str, Signal]]) -> list[dict[str, Signal]]:
 
 
 def _views(names: list[str]) -> list[FeatureView]:
-    """From the one that needs the least of a device to the one that needs the most."""
+    """The feature views that these signals allow, from the one that needs the fewest to the one that needs all."""
     body_frame = [
         FeatureView(needs, True)
         for needs in ([TOTAL_ACCELERATION], [TOTAL_ACCELERATION, ROTATION])
@@ -92,36 +92,37 @@ def _training_windows(
     for rows in blocks(drawn):
         yield rows, slices.windows(signals, rows, rate, np.ones(len(rows)))
     slow = random.random(len(drawn)) < SLOW_SHARE
-    slowly_read = {n: augmentation.downsampled(s) for n, s in signals.items()}
-    for source, share in ((signals, drawn[~slow]), (slowly_read, drawn[slow])):
+    downsampled_signals = {n: augmentation.downsampled(s) for n, s in signals.items()}
+    for source, share in ((signals, drawn[~slow]), (downsampled_signals, drawn[slow])):
         for rows in blocks(share):
-            yield (
-                rows,
-                augmentation.augmented(
-                    slices.windows(source, rows, rate, augmentation.time_warps(len(rows), random)), random
-                ),
-            )
+            warped = slices.windows(source, rows, rate, augmentation.time_warps(len(rows), random))
+            yield rows, augmentation.augmented(warped, random)
 
 
-def _learn(view: FeatureView, classes: np.ndarray, described: list[tuple], count: int, seed: int) -> ViewClassifier:
-    rows, read = map(np.concatenate, zip(*described, strict=True))
-    if not read.any():
+def _learn(
+    view: FeatureView, classes: np.ndarray, feature_blocks: list[tuple], count: int, seed: int
+) -> ViewClassifier:
+    rows, complete = map(np.concatenate, zip(*feature_blocks, strict=True))
+    if not complete.any():
         raise InputError(f"{', '.join(view.signals)} are never read together while an activity is labelled")
-    knots = np.quantile(rows[np.flatnonzero(read)[:: read.sum() // 5000 + 1]], np.linspace(0, 1, QUANTILES), axis=0)
+    knots = np.quantile(
+        rows[np.flatnonzero(complete)[:: complete.sum() // 5000 + 1]], np.linspace(0, 1, QUANTILES), axis=0
+    )
     knots = np.ascontiguousarray(knots.T, np.float32)
     offsets = np.zeros((len(rows), count), np.float32)
     settings = NETWORK._replace(steps=min(NETWORK.steps, 200 + len(rows) // 20))
     return ViewClassifier(
-        view, knots, network.fit(views.quantile_codes(rows, knots), classes, read * 1.0, offsets, settings, seed)
+        view, knots, network.fit(views.quantile_codes(rows, knots), classes, complete * 1.0, offsets, settings, seed)
     )
 
 
-def _transitions(stretches: list[np.ndarray], count: int) -> np.ndarray:
-    """Learn how often the activity changes, but not into what: a study's script is not how people live.
+def _transitions(segments: list[np.ndarray], count: int) -> np.ndarray:
+    """Log transition probabilities with one learned switching rate, spread evenly over the other activities.
 
-    A change across unlabelled time counts, and one across a gap does not.
+    The order of activities is not learned, since it only reflects a study's script. A switch across unlabelled time
+    counts, and one across a gap does not.
     """
-    chain = np.concatenate([np.append(codes[codes >= 0], -1) for codes in stretches])
+    chain = np.concatenate([np.append(codes[codes >= 0], -1) for codes in segments])
     stay = np.exp(sequence.log_transitions(chain, count).diagonal())
     change = np.average(1 - stay, weights=np.bincount(chain[chain >= 0], minlength=count))
     return np.log(np.where(np.eye(count), 1 - change, change / (count - 1)))

@@ -22,29 +22,31 @@ def in_body_frame(windows: Windows, rate: float) -> np.ndarray:
     Those do not depend on how the device is turned. Its tilt is added, since nothing else tells postures apart, and
     is repeated so that it is not lost among hundreds of features.
     """
-    force = windows[TOTAL_ACCELERATION]
-    up = force.mean(-1)
+    acceleration = windows[TOTAL_ACCELERATION]
+    up = acceleration.mean(-1)
     up /= np.linalg.norm(up, axis=1, keepdims=True) + 1e-9
-    moving = windows.get(ROTATION, force)
-    level = moving - up[..., None] * (up[:, None] @ moving)
-    main = np.linalg.eigh(level @ level.transpose(0, 2, 1))[1][..., -1]
-    along = (main[:, None] @ level)[:, 0]
-    main *= np.where((along * along * along).sum(-1, keepdims=True) < 0, -1, 1)  # towards the sharper swing
-    axes = np.stack([up, main, np.cross(up, main)], 1)
+    moving = windows.get(ROTATION, acceleration)
+    horizontal = moving - up[..., None] * (up[:, None] @ moving)
+    principal = np.linalg.eigh(horizontal @ horizontal.transpose(0, 2, 1))[1][..., -1]
+    along = (principal[:, None] @ horizontal)[:, 0]
+    principal *= np.where((along * along * along).sum(-1, keepdims=True) < 0, -1, 1)  # so that skewness is positive
+    axes = np.stack([up, principal, np.cross(up, principal)], 1)
     turned = in_device_frame({name: axes @ values for name, values in windows.items()}, rate)
     return np.hstack([turned, np.abs(up), np.tile(up, TILT_COPIES)])
 
 
 def in_device_frame(windows: Windows, rate: float) -> np.ndarray:
-    """Statistics, spectra and correlations of every axis, and of each vector's size."""
-    sizes = [np.sqrt(np.einsum("wat,wat->wt", axes, axes))[:, None] for axes in windows.values() if axes.shape[1] == 3]
-    signals = np.hstack([*windows.values(), *sizes])
+    """Statistics, spectra and correlations of every axis and each vector's magnitude, shaped (window, feature)."""
+    magnitudes = [
+        np.sqrt(np.einsum("wat,wat->wt", axes, axes))[:, None] for axes in windows.values() if axes.shape[1] == 3
+    ]
+    signals = np.hstack([*windows.values(), *magnitudes])
     count, width, size = signals.shape
     lag = max(round(LAG * rate), 1)
     firsts = np.arange(count * width) * size
     spectra = statistics.spectra(signals, rate)
     spectra[..., 2:] /= spectra[..., 2:].sum(-1, keepdims=True) + 1e-9
-    paired = signals[:, :16]  # pairs grow as the square
+    paired = signals[:, :16]  # capped, since the number of pairs is quadratic
     parts = (
         statistics.statistics(signals.ravel(), firsts, firsts + size)[:, _KEPT],
         spectra,

@@ -9,7 +9,7 @@ from doings.core import clock
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.motion import signals
-from doings.motion.recording import MotionRecording, Signal, activities_at, period_of, triads
+from doings.motion.recording import MotionRecording, Signal, activities_at, period_of, vector_channels
 from doings.motion.resampling import resampled
 from doings.numeric import statistics
 
@@ -21,10 +21,10 @@ Columns = dict[str, np.ndarray]
 
 
 def sliding(recording: MotionRecording, seconds: float, step: float) -> tuple[np.ndarray, np.ndarray]:
-    """The starts and ends of whole windows inside each stretch. A shorter stretch is one window."""
+    """The starts and ends of whole windows inside each segment. A shorter segment is one window."""
     length = round(seconds * SECOND)
     stride = round(step * SECOND)
-    begins, ends = recording.stretches.T
+    begins, ends = recording.segments.T
     counts = (ends + recording.period // 2 - begins - length).clip(0) // stride + 1
     if counts.sum() > MOST_WINDOWS:
         raise InputError(f"that makes over {MOST_WINDOWS:,} windows; take a longer step", recording.source)
@@ -34,7 +34,7 @@ def sliding(recording: MotionRecording, seconds: float, step: float) -> tuple[np
 
 def table(recording: MotionRecording, starts: np.ndarray, ends: np.ndarray, groups: set[str]) -> pl.DataFrame:
     """A row for each half-open window. Its activity is the one at its middle."""
-    vectors = triads(recording.channels)
+    vectors = vector_channels(recording.channels)
     columns: Columns = {}
     channels = {name: recording.readings(name) for name in recording.channels}
     for name, axes in vectors.items() if "magnitudes" in groups else ():

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from doings.core.language import _, day_name
-from doings.insights.changes import FEWEST_DAYS, NEWS, USUAL_DAYS, standing
+from doings.insights.changes import CURRENT_FOR, FEWEST_DAYS, USUAL_DAYS, standing
 from doings.insights.days import CLOCK_CHANGE
 from doings.insights.measures import MEASURES, Measure, clock_change, shown
 
@@ -59,8 +59,11 @@ def trends(days: pl.DataFrame, notices: pl.DataFrame) -> list[Trend]:
 def summary(days: pl.DataFrame) -> list[tuple[str, ...]]:
     """For each measure: its title, and its median over the last week, the four weeks before, and all earlier days."""
     age = (days["date"][-1] - days["date"]).dt.total_days()
-    month = NEWS.days + USUAL_DAYS
-    periods = [days.filter(part) for part in (age < NEWS.days, age.is_between(NEWS.days, month - 1), age >= month)]
+    month = CURRENT_FOR.days + USUAL_DAYS
+    periods = [
+        days.filter(part)
+        for part in (age < CURRENT_FOR.days, age.is_between(CURRENT_FOR.days, month - 1), age >= month)
+    ]
     return [
         (measure.title, *(_median(period[name], measure) for period in periods))
         for name, measure in shown(days.columns).items()

@@ -13,7 +13,7 @@ from doings.core.events import Events
 from doings.core.spans import OTHER, Change, Labels, Timeline
 from doings.home.home import Home
 from doings.io.writing import write, write_home
-from doings.simulation.flat import furnish
+from doings.simulation.flat import flat_home
 from doings.simulation.machines import MACHINES, run_machines
 from doings.simulation.routine import Episode, Resident, Shift
 from doings.simulation.sensing import Recorder
@@ -60,7 +60,7 @@ def simulate(
         raise InputError(f"the number of days must be from 1 to {MOST_DAYS}")
     if shift and not 0 <= shift.day < days:
         raise InputError(f"the change of habit must come on a day from 0 to {days - 1}")
-    home = furnish(timezone, residents, extra_sensors, MACHINES if machines else None)
+    home = flat_home(timezone, residents, extra_sensors, MACHINES if machines else None)
     sensing, *lives = np.random.default_rng(seed).spawn(1 + residents)
     recorder = Recorder(home, sensing, faults, task_errors)
     frames = []

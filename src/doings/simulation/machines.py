@@ -20,7 +20,7 @@ _ROBOT_RUN = 48 * MINUTE
 
 
 def run_machines(recorder: Recorder, midnights: np.ndarray) -> None:
-    """Add the machines' doings to those of the residents, whom the recorder has already followed."""
+    """Add the machines' readings to a recorder that already has the residents'."""
     random = recorder.random
     start = midnights[0]
     end = midnights[-1]
@@ -37,4 +37,4 @@ def run_machines(recorder: Recorder, midnights: np.ndarray) -> None:
     runs = days[::2] + 15 * HOUR
     recorder.hold("robot", runs, _ROBOT_RUN)
     for step, room in enumerate(np.repeat(_ROBOT_ROUND, 4)):
-        recorder.stir(room, runs + (step + 0.5) * _ROBOT_RUN / (4 * len(_ROBOT_ROUND)))
+        recorder.movement(room, runs + (step + 0.5) * _ROBOT_RUN / (4 * len(_ROBOT_ROUND)))

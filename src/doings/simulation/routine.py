@@ -36,8 +36,8 @@ class Resident:
         self.shift = shift or Shift(0)
         self.meals = sorted(episode for episode in others if episode.activity == "eating")
         self.bathroom_taken = sorted(episode for episode in others if SCRIPTS[episode.activity].room == "bathroom")
-        self.rises = random.normal(7.25, 0.5) * 60
-        self.retires = random.normal(22.6, 0.4) * 60
+        self.wake_time = random.normal(7.25, 0.5) * 60
+        self.bedtime = random.normal(22.6, 0.4) * 60
         self.night_trips = random.uniform(0.4, 1.2)
         self.outings = random.uniform(0.3, 0.9, (7, 2))  # the chance of going out, by weekday, before and after lunch
         self.pace = {name: random.lognormal(0, 0.15) for name in SCRIPTS}
@@ -52,27 +52,27 @@ class Resident:
     def _night(self, day: int) -> Iterator[Episode]:
         shift = self.shift if day > self.shift.day else Shift(0)
         lie_in = 30 * ((self.first_weekday + day) % 7 >= 5)
-        rises = day * DAY + self.random.normal(self.rises + lie_in - 60 * shift.less_sleep_hours, 18)
+        wake_time = day * DAY + self.random.normal(self.wake_time + lie_in - 60 * shift.less_sleep_hours, 18)
         trips = self.random.binomial(2, self.night_trips / 2) + shift.more_night_trips
-        stretch = (rises - self.now) / (trips + 1)
-        for trip in self.now + stretch * (np.arange(trips) + self.random.uniform(0.75, 1.25, trips)):
+        interval = (wake_time - self.now) / (trips + 1)
+        for trip in self.now + interval * (np.arange(trips) + self.random.uniform(0.75, 1.25, trips)):
             yield from self._do("sleeping", until=trip)
             yield from self._do("toileting")
-        yield from self._do("sleeping", until=rises)
+        yield from self._do("sleeping", until=wake_time)
 
     def _day(self, day: int) -> Iterator[Episode]:
         midnight = day * DAY
         outings = self.outings[(self.first_weekday + day) % 7]
-        yield from self._some(toileting=1, bathing=0.6, grooming=0.9, dressing=1, taking_medication=1)
+        yield from self._do_by_chance(toileting=1, bathing=0.6, grooming=0.9, dressing=1, taking_medication=1)
         yield from self._meal(0.5)
-        yield from self._some(laundry=0.2, cleaning=0.25, away=outings[0])
+        yield from self._do_by_chance(laundry=0.2, cleaning=0.25, away=outings[0])
         yield from self._pass_time(midnight + self.random.normal(12.6 * 60, 20))
         yield from self._meal(0.8)
-        yield from self._some(toileting=0.7, away=outings[1])
+        yield from self._do_by_chance(toileting=0.7, away=outings[1])
         yield from self._pass_time(midnight + self.random.normal(18.2 * 60, 25))
         yield from self._meal(1.5)
-        yield from self._pass_time(midnight + self.random.normal(self.retires - 20, 18))
-        yield from self._some(taking_medication=1, toileting=0.9, grooming=1, dressing=0.9)
+        yield from self._pass_time(midnight + self.random.normal(self.bedtime - 20, 18))
+        yield from self._do_by_chance(taking_medication=1, toileting=0.9, grooming=1, dressing=0.9)
 
     def _meal(self, size: float) -> Iterator[Episode]:
         for meal in self.meals[bisect_left(self.meals, (self.now - 10,)) :][:1]:
@@ -81,15 +81,15 @@ class Resident:
                 yield from self._do("eating", until=meal.end)
                 return
         yield from self._do("cooking", size=size)
-        yield from self._some(eating=1, washing_dishes=0.6)
+        yield from self._do_by_chance(eating=1, washing_dishes=0.6)
 
     def _pass_time(self, until: float) -> Iterator[Episode]:
         while self.now < until - 10:
             pastime = "working" if self.now % DAY < 17 * 60 and self.random.random() < 0.35 else "relaxing"
             yield from self._do(pastime, until=min(until, self.now + self._minutes(pastime)))
-            yield from self._some(toileting=0.4, other=0.7)
+            yield from self._do_by_chance(toileting=0.4, other=0.7)
 
-    def _some(self, **chances: float) -> Iterator[Episode]:
+    def _do_by_chance(self, **chances: float) -> Iterator[Episode]:
         for activity, chance in chances.items():
             if self.random.random() < chance:
                 yield from self._do(activity)

@@ -110,7 +110,7 @@ def _single_spaced(text: bytes) -> bytes:
 
 def _has_spaced_cells(rest: str) -> bool:
     """Whether tabs alone divide the cells, as in `Front door<tab>No movement`."""
-    sensor, value, *_ = *(cell.strip() for cell in rest.strip().split("\t")), ""
+    sensor, value, *_ = [cell.strip() for cell in rest.strip().split("\t")] + [""]
     return bool(value) and _is_value(value) and " " in sensor + value and not _is_value(sensor.split()[-1])
 
 

@@ -83,7 +83,7 @@ def _shape(table: Table) -> Literal["events", "firings", "labels"]:
 
 
 def _require_times_of_day(table: Table) -> None:
-    """Every time is midnight: the times of day may be in a column of an unusual name."""
+    """Raise if another column holds times of day. Called when every time that was read is midnight."""
     cells = table.rows.drop("time").head(5).collect().cast(pl.String)
     if found := [column.name for column in cells if column.str.contains(CLOCK).any()]:
         raise InputError(f"the dates have no time of day; if it is there, give --column time={found[0]}")
@@ -105,7 +105,7 @@ def _wide_columns(table: Table) -> list[str]:
 
 
 def _from_wide(table: Table, sensors: list[str]) -> Events:
-    """A cell is a reading, unless it is blank or the same as the cell above it."""
+    """Events from a table with a column for each sensor: one for each filled cell that differs from the one above."""
     table = table.with_roles(["time"])
     if notes := [name for name in table.names if name not in (*sensors, "time")]:
         table.file.note("ignored", None, f"columns that hold no states or levels: {', '.join(notes)}")
@@ -119,7 +119,7 @@ def _from_wide(table: Table, sensors: list[str]) -> Events:
 
 
 def _from_history_panel(rows: pl.DataFrame, file: File) -> pl.DataFrame:
-    """The export opens with each entity's state. For days that the recorder has purged, it has only hourly means."""
+    """The rows of a History panel export, with initial states marked and the hourly means of purged days dropped."""
     time = pl.col("time")
     first_change = rows.select(time.filter(time % clock.HOUR != 0).min()).item()
     hourly = (time < (first_change or clock.NEVER)) & pl.col("value").cast(pl.String).str.contains(r"^-?[\d.,e-]+$")

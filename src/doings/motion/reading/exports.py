@@ -58,7 +58,7 @@ def is_export(file: File) -> bool:
 
 
 def is_one_export(files: list[File]) -> bool:
-    """An app names each table for its sensor, in letters. Others are tables of several recordings."""
+    """Whether the tables are one app's export, each named for its sensor, rather than several recordings."""
     tables = [file for file in files if is_export(file)]
     stems = [_stem(file) for file in tables]
     named = re.compile("(?i)acceler|gyro|gravity|magnet|orientation|location|pressure|barometer|motion|raw data")
@@ -74,10 +74,10 @@ def read(files: list[File]) -> Parts:
         and file.head.strip().count("\n")
         and (len(files) == 1 or not _NOT_MOVEMENT.search(_stem(file)))
     ]
-    place, zone = _clock(by_name.get("time") or _clock_beside(files[0]))
+    to_instants, zone = _clock(by_name.get("time") or _clock_beside(files[0]))
     found: list[pl.DataFrame] = []
     for file in tables:
-        part, own_zone = parts.of_table(Table.open(file, ["time"]), _prefix(file, alone=len(tables) == 1), place)
+        part, own_zone = parts.of_table(Table.open(file, ["time"]), _prefix(file, alone=len(tables) == 1), to_instants)
         found = [*found, *part]
         zone = zone or own_zone
     notes = by_name.get("annotation")
@@ -108,7 +108,7 @@ def _clock_beside(file: File) -> File | None:
 
 
 def _clock(file: File | None) -> tuple[Callable[[np.ndarray], np.ndarray] | None, str | None]:
-    """phyphox's time stands still during a pause. Its own record of each start says when that really was."""
+    """A function from phyphox's elapsed time, which stops during pauses, to instants; and their time zone."""
     if file is None:
         return None, None
     elapsed = "experiment time"

@@ -13,10 +13,10 @@ from doings.io.cells import plain_numbers
 from doings.io.files import LINE, File
 from doings.io.numeric_columns import numeric_columns
 from doings.io.tables import Table
-from doings.motion.recording import period_of, triads
+from doings.motion.recording import period_of, vector_channels
 
 Parts = tuple[list[pl.DataFrame], str | None]
-"""With their zone."""
+"""A source's parts, and the time zone of their instants."""
 
 _READING = r"^\s*(?P<time>\d\S*[ T\t]\s*\d\d?:\S+)\s+(?P<sensor>[^\W\d][^\s,;]*)\s+(?P<value>\S+)\s*(?P<activity>.*)$"
 _PERSON = re.compile("(person|subject|participant|user)(id)?")
@@ -36,8 +36,8 @@ def of_file(file: File) -> Parts:
     return of_table(Table.open(file, ["time", "activity"]))
 
 
-def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.ndarray] | None = None) -> Parts:
-    """A column for each channel, or columns of channel and value. `place` turns elapsed time into instants."""
+def of_table(table: Table, prefix: str = "", to_instants: Callable[[np.ndarray], np.ndarray] | None = None) -> Parts:
+    """A column for each channel, or columns of channel and value. `to_instants` turns elapsed time into instants."""
     if table.headless:
         raise InputError("needs a header that names its time and its channels", table.file.name, 1)
     header = table.find("time").get("time", "")
@@ -48,14 +48,14 @@ def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.nd
     if not channels:
         raise InputError("holds no column of numbers beside its time", table.file.name)
     unit = _UNITS.get(re.sub(r".*[\W_]", "", header.rstrip(")] ").casefold()))
-    names = columns.distinct([_named(name, prefix) for name in channels])
+    names = columns.distinct([_channel_name(name, prefix) for name in channels])
     if "time" in numeric and _is_elapsed(table, unit or SECOND):
         frame = _elapsed(table, channels, unit or SECOND)
         zone = None
-        if not unit and triads(names) and period_of(np.unique(frame["time"])) > SECOND:
+        if not unit and vector_channels(names) and period_of(np.unique(frame["time"])) > SECOND:
             cause = f"'{header}' rises too fast for seconds; give its unit in the header, as in 'time (ms)'"
             raise InputError(f"{cause} or 'time (s)'", table.file.name, table.header_line)
-        frame = frame.with_columns(time=place(frame["time"].to_numpy())) if place else frame
+        frame = frame.with_columns(time=to_instants(frame["time"].to_numpy())) if to_instants else frame
     else:
         frame, zone = table.frame(["time"], channels)
     notes = {"person": pl.col(person) if person else pl.lit(None), "activity": pl.lit(None)}
@@ -69,7 +69,7 @@ def of_table(table: Table, prefix: str = "", place: Callable[[np.ndarray], np.nd
 
 def merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
     """One row for each instant. Channels that were never read are dropped."""
-    frame = pl.concat([_rising(part) for part in parts], how="diagonal")
+    frame = pl.concat([_strictly_increasing(part) for part in parts], how="diagonal")
     if len(parts) > 1:
         frame = frame.sort("time").group_by("time", maintain_order=True).agg(pl.all().first(ignore_nulls=True))
     channels = [column.name for column in frame.drop("time", "activity") if column.count()]
@@ -79,7 +79,7 @@ def merged(parts: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _has_one_reading_a_line(head: str) -> bool:
-    """The rows of a table with tabs can look the same, but it has a header."""
+    """Whether the text is lines of time, channel and value. A tab-separated table differs by having a header."""
     lines = [line for line in head.split("\n")[:20] if line.strip()]
     others = [line for line in lines if not re.match(_READING, line) or re.search(r"[;,]\D", line)]
     headed = any("\t" in line and columns.match(line.split("\t"), ["time"], {}) for line in others)
@@ -87,7 +87,7 @@ def _has_one_reading_a_line(head: str) -> bool:
 
 
 def _is_elapsed(table: Table, unit: float) -> bool:
-    """Small numbers count from the start of the recording, rather than from 1970."""
+    """Whether the times are small enough to count from the start of the recording, rather than from 1970."""
     first = table.rows.select(pl.col("time").drop_nulls().head(20).cast(pl.String)).collect().to_series()
     seconds = plain_numbers(first, table.semicolons).cast(pl.Float64, strict=False) * unit / SECOND
     return bool((seconds < _LONGEST_ELAPSED).any())
@@ -102,12 +102,12 @@ def _elapsed(table: Table, channels: list[str], unit: float) -> pl.DataFrame:
 
 
 def _channel(column: str, header: str) -> pl.Expr:
-    """What is not finite was not read, and turning is in radians."""
+    """A channel under its standard name, in radians if it was in degrees a second, and null where not finite."""
     value = pl.col(column) * (np.pi / 180 if re.search(r"(?i)(deg|°)/s|\bdps\b", header) else 1)
-    return pl.when(value.abs() < 1e12).then(value).alias(_named(header))
+    return pl.when(value.abs() < 1e12).then(value).alias(_channel_name(header))
 
 
-def _named(header: str, prefix: str = "") -> str:
+def _channel_name(header: str, prefix: str = "") -> str:
     """'AccelerationX', 'Acceleration x (m/s^2)' and 'x-acceleration' are all acceleration_x."""
     bare = re.sub(r"(?<=.)[(\[].*[)\]]\s*$", "", header)
     name, prefix = (
@@ -116,16 +116,13 @@ def _named(header: str, prefix: str = "") -> str:
     )
     name = re.sub("^([xyz])_(.+)", r"\2_\1", re.sub("_?axis", "", name))
     name = re.sub("^(acc|accel|gyro?|mag|[agm])([xyz])$", r"\1_\2", name)
-    name = (
-        {"a": "acceleration", "g": "gyroscope", "m": "mag"}[name[0]] + name[1:]
-        if re.fullmatch("[agm]_[xyz]", name)
-        else name
-    )
+    if re.fullmatch("[agm]_[xyz]", name):
+        name = {"a": "acceleration", "g": "gyroscope", "m": "mag"}[name[0]] + name[1:]
     return "_".join(filter(None, (prefix, name))) or "value"
 
 
-def _rising(part: pl.DataFrame) -> pl.DataFrame:
-    """In time order. Where stamps are too coarse for the rate, the readings that share one are spread after it."""
+def _strictly_increasing(part: pl.DataFrame) -> pl.DataFrame:
+    """The part in time order. Readings that share a coarse timestamp are spread evenly over the tick after it."""
     if (part["time"].diff() > 0).all():
         return part
     part = part.sort("time", maintain_order=True)

@@ -7,7 +7,7 @@ import polars as pl
 
 from doings.core.clock import DAY, to_datetime, to_instant
 from doings.core.language import _, day_name, ngettext, speaking
-from doings.insights.changes import NEWS, USUAL_DAYS
+from doings.insights.changes import CURRENT_FOR, USUAL_DAYS
 from doings.insights.measures import sentence, shown
 from doings.pipeline import notice_kinds as kinds
 from doings.pipeline.messages import CARER, Message
@@ -46,8 +46,8 @@ class DailyMessage:
 
     def _changes(self, weeks: Weeks, today: date, now: int) -> Iterator[Message]:
         """With hindsight a change may be found again on another date, and it is told only once."""
-        told = {notice.message.topic for notice in self.book.between(now - 2 * NEWS.days * DAY)}
-        for change in weeks.notices.filter(pl.col("date") > today - NEWS, kind="change").iter_rows(named=True):
+        told = {notice.message.topic for notice in self.book.between(now - 2 * CURRENT_FOR.days * DAY)}
+        for change in weeks.notices.filter(pl.col("date") > today - CURRENT_FOR, kind="change").iter_rows(named=True):
             topic = f"{change['measure']} {'up' if change['value'] > change['usual'] else 'down'}"
             if topic not in told:
                 discreet = _("A daily habit has changed. The page says how.")

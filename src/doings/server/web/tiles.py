@@ -5,7 +5,7 @@ import numpy as np
 from doings.core.clock import MINUTE
 from doings.core.language import _
 from doings.insights.days import CLOCK_CHANGE, counted
-from doings.insights.diary import Stretches
+from doings.insights.diary import Intervals
 from doings.insights.measures import MEASURES, duration
 from doings.reporting import trends
 from doings.reporting.trends import Tile
@@ -49,7 +49,7 @@ def _pill_box(call: Call, boxes: list[str], midnight: int, doubt: str | None) ->
     uses = np.asarray(call.engine.uses(boxes, midnight, call.now + 1), np.int64)
     if call.engine.status().trouble.keys() & boxes:
         doubt = _("its sensor may be out of order")
-    return _count(call, _("Pill box opened today"), Stretches(uses, uses).joined(ONE_OPENING).start, doubt)
+    return _count(call, _("Pill box opened today"), Intervals(uses, uses).joined(ONE_OPENING).start, doubt)
 
 
 def _count(call: Call, title: str, instants: np.ndarray, doubt: str | None) -> Tile:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from doings.core.clock import DAY, MINUTE
 from doings.core.language import spoken_term
 from doings.core.tracks import OCCUPIED, ROOM, STATE
-from doings.insights.changes import NEWS, standing
+from doings.insights.changes import CURRENT_FOR, standing
 from doings.insights.measures import sentence
 from doings.pipeline.followers import care_of
 from doings.server.notices.delivery import carer_warnings
@@ -80,7 +80,7 @@ def _news(call: Call, weeks: Weeks | None) -> list[str]:
     """Changes that still hold, and the last week's unusual days, newest first."""
     if not weeks:
         return []
-    recent = weeks.notices.filter(pl.col("date") > call.times.today - NEWS)
+    recent = weeks.notices.filter(pl.col("date") > call.times.today - CURRENT_FOR)
     rows = pl.concat([standing(weeks.days, weeks.notices), recent]).unique().sort("date", "measure", descending=True)
     return [sentence(row) for row in rows.to_dicts()]
 
