@@ -7,7 +7,7 @@ import pytest
 import doings
 from doings import InputError, Labels, Timeline
 from doings.activities.residents_agreement import HouseholdActivity
-from doings.activities.residents_coupling import coupled, learned_affinity
+from doings.activities.residents_coupling import Coupling
 from doings.core.clock import HOUR, MINUTE
 from doings.core.residents import labels_by_resident
 from doings.core.spans import Change
@@ -59,14 +59,13 @@ def test_two_people_are_not_in_one_shower_and_eat_together():
     names = ["other", "shower", "eat"]
     days = (["shower", "other", "eat", "other"] * 9, ["other", "shower", "eat", "other"] * 9)
     truths = [Timeline.from_rows((n * HOUR, (n + 1) * HOUR, name) for n, name in enumerate(day)) for day in days]
-    affinity = learned_affinity(truths, [names, names])
-    first = np.array([[0.05, 0.9, 0.05], [0.05, 0.05, 0.9]], np.float32)
-    second = np.array([[0.4, 0.55, 0.05], [0.5, 0.05, 0.45]], np.float32)
-    scores = coupled([np.log(chance.repeat(3, 1) / 3) for chance in (first, second)], affinity)
-    marginals = [np.exp(own).reshape(2, 3, 3).sum(2) for own in scores]
-    assert [own.argmax(1).tolist() for own in marginals] == [[1, 2], [0, 2]]
-    pairs = first[:, :, None] * second[:, None] * affinity[:3, 3:]
-    assert marginals[1] == pytest.approx(pairs.sum(1) / pairs.sum((1, 2))[:, None], abs=1e-5)
+    coupling = Coupling.fit(truths, [names, names])
+    first = [[0.15, 0.8, 0.05], [0.45, 0.5, 0.05], [0.05, 0.05, 0.9]]
+    second = [[0.2, 0.75, 0.05], [0.05, 0.9, 0.05], [0.5, 0.05, 0.45]]
+    scores = [np.log(np.array(chance, np.float32).repeat(3, 1) / 3) for chance in (first, second)]
+    decoded = coupling.decode(scores, [lambda given: given.argmax(1) // 3] * 2)
+    told = [[names[code] for code in path] for _, path in decoded]
+    assert told == [["shower", "other", "eat"], ["other", "shower", "eat"]]
 
 
 def test_the_household_follows_whoever_is_most_awake():

@@ -4,7 +4,7 @@ Each resident has the default recogniser's networks and episodes. The prior spea
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from doings.activities.default import Piece, changes_from, pieces
 from doings.activities.knowledge.beliefs import Beliefs
 from doings.activities.recognizer import ActivityTracker, Recognizer
 from doings.activities.residents_agreement import Allowed, HouseholdActivity, ResidentAgreement
-from doings.activities.residents_coupling import coupled, learned_affinity
+from doings.activities.residents_coupling import Coupling
 from doings.activities.taught import Taught
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
@@ -33,10 +33,10 @@ from doings.stream.evidence import Narrator, narrate, openings
 from doings.stream.moments import Moments, Pacer, Scores, durations
 from doings.stream.outages import with_outages
 
-DECODER_WEIGHTS = {  # by whether online; chosen by cross-validation within the training days of the public couples
-    True: DecoderWeights(transitions=0.2, too_long=2, too_short=0.2, lead=0.2),
-    False: DecoderWeights(transitions=1, too_long=2.5, too_short=0.5),
-}
+# Both were chosen by cross-validation within the training days of the public couples. Online, the two residents'
+# events interleave, and a decoder that remembers its path is slow to hand an activity to the right one.
+HINDSIGHT_WEIGHTS = DecoderWeights(transitions=1, too_long=2.5, too_short=0.5)
+ONLINE_WEIGHTS = DecoderWeights(transitions=0, too_long=0, too_short=0, lead=0.8)
 
 
 class ResidentsRecognizer(Recognizer):
@@ -44,10 +44,10 @@ class ResidentsRecognizer(Recognizer):
 
     PART = "residents"
 
-    def __init__(self, taught: Mapping[str, Taught], affinity: np.ndarray, home: Home) -> None:
-        """`taught` is by resident, all with the same channels. For `affinity` see `residents_coupling`."""
+    def __init__(self, taught: Mapping[str, Taught], coupling: Coupling, home: Home) -> None:
+        """`taught` is by resident, all with the same channels."""
         self.taught = dict(taught)
-        self.affinity = affinity
+        self.coupling = coupling
         self.home = home
         self.residents = tuple(taught)
         self.channels = self.taught[self.residents[0]].channels
@@ -64,8 +64,8 @@ class ResidentsRecognizer(Recognizer):
         from doings.activities.training import teach
 
         taught = {name: teach(truth, operations, Beliefs(home), None, seed) for name, truth in truths.items()}
-        affinity = learned_affinity(list(truths.values()), [own.activities for own in taught.values()])
-        return cls(taught, affinity, home)
+        coupling = Coupling.fit(list(truths.values()), [own.activities for own in taught.values()])
+        return cls(taught, coupling, home)
 
     @cached_property
     def allowed(self) -> Allowed:
@@ -114,10 +114,10 @@ class ResidentsRecognizer(Recognizer):
         return Scores(each[0].time, self.activities, probability)
 
     def scores_by_resident(self, operations: Operations, online: bool) -> dict[str, Scores]:
-        moments, scores = self._log_scores(operations, online)
+        moments, decoded = self._decode_log(operations, online)
         return {
-            name: Scores(moments.time, own.activities, np.exp(rows).reshape(len(rows), -1, PHASES).sum(2))
-            for (name, own), rows in zip(self.taught.items(), scores, strict=True)
+            name: Scores(moments.time, own.activities, _by_activity(scores))
+            for (name, own), (scores, _) in zip(self.taught.items(), decoded, strict=True)
         }
 
     def decode_resident(self, resident: str, operations: Operations, online: bool) -> tuple[list[Change], Scores]:
@@ -130,33 +130,36 @@ class ResidentsRecognizer(Recognizer):
         return changes, self.scores_by_resident(operations, online)[name]
 
     def class_scores(self, rows: np.ndarray, online: bool) -> list[np.ndarray]:
-        """From rows of features, each resident's log probabilities, shaped (moments, classes)."""
-        return coupled([log_softmax(own.networks[online](rows)) for own in self.taught.values()], self.affinity)
+        """From rows of features, each resident's log probabilities apart, shaped (moments, classes)."""
+        return [log_softmax(own.networks[online](rows)) for own in self.taught.values()]
 
     def to_data(self) -> Data:
         taught = [own.to_data() for own in self.taught.values()]
-        return {"residents": self.residents, "taught": taught, "affinity": self.affinity}
+        return {"residents": self.residents, "taught": taught, "coupling": self.coupling._asdict()}
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
         names = [spelled_as(name, presence.resident_names(home)) for name in data["residents"]]
-        return cls(dict(zip(names, map(Taught.from_data, data["taught"]), strict=True)), data["affinity"], home)
+        taught = dict(zip(names, map(Taught.from_data, data["taught"]), strict=True))
+        return cls(taught, Coupling(**data["coupling"]), home)
 
-    def _log_scores(self, operations: Operations, online: bool) -> tuple[Moments, list[np.ndarray]]:
-        """The moments of a log, and each resident's class scores at them."""
+    def _decode_log(self, operations: Operations, online: bool) -> tuple[Moments, list[tuple[np.ndarray, np.ndarray]]]:
+        """The moments of a log, and each resident's class scores and path at them."""
         moments = Pacer().update(operations)
-        blocks = [
-            self.class_scores(rows, online) for rows in features.describe(self.channels, operations, moments, online)
+        blocks = features.describe(self.channels, operations, moments, online)
+        scores = [np.vstack(own) for own in zip(*(self.class_scores(rows, online) for rows in blocks), strict=True)]
+        decoders = [
+            ResidentDecoder(own, self.home).path if online else Decoder(own.episodes, HINDSIGHT_WEIGHTS).hindsight
+            for own in self.taught.values()
         ]
-        return moments, [np.vstack(own) for own in zip(*blocks, strict=True)]
+        return moments, list(self.coupling.decode(scores, [partial(decoder, moments.time) for decoder in decoders]))
 
     def _decode_piece(self, piece: Piece) -> dict[str, list[Change]]:
         around = piece.operations
-        moments, every = self._log_scores(around, online=False)
+        moments, every = self._decode_log(around, online=False)
         seconds = durations(moments.time, around.now + SECOND)
         decoded = {}
-        for (name, own), scores in zip(self.taught.items(), every, strict=True):
-            path = Decoder(own.episodes, DECODER_WEIGHTS[False]).hindsight(moments.time, scores)
+        for (name, own), (scores, path) in zip(self.taught.items(), every, strict=True):
             starts = openings(path)
             cues = confidence.span_cues(confidence.chance_of(scores, path), path, seconds, online=False)
             sure = confidence.confidence(own.calibrations[False], cues, path[starts])
@@ -172,11 +175,14 @@ class ResidentDecoder(Tracker):
 
     def __init__(self, taught: Taught, home: Home) -> None:
         self.calibration = taught.calibrations[True]
-        self.decoder = Decoder(taught.episodes, DECODER_WEIGHTS[True])
+        self.decoder = Decoder(taught.episodes, ONLINE_WEIGHTS)
         self.narrator = Narrator(taught.activities, home)
 
-    def update(self, operations: Operations, moments: Moments, scores: np.ndarray) -> list[Change]:
-        path = self.decoder.update(moments.time, scores)
+    def path(self, time: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The activity at each moment. Every phase is given the probability of its whole activity."""
+        return self.decoder.update(time, np.log(_by_activity(scores).clip(1e-20)).repeat(PHASES, 1))
+
+    def narrate(self, operations: Operations, moments: Moments, scores: np.ndarray, path: np.ndarray) -> list[Change]:
         cues = confidence.opening_cues(confidence.chance_of(scores, path))
         return self.narrator.update(operations, moments, path, confidence.confidence(self.calibration, cues, path))
 
@@ -205,9 +211,11 @@ class ResidentsTracker(ActivityTracker):
     def tracks(self, operations: Operations, states: Sequence[Change]) -> dict[str, list[Change]]:
         by_resident: dict[str, list[Change]] = {name: [] for name in self.decoders}
         for block, moments in features.blocks(operations, self.pacer.update(operations)):
-            every = self.recognizer.class_scores(self.features.update(block, moments), online=True)
-            for (name, decoder), scores in zip(self.decoders.items(), every, strict=True):
-                by_resident[name] += decoder.update(block, moments, scores)
+            apart = self.recognizer.class_scores(self.features.update(block, moments), online=True)
+            paths = [partial(decoder.path, moments.time) for decoder in self.decoders.values()]
+            decoded = self.recognizer.coupling.decode(apart, paths)
+            for (name, decoder), (scores, path) in zip(self.decoders.items(), decoded, strict=True):
+                by_resident[name] += decoder.narrate(block, moments, scores, path)
         tracks = {track_of(ACTIVITY, name): changes for name, changes in by_resident.items()}
         return {ACTIVITY: self.household.update(states, by_resident)} | tracks
 
@@ -227,3 +235,8 @@ class ByResident(dict, Tracker):
     def restore(self, snapshot: Data) -> None:
         for tracker, own in zip(self.values(), snapshot["each"], strict=True):
             tracker.restore(own)
+
+
+def _by_activity(scores: np.ndarray) -> np.ndarray:
+    """The probability of each activity in any phase, shaped (moments, activities)."""
+    return np.exp(scores).reshape(len(scores), scores.shape[1] // PHASES, PHASES).sum(2)
