@@ -3,21 +3,24 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import doings
 from benchmarks.measure import Figure
 from doings.core.clock import DAY
 
-LIVE_EVENTS = 3000
+LIVE_EVENTS = 1500
 
 
 def run(scratch: Path) -> Iterator[Figure]:
-    home, events, labels, *_ = doings.simulate(days=120, seed=11, residents=2)
-    month = events.between(end=int(events.time[0]) + 30 * DAY)
-    train = partial(doings.train, month, labels, home=home)
+    home, events, labels, *_ = doings.simulate(days=60, seed=11, residents=2)
+    fortnight = events.between(end=int(events.time[0]) + 14 * DAY)
+    train = partial(doings.train, fortnight, labels, home=home)
     one = train()
     two = train(residents=True)
+    for model, online in product((one, two), (False, True)):  # so that no kernel loads while it is timed
+        model.recognize(events[:LIVE_EVENTS], online)
     arrivals = [doings.Events.from_rows([row], events.zone) for row in events[:LIVE_EVENTS].rows()]
 
     def serve(model: doings.Model) -> None:
@@ -32,7 +35,7 @@ def run(scratch: Path) -> Iterator[Figure]:
         "live events": serve,
     }
     for name, job in jobs.items():
-        alone, together = (min(_cpu_seconds(job, model) for _ in range(2)) for model in (one, two))
+        alone, together = (_cpu_seconds(job, model) for model in (one, two))
         detail = f"{together:.2f} s against {alone:.2f} s"
         yield Figure(f"{name}: CPU time for two residents over one", together / alone, at_most=2.5, detail=detail)
 

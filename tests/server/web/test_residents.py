@@ -37,7 +37,7 @@ def test_live_equals_replay_and_days_can_be_corrected_for_one_resident(tmp_path,
         timeline = Timeline.from_changes(replayed[track], history.now + SECOND, None)
         assert history.said(track).frame.rows() == timeline.frame.rows()
     hindsight = couple.model().recognize(EVENTS).of("Bo")
-    assert history.timeline("activity:Bo").label.to_list() == hindsight.label.to_list()
+    assert history.timeline("activity:Bo", end=history.now + 1).label.to_list() == hindsight.label.to_list()
 
     assert re.search("The household .* Ann .* Bo ", flat.text("days"))
     household = history.timeline("activity").frame
