@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from doings import Events, Timeline
 from doings.core.clock import DAY, HOUR, MINUTE, SECOND
 from doings.core.spans import Change
+from doings.core.tracker import Decider
 from doings.io import archive
 from doings.stream.cleaning import Cleaner
-from doings.stream.outages import Masked
+from doings.stream.outages import OutageMask
 from tests import support
 
 HOME = support.world().home
@@ -130,6 +131,19 @@ class Invariants:
         times = [decision[0] for decision in Run(self.tracker()).feed(rows).decisions]
         assert times
         assert times == sorted(times)
+
+
+class Masked(Decider):
+    """A decider that says `unknown` during outages."""
+
+    STATE = ("decider", "mask")
+
+    def __init__(self, decider):
+        self.decider = decider
+        self.mask = OutageMask()
+
+    def update(self, operations):
+        return self.mask.update(operations, self.decider.update(operations))
 
 
 class DeciderInvariants(Invariants):

@@ -3,8 +3,7 @@ from doings.core.clock import DAY, HOUR
 from doings.core.tracker import Tracker
 from doings.core.tracks import STATE, WHEREABOUTS
 from doings.presence import OccupancyTracker, SignTracker
-from doings.stream.outages import Masked
-from tests.invariants.suite import HOME, ORDINARY, Invariants
+from tests.invariants.suite import HOME, ORDINARY, Invariants, Masked
 
 # So impatient that ordinary days draw every kind of notice.
 LIMITS = {"up_by": "06:30", "bathroom_minutes": 15, "still_hours": 1, "night": ["15:00", "09:00"]}

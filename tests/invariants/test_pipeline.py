@@ -8,9 +8,8 @@ from doings.presence import OccupancyTracker, Origin
 from doings.presence.estimate import Presence
 from doings.presence.override import Override
 from doings.presence.visits import Visits
-from doings.stream.outages import Masked
 from tests import support
-from tests.invariants.suite import HOME, ORDINARY, DeciderInvariants, Invariants
+from tests.invariants.suite import HOME, ORDINARY, DeciderInvariants, Invariants, Masked
 
 FIRST = ORDINARY[0][0]
 

@@ -5,9 +5,8 @@ from doings.core.tracker import Decider
 from doings.presence.residents import ResidentTracker
 from doings.presence.rooms import RoomTracker
 from doings.stream.cleaning import clean
-from doings.stream.outages import Masked
 from tests import support
-from tests.invariants.suite import HOME, DeciderInvariants, Invariants
+from tests.invariants.suite import HOME, DeciderInvariants, Invariants, Masked
 
 
 def altered(**sensors):

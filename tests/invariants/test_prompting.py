@@ -3,11 +3,10 @@ from functools import cache
 from doings import tasks
 from doings.core.tracker import Tracker
 from doings.home.home import Home
-from doings.prompting.follower import Follower
+from doings.prompting.follower import TaskFollower
 from doings.prompting.prompter import Prompter
-from doings.stream.outages import Masked
 from tests import support
-from tests.invariants.suite import HOME, Invariants
+from tests.invariants.suite import HOME, Invariants, Masked
 
 REMINDERS = [
     {"at": "08:30", "object": "pill_box"},
@@ -37,7 +36,7 @@ class Recognising(Tracker):
 
 class TestFollower(Invariants):
     def tracker(self):
-        return Recognising(Follower(EAGER, learned()))
+        return Recognising(TaskFollower(EAGER, learned()))
 
 
 class TestPrompter(Invariants):

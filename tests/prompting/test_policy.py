@@ -4,7 +4,7 @@ import doings
 from doings.core import clock
 from doings.core.spans import Change
 from doings.prompting.attempt import Slip
-from doings.prompting.policy import Policy
+from doings.prompting.policy import PromptPolicy
 from doings.prompting.schedule import explain, reminder_for
 from doings.stream.cleaning import Cleaner
 from tests import support
@@ -35,7 +35,7 @@ def prompts(log="", slips=(), state=(), visits=(), until="18:00", before=EVENING
     plan = home(**settings)
     operations = Cleaner(plan).update(support.log(before + log, ZONE), at(until))
     changes = [Change(at(time), label, 1.0, "") for time, label in state]
-    return Policy(plan).update(operations, slips, changes, [(at(start), at(end)) for start, end in visits])
+    return PromptPolicy(plan).update(operations, slips, changes, [(at(start), at(end)) for start, end in visits])
 
 
 def heard(*arguments, **options):
@@ -188,7 +188,7 @@ def test_a_locked_screen_names_nothing():
 
 def test_editing_the_schedule_repeats_no_reminder():
     before, after = home(reminders=[DOSE]), home(reminders=[{"at": "10:00", "message": "Tea."}, DOSE])
-    cleaner, old, new = Cleaner(before), Policy(before), Policy(after)
+    cleaner, old, new = Cleaner(before), PromptPolicy(before), PromptPolicy(after)
     assert len(old.update(cleaner.update(support.log(EVENING_BEFORE, ZONE), at("08:40")))) == 1
     new.restore(old.snapshot())
     later = new.update(cleaner.update(doings.Events.from_rows([]), at("10:10")))
@@ -245,10 +245,10 @@ def test_a_reminder_survives_the_renaming_of_its_object():
 def after_an_edit(before, after, edited, log=""):
     """What is said from the edit on. The new policy first rereads the log, as the service has it do."""
     events = support.log(EVENING_BEFORE + log, ZONE)
-    old = Policy(before)
+    old = PromptPolicy(before)
     old.update(Cleaner(before).update(events, at(edited)))
     cleaner = Cleaner(after)
-    new = Policy(after)
+    new = PromptPolicy(after)
     new.update(cleaner.update(events, at(edited)))
     new.carry_on(old.snapshot())
     return [(p.action, p.message) for p in new.update(cleaner.update(doings.Events.from_rows([]), at("12:00")))]

@@ -14,7 +14,7 @@ from doings.core.clock import HOUR, MINUTE, SECOND
 from doings.core.spans import Change
 from doings.io.writing import write_home
 from doings.prompting.bounds import upper, upper_skewed
-from doings.prompting.follower import Follower
+from doings.prompting.follower import TaskFollower
 from doings.stream.cleaning import Cleaner
 from tests.support import at
 
@@ -60,7 +60,7 @@ def followed(events, after=((245, "hall", ""),), activity=((0, "cooking"),)):
     changes = [Change(NOON + second * SECOND, label, 1.0, "") for second, label in activity]
     return [
         ((s.time - NOON) // SECOND, s.kind, s.thing)
-        for s in Follower(HOME, porridge().tasks).update(operations, changes)
+        for s in TaskFollower(HOME, porridge().tasks).update(operations, changes)
     ]
 
 

@@ -20,6 +20,10 @@ from tests.server import homes
 START, END = (support.at(f"2025-01-{day} 00:00", homes.home().timezone) for day in ("09", "16"))
 
 
+def open_urgent(service):
+    return [each for each in service.messages.between() if each.kind in URGENT and not each.outcome]
+
+
 def contents(folder):
     return b"".join(file.read_bytes() for file in folder.iterdir())
 
@@ -189,9 +193,9 @@ def test_a_notice_that_is_not_over_neither_lapses_nor_expires(start):
     service.messages.add([Message(START - 30 * DAY, CARER, "still", "still", "")])
     service.engine.record(homes.days(1, 5))
     privacy.expire(service.engine)
-    assert len(service.messages.unsettled(URGENT)) == 1
+    assert len(open_urgent(service)) == 1
     service.messages.add([Outcome(service.engine.now, "still", "Over.")])
-    assert service.messages.unsettled(URGENT) == []
+    assert open_urgent(service) == []
 
 
 @pytest.mark.parametrize("span", [(START - DAY, START), (START, END)], ids=["yesterday", "today"])

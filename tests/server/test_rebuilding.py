@@ -55,7 +55,7 @@ def learned(engine):
         "presence": packed({"model": Part(1, presence.occupancy.model.to_data())}),
         "limits": care.limits_in_words(),
         "raised": care.open_topics(),
-        "notices": engine.messages.unsettled(URGENT),
+        "notices": [each for each in engine.messages.between() if each.kind in URGENT and not each.outcome],
         "last sign": engine.status().last_sign,
     }
 

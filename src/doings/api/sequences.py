@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from doings.api.windows import check_size, labels_within
 from doings.core.clock import SECOND
 from doings.core.errors import InputError
 from doings.core.events import Events
@@ -15,7 +16,6 @@ from doings.home.home import Home
 from doings.io.writing import atomic
 from doings.pipeline.training import truth_of
 from doings.published.classic import slices
-from doings.published.classic.features import MOST_CELLS
 from doings.published.classic.settings import checked_settings
 from doings.stream.cleaning import clean
 
@@ -62,9 +62,7 @@ def sequences(
     operations = clean(events, home or Home())
     if not (sensors := operations.used_sensors()):
         raise InputError("holds no sign of anyone using the home", events.source)
-    labels = labels.in_zone(operations.zone).between(int(operations.time[0]), operations.now + SECOND)
-    if not len(labels):
-        raise InputError("none of the labels overlaps the log", labels.source)
+    labels = labels_within(labels, operations)
     if unit == "slice":
         width = checked_settings(slices.SliceSettings, "sequences", {"seconds": seconds}).seconds * SECOND
         (time, _), rows = slices.SliceFeatures(sensors, width).update(operations)
@@ -76,8 +74,7 @@ def sequences(
     truth = truth_of(labels, operations)
     activities = sorted(set(truth.label))
     starts = np.arange(0, max(len(time) - length, 0) + step, step)
-    if len(starts) * length * len(names) > MOST_CELLS:
-        raise InputError("that would be more than a billion numbers; take a longer step")
+    check_size(len(starts) * length * len(names))
     positions = np.minimum(starts[:, None] + np.arange(length), len(time))
     x = np.pad(rows, ((0, 1), (0, 0)))[positions]
     y = np.append(truth.codes_at(time + width // 2, activities), -1)[positions]
@@ -90,6 +87,5 @@ def _event_rows(operations: Operations, sensors: tuple[str, ...]) -> tuple[np.nd
     uses = operations[operations.op <= Op.LEVEL.value]
     codes = np.array([sensors.index(name) if name in sensors else -1 for name in uses.sensors])
     pause = np.diff(uses.time, prepend=uses.time[0]) / SECOND
-    return uses.time, np.column_stack([codes[uses.sensor], uses.op, np.nan_to_num(uses.level), pause]).astype(
-        np.float32
-    )
+    rows = np.column_stack([codes[uses.sensor], uses.op, np.nan_to_num(uses.level), pause])
+    return uses.time, rows.astype(np.float32)

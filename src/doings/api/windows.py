@@ -51,7 +51,7 @@ def windows(
         raise InputError("holds no sign of anyone using the home", events.source)
     firings = SensorEvents.of(operations, sensors)
     zone = operations.zone
-    truth = Timeline.from_rows([]) if labels is None else truth_of(_overlapping(labels, operations), operations)
+    truth = Timeline.from_rows([]) if labels is None else truth_of(labels_within(labels, operations), operations)
     windowing = Windowing.fit(firings, truth, settings)
     if segments is not None:
         given = segments.in_zone(zone).frame.sort("end", "start")
@@ -60,7 +60,7 @@ def windows(
         found = _by_time(firings, seconds, seconds if step is None else step)
     else:
         newest = _newest(len(firings.time), int(windowing.sizes.min()), step)
-        _check_size(len(newest), firings)
+        check_size(len(newest) * features.width(firings))
         found = windowing.windows(firings, newest)
 
     frame = pl.DataFrame({"start": clock.datetimes(found.start, zone), "end": clock.datetimes(found.end, zone)})
@@ -78,7 +78,7 @@ def windows(
     return frame.hstack(described).hstack(_levels(operations, found.start + (seconds is not None), found.end))
 
 
-def _overlapping(labels: Labels, operations: Operations) -> Labels:
+def labels_within(labels: Labels, operations: Operations) -> Labels:
     inside = labels.in_zone(operations.zone).between(int(operations.time[0]), operations.now + SECOND)
     if not len(inside):
         raise InputError("none of the labels overlaps the log", labels.source)
@@ -97,13 +97,13 @@ def _by_time(firings: SensorEvents, seconds: float, step: float) -> Windows:
         raise InputError("seconds and step must be from a millisecond to a year")
     length = round(seconds * SECOND)
     stride = round(step * SECOND)
-    _check_size(int(np.diff(firings.time).clip(max=DAY).sum()) // stride, firings)
+    check_size(int(np.diff(firings.time).clip(max=DAY).sum()) // stride * features.width(firings))
     ends = ticks(firings.time, stride, -NEVER, int(firings.time[-1]) + stride)
     return by_span(firings, ends - length + 1, ends)._replace(start=ends - length)
 
 
-def _check_size(count: int, firings: SensorEvents) -> None:
-    if count * features.width(firings) > features.MOST_CELLS:
+def check_size(cells: int) -> None:
+    if cells > features.MOST_CELLS:
         raise InputError("that would be more than a billion numbers; take a longer step")
 
 

@@ -17,7 +17,7 @@ from doings.home.home import Home
 from doings.pipeline.tasks import FALSE_ALARMS, TaskMethod, new_attempt, recording_of
 from doings.prompting.attempt import Slip
 from doings.prompting.bounds import FEWEST
-from doings.prompting.follower import Follower
+from doings.prompting.follower import TaskFollower
 from doings.prompting.task import Task
 from doings.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
 from doings.published.puck.classifier import BALANCES, Balance, StepClassifier
@@ -50,7 +50,7 @@ def trials(
     things = [thing for thing, share in Task.learn("", recordings).support().items() if share >= STEP_SUPPORT]
     folds = [[run for n, run in enumerate(runs) if n % FOLDS != fold] for fold in range(FOLDS)]
     tasks = [learn_task("task", training, home, method, balance, seed) for training in folds]
-    followers = [Follower(home, [task], false_alarms, new_attempt) for task in tasks]
+    followers = [TaskFollower(home, [task], false_alarms, new_attempt) for task in tasks]
     for number, run in enumerate(track(runs, "Making mistakes")):
         task = tasks[number % FOLDS]
         follower = followers[number % FOLDS]
@@ -76,7 +76,7 @@ def _catches(slip: Slip, mistake: Mistake, task: Task) -> bool:
     return slip.thing == mistake.thing and slip.kind in kinds
 
 
-def _followed(run: Events, task: Task, fresh: Follower) -> list[Slip]:
+def _followed(run: Events, task: Task, fresh: TaskFollower) -> list[Slip]:
     """The task is recognised at its first event; after its last, the person is seen in another room."""
     home = fresh.home
     start, end = run.time[[0, -1]].tolist()

@@ -132,6 +132,10 @@ class File:
             start = end + 1
         return data
 
+    def lines(self) -> pl.DataFrame:
+        """A row for each line: its number, `LINE`, and its text, `line`."""
+        return pl.read_lines(self.text(), row_index_name=LINE, row_index_offset=1)
+
     def note(self, action: Action, rows: pl.DataFrame | int | None, why: str | pl.Expr) -> None:
         """Record what was done to some rows, to one line, or to the file as a whole."""
         rows = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame({LINE: [rows]})

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-HOME, RESIDENT, CARER = "home", "resident", "carer"
+HOME = "home"
+RESIDENT = "resident"
+CARER = "carer"
 
 
 class Message(NamedTuple):

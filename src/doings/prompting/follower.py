@@ -29,7 +29,7 @@ class _Recognition(TypedDict):
     """When another activity took over, if one has."""
 
 
-class Follower(Clocked[Slip]):
+class TaskFollower(Clocked[Slip]):
     STATE = ("activity", "since", "waiting", "recognition", "used", "lost", "out", "blind_until", "running")
 
     def __init__(

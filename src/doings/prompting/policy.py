@@ -59,7 +59,7 @@ class _Matter(TypedDict):
     """With `sensors`, for a reminder: from when their use counts."""
 
 
-class Policy(Clocked[Prompt]):
+class PromptPolicy(Clocked[Prompt]):
     STATE = ("now", "state", "waiting", "matters", "alerts", "showing", "raised", "day", "cues_today", "uses")
 
     def __init__(self, home: Home) -> None:

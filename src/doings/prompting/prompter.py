@@ -7,8 +7,8 @@ from doings.core.spans import Change
 from doings.core.tracker import Data, Tracker
 from doings.home.home import Home
 from doings.prompting.attempt import Attempt, NewAttempt
-from doings.prompting.follower import Follower
-from doings.prompting.policy import Policy, Prompt
+from doings.prompting.follower import TaskFollower
+from doings.prompting.policy import Prompt, PromptPolicy
 from doings.prompting.schedule import Visits
 from doings.prompting.task import Task
 
@@ -19,8 +19,8 @@ class Prompter(Tracker):
     STATE = ("follower", "policy")
 
     def __init__(self, home: Home, tasks: Sequence[Task] = (), new_attempt: NewAttempt = Attempt) -> None:
-        self.follower = Follower(home, tasks, new_attempt=new_attempt)
-        self.policy = Policy(home)
+        self.follower = TaskFollower(home, tasks, new_attempt=new_attempt)
+        self.policy = PromptPolicy(home)
 
     def carry_on(self, snapshot: Data) -> None:
         self.follower.restore(snapshot["follower"])

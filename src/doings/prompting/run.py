@@ -44,7 +44,9 @@ class Run(Tracker):
         self.rooms = rooms
         self.left = NEVER
         """When the person was first seen outside the task's rooms, if they have not been back."""
-        self.firings = self.longest_pause = self.longest_absence = 0
+        self.firings = 0
+        self.longest_pause = 0
+        self.longest_absence = 0
         self.uses: dict[str, Use] = {}
         self.excused: list[str] = []
         """Things that were, or may have been, used unseen."""

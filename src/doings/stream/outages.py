@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from doings.core.clock import SECOND
 from doings.core.operations import Op, Operations
 from doings.core.spans import UNKNOWN, Change, Timeline
-from doings.core.tracker import Decider, Tracker
+from doings.core.tracker import Tracker
 
 _EVIDENCE = "the sensors were not reporting"
 _RECOVERY, _DECISION, _OUTAGE = range(3)  # their order within one instant
@@ -55,16 +55,3 @@ def outages(operations: Operations) -> Timeline:
     """The spans of a whole log that are unknown, with hindsight."""
     timeline = with_outages(operations, [Change(int(time), "", 1.0, "") for time in operations.time[:1]])
     return Timeline(timeline.frame.filter(timeline.label == UNKNOWN), timeline.zone)
-
-
-class Masked(Decider):
-    """A decider that says `unknown` during outages."""
-
-    STATE = ("decider", "mask")
-
-    def __init__(self, decider: Decider) -> None:
-        self.decider = decider
-        self.mask = OutageMask()
-
-    def update(self, operations: Operations) -> list[Change]:
-        return self.mask.update(operations, self.decider.update(operations))

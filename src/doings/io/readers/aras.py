@@ -78,7 +78,7 @@ def sensors(file: File) -> dict[str, Clue]:
 def _seconds(file: File) -> pl.DataFrame:
     """The first and last line of each run of equal lines, with their `time` and `cells`."""
     line = pl.col("line")
-    lines = pl.read_lines(file.text(), row_index_name=LINE, row_index_offset=1).filter(line.str.contains(r"\S"))
+    lines = file.lines().filter(line.str.contains(r"\S"))
     lines = lines.with_columns(time=_FIRST_DAY + (_day(file) - 1) * clock.DAY + pl.int_range(pl.len()) * clock.SECOND)
     sound = line.str.contains(rf"^[ \t]*([01][ \t]+){{{_SENSORS}}}[0-9]+[ \t]+[0-9]+[ \t]*$")
     edges = lines.filter(line.ne_missing(line.shift()) | line.ne_missing(line.shift(-1)))

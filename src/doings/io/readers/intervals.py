@@ -29,7 +29,7 @@ def spans(file: File) -> tuple[pl.DataFrame, str | None]:
     """`start` and `end` as instants, and the `rest` of each line."""
     header = _HEADER.search(file.head)
     above = file.head.count("\n", 0, header.end()) + 1 if header else 0
-    lines = pl.read_lines(file.text(), row_index_name=LINE, row_index_offset=1)[above:]
+    lines = file.lines()[above:]
     lines = lines.remove(pl.col("line").str.contains(r"^[-\s]*$|^Length: \d+"))
     cells = lines.select(LINE, pl.col("line").str.extract_groups(_LINE).struct.unnest())
     cells = file.without(cells, pl.col("rest").is_null(), "not a start, an end and a name")

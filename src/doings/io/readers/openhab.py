@@ -20,7 +20,7 @@ _NO_STATE = ["NULL", "UNDEF"]
 
 
 def events(file: File) -> Events:
-    lines = pl.read_lines(file.text(), row_index_name=LINE, row_index_offset=1)
+    lines = file.lines()
     # A group repeats its members, and a thing's status is no item's state.
     changes = lines.remove(pl.col("line").str.contains(r" through \w+( \(source: .*)?\s*$|\[\S*(Thing|Group)\S* *\]"))
     cells = changes.select(LINE, pl.col("line").str.extract_groups(_CHANGE).struct.unnest(), "line")

@@ -36,7 +36,7 @@ def sensors(file: File) -> dict[str, Clue]:
 
 
 def _records(file: File) -> pl.DataFrame:
-    lines = pl.read_lines(file.text(), row_index_name=LINE, row_index_offset=1)
+    lines = file.lines()
     line = pl.col("line")
     plain = line.str.replace_all('"', "", literal=True).str.replace_all(r" +[,;\t] *|[,;\t] +|[;\t]", ",")
     lines = lines.with_columns(plain.str.strip_chars(" ,")).filter(line != "")

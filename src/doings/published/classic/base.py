@@ -18,7 +18,7 @@ from doings.stream.moments import Moments, Scores
 BLOCK = 16_384  # rows described at once, which bounds the memory that a long log takes
 
 
-class Scorer(Tracker, ABC):
+class OnlineScorer(Tracker, ABC):
     """The online part of a method."""
 
     @abstractmethod
@@ -32,7 +32,7 @@ class ClassicRecognizer(Recognizer, ABC):
     home: Home
 
     @abstractmethod
-    def scorer(self) -> Scorer: ...
+    def scorer(self) -> OnlineScorer: ...
 
     def hindsight_scores(self, operations: Operations) -> Scores:
         return self.scores(operations, online=True)
@@ -53,6 +53,9 @@ class ClassicRecognizer(Recognizer, ABC):
 
     def hindsight(self, operations: Operations) -> list[Change]:
         return self.decode(operations, online=False, home=self.home)[0]
+
+    def to_data(self) -> Data:
+        return {name: value for name, value in vars(self).items() if name != "home"}
 
     def tracker(self) -> ActivityTracker:
         return ClassicTracker(self)

@@ -19,7 +19,7 @@ from doings.numeric import sequence
 from doings.numeric.linear import affine
 from doings.published.classic.base import (
     ClassicRecognizer,
-    Scorer,
+    OnlineScorer,
     at_ticks,
     class_totals,
     in_blocks,
@@ -88,7 +88,7 @@ class HmmRecognizer(ClassicRecognizer):
         chance = (class_totals(bits, states, count) + SMOOTHING) / (slices + 2 * SMOOTHING)
         return cls(activities, sensors, form, step, chance, sequence.log_transitions(states, count, SMOOTHING), home)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> OnlineScorer:
         return HmmScorer(self)
 
     def hindsight_scores(self, operations: Operations) -> Scores:
@@ -107,9 +107,6 @@ class HmmRecognizer(ClassicRecognizer):
         odds = np.log(self.chance / (1 - self.chance)).T
         silent = np.log1p(-self.chance).sum(1)
         return in_blocks(lambda block: softmax(affine(bits[block], odds, silent)), len(bits), len(silent)) + _FLOOR
-
-    def to_data(self) -> Data:
-        return {name: value for name, value in vars(self).items() if name != "home"}
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
@@ -133,7 +130,7 @@ class HmmRecognizer(ClassicRecognizer):
         return Scores(time, self.activities, both / both.sum(1, keepdims=True)), likelihood
 
 
-class HmmScorer(Scorer):
+class HmmScorer(OnlineScorer):
     STATE = ("slicer", "expected")
 
     def __init__(self, model: HmmRecognizer) -> None:

@@ -17,7 +17,7 @@ from doings.core.spans import Timeline
 from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.numeric.linear import affine
-from doings.published.classic.base import ClassicRecognizer, Scorer, blocks, softmax, with_tuples
+from doings.published.classic.base import ClassicRecognizer, OnlineScorer, blocks, softmax, with_tuples
 from doings.published.classic.settings import checked_settings, parse_method
 from doings.published.classic.slices import SliceFeatures, SliceSettings, feature_names, slice_classes
 from doings.stream.moments import Moments, Scores
@@ -95,7 +95,7 @@ class LstmRecognizer(ClassicRecognizer):
         forward, backward = train_lstm(rows, classes, settings, seed, bidirectional=True)
         return cls(activities, sensors, step, online, forward, backward, home)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> OnlineScorer:
         return LstmScorer(self)
 
     def hindsight_scores(self, operations: Operations) -> Scores:
@@ -118,7 +118,7 @@ class LstmRecognizer(ClassicRecognizer):
         return model
 
 
-class LstmScorer(Scorer):
+class LstmScorer(OnlineScorer):
     STATE = ("features", "state")
 
     def __init__(self, model: LstmRecognizer) -> None:

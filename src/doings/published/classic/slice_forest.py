@@ -12,7 +12,7 @@ from doings.core.spans import Timeline
 from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.numeric.trees import Trees, grow_forest
-from doings.published.classic.base import ClassicRecognizer, Scorer, with_tuples
+from doings.published.classic.base import ClassicRecognizer, OnlineScorer, with_tuples
 from doings.published.classic.settings import checked_settings, parse_method
 from doings.published.classic.slices import SliceFeatures, SliceSettings, future_features, slice_classes
 from doings.stream.moments import Moments, Scores
@@ -56,7 +56,7 @@ class SliceForestRecognizer(ClassicRecognizer):
         offline = grow_forest(both_ways, classes[sample], len(activities), seed, **forest)
         return cls(activities, sensors, step, online, offline, home)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> OnlineScorer:
         return SliceForestScorer(self)
 
     def hindsight_scores(self, operations: Operations) -> Scores:
@@ -77,7 +77,7 @@ class SliceForestRecognizer(ClassicRecognizer):
         return model
 
 
-class SliceForestScorer(Scorer):
+class SliceForestScorer(OnlineScorer):
     STATE = ("features",)
 
     def __init__(self, model: SliceForestRecognizer) -> None:

@@ -18,7 +18,7 @@ from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.published.classic.base import (
     ClassicRecognizer,
-    Scorer,
+    OnlineScorer,
     activities_in,
     at_ticks,
     in_blocks,
@@ -77,11 +77,8 @@ class TapiaRecognizer(ClassicRecognizer):
             before.append(own - rest)
         return cls(activities, sensors, step, lengths, np.array(exist), np.array(before), home)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> OnlineScorer:
         return TapiaScorer(self)
-
-    def to_data(self) -> Data:
-        return {name: value for name, value in vars(self).items() if name != "home"}
 
     @classmethod
     def from_data(cls, data: Data, home: Home) -> Self:
@@ -94,7 +91,7 @@ class TapiaRecognizer(ClassicRecognizer):
         return model
 
 
-class TapiaScorer(Scorer):
+class TapiaScorer(OnlineScorer):
     STATE = ("memory",)
 
     def __init__(self, model: TapiaRecognizer) -> None:

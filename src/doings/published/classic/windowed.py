@@ -12,7 +12,7 @@ from doings.core.spans import Timeline
 from doings.core.tracker import Data
 from doings.home.home import Home
 from doings.published.classic import features, learners
-from doings.published.classic.base import ClassicRecognizer, Scorer, activities_in, in_blocks
+from doings.published.classic.base import ClassicRecognizer, OnlineScorer, activities_in, in_blocks
 from doings.published.classic.context import ActivityContext, context_width
 from doings.published.classic.estimators import Schema
 from doings.published.classic.learners import MethodVariant, WindowClassifier
@@ -57,7 +57,7 @@ class WindowRecognizer(ClassicRecognizer):
         second_stage = _second_stage(chosen, rows, classes) if chosen.context else None
         return cls(activities, sensors, windowing, chosen.learn(rows, classes), home, second_stage)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> OnlineScorer:
         return WindowScorer(self)
 
     def to_data(self) -> Data:
@@ -88,7 +88,7 @@ class WindowRecognizer(ClassicRecognizer):
         return cls(activities, sensors, windowing, classifier("learner", width), home, second_stage)
 
 
-class WindowScorer(Scorer):
+class WindowScorer(OnlineScorer):
     STATE = ("memory", "context")
 
     def __init__(self, model: WindowRecognizer) -> None:

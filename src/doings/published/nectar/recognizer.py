@@ -15,7 +15,7 @@ from doings.core.progress import track
 from doings.core.spans import OTHER, Labels, Spans, Timeline
 from doings.core.tracker import Data
 from doings.home.home import Home
-from doings.published.classic.base import ClassicRecognizer, Scorer
+from doings.published.classic.base import ClassicRecognizer, OnlineScorer
 from doings.published.classic.settings import checked_settings, parse_method
 from doings.published.nectar.correlations import SemanticModel, TypedEvents, feedback_support
 from doings.published.nectar.grounding import NectarSettings, ground, longest_gap
@@ -52,7 +52,7 @@ class NectarRecognizer(ClassicRecognizer):
         answers = in_known_names(truth, plain.activities)
         return cls(home, plain.settings, feedback_support(events, plain.model.correlations.types, answers))
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> OnlineScorer:
         return SegmentScorer(self.model)
 
     def hindsight_scores(self, operations: Operations) -> Scores:
@@ -125,7 +125,7 @@ class NectarRecognizer(ClassicRecognizer):
         )
 
 
-class SegmentScorer(Scorer):
+class SegmentScorer(OnlineScorer):
     STATE = ("segmenter",)
 
     def __init__(self, model: SemanticModel) -> None:

@@ -6,7 +6,7 @@ import zlib
 from doings.core.errors import InputError
 from doings.io.archive import Part
 from doings.pipeline.models import Models, packed, unpacked
-from doings.server.store.database import Store
+from doings.server.store.database import NO_STORE, Store
 
 MODELS_KEPT = 10
 
@@ -24,7 +24,7 @@ class Archives:
         """Those in effect."""
         archive = self.store.value("SELECT archive FROM models ORDER BY id DESC LIMIT 1")
         if archive is None:
-            raise InputError("holds no store; name the folder that doings serve uses with --data", self.store.folder)
+            raise InputError(NO_STORE, self.store.folder)
         if not is_whole(archive):
             raise self.store.damaged()
         return Models.from_parts(unpacked(archive))

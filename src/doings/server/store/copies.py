@@ -11,7 +11,7 @@ from doings.home.home import Home
 from doings.io.writing import atomic
 from doings.pipeline.models import Models, packed, unpacked
 from doings.server.store.archives import is_whole
-from doings.server.store.database import CARRIED_FILES, FILE, Store, StoreError
+from doings.server.store.database import CARRIED_FILES, FILE, NO_STORE, Store, StoreError
 from doings.server.store.logins import IN_USE
 
 _MOST_MISSES = 200_000  # rows in a run that salvage tries before it takes the rest of a table for lost
@@ -37,7 +37,7 @@ def backup(folder: Path, out: str | Path) -> None:
 def salvage(folder: Path, out: str | Path) -> list[str]:
     """Write a sound store of every row that can be read. Give the names of the tables that lost some."""
     if not (folder / FILE).is_file():
-        raise InputError("holds no store; name the folder that doings serve uses with --data", folder)
+        raise InputError(NO_STORE, folder)
     with closing(sqlite3.connect(folder / FILE, isolation_level=None)) as source, _copy(folder, out) as copy:
         source.executescript("PRAGMA query_only = ON; BEGIN")
         schema = source.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOTNULL").fetchall()

@@ -14,6 +14,7 @@ from doings.io.writing import atomic
 from doings.server.store import schema
 
 FILE = "doings.db"
+NO_STORE = "holds no store; name the folder that doings serve uses with --data"
 BUSY_MILLISECONDS = 5_000
 NEEDS_VACUUM = "needs_vacuum"
 """The setting that says that something was forgotten since the file was last rewritten."""
@@ -38,7 +39,7 @@ class Store:
         self._begin = "BEGIN IMMEDIATE" if write else "BEGIN"
         self._lock = self._claim() if write and lock else None
         if not self.path.is_file():
-            raise InputError("holds no store; name the folder that doings serve uses with --data", folder)
+            raise InputError(NO_STORE, folder)
         try:
             self.db = sqlite3.connect(
                 self.path, BUSY_MILLISECONDS / 1000, isolation_level=None, check_same_thread=False

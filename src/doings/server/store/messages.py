@@ -1,7 +1,6 @@
 """The stored messages, and what came of each."""
 
-import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from doings.core.clock import NEVER
 from doings.pipeline.messages import CARER, HOME, RESIDENT, Message, Outcome
@@ -35,12 +34,6 @@ class Messages:
         """Those that have not been delivered."""
         sql = f"SELECT {_COLUMNS} FROM messages WHERE audience = ? AND delivery IS NULL ORDER BY id"
         return [Message(*row) for row in self.store.rows(sql, audience)]
-
-    def unsettled(self, kinds: Collection[str]) -> list[Message]:
-        """Those of these kinds that have no outcome, however old."""
-        without_outcome = "SELECT id FROM messages INDEXED BY messages_unsettled WHERE outcome IS NULL"
-        of_kind = "kind IN (SELECT value FROM json_each(?))"
-        return self._where(f"id IN ({without_outcome}) AND {of_kind}", json.dumps(list(kinds)))
 
     def is_open(self, message: int) -> bool:
         return bool(self._where("id = ? AND outcome IS NULL", message))
