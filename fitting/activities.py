@@ -120,7 +120,7 @@ def fit(homes: Sequence[Examples], views: Sequence[bool] = (False, True)) -> Wei
     labels = np.concatenate([home.classes + number * PHASES * SLOTS for number, home in enumerate(homes)])
     allowed = np.vstack([home.allowed for home in homes])
     offsets = np.vstack([home.offsets for home in homes])
-    arrays = {}
+    arrays: Weights = {}
     for online in views:
         rows = np.vstack([home.ontology[online] for home in homes])
         ontology = network.fit(rows, labels, weights, offsets, ONTOLOGY, 0, allowed)

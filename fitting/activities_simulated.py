@@ -291,7 +291,7 @@ class Installation:
         self.readings: list[pl.DataFrame] = []
         self.called = _MIXED_UP if random.random() < 0.15 else {}
         self.hold = random.choice([1.5, 2, 5, 30, 60, 120])
-        self.stays = Stay(*map(np.array, zip(*resident.stays, strict=True)))
+        self.stays = np.rec.fromrecords(resident.stays, names=Stay._fields)
         in_rooms = random.choice([0, 0, 0.5, 1, 1, 1])
         on_objects = random.choice([0.03, 0.12, 0.3, 0.6, 0.9] if in_rooms == 1 else [0.3, 0.6, 0.9])
         on_water = on_objects * random.choice([0, 1, 1.5])  # taps are harder to sense than cupboards

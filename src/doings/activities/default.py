@@ -108,6 +108,7 @@ class ActivityRecognizer(Recognizer):
     def calibration(self, online: bool) -> np.ndarray:
         if self.taught:
             return self.taught.calibrations[online]
+        assert self.prior
         return self.prior.calibration(online)
 
     def agreement(self) -> Agreement:
@@ -183,8 +184,8 @@ class DefaultTracker(ActivityTracker):
         self.scorer = recognizer.scorer(online=True)
         self.calibration = recognizer.calibration(online=True)
         self.moments = MomentsWithStates()
-        self.prior_features = recognizer.prior and features.FeatureExtractor(recognizer.prior.channels)
-        self.own_features = recognizer.taught and features.FeatureExtractor(recognizer.taught.channels)
+        self.prior_features = features.FeatureExtractor(recognizer.prior.channels) if recognizer.prior else None
+        self.own_features = features.FeatureExtractor(recognizer.taught.channels) if recognizer.taught else None
         self.decoder = Decoder(recognizer.episodes, DECODER_WEIGHTS[True])
         self.narrator = Narrator(recognizer.activities, recognizer.home)
 
@@ -209,16 +210,15 @@ class DefaultTracker(ActivityTracker):
     ) -> Iterator[tuple[Operations, Moments, np.ndarray]]:
         """Block by block: its operations, its moments, and each class's log probability at each."""
         every, state = self.moments.update(operations, states if self.prior_features else ())
+        extractors = [each for each in (self.prior_features, self.own_features) if each]
         for number, (block, moments) in enumerate(features.blocks(operations, every)):
-            rows = [each and each.update(block, moments) for each in (self.prior_features, self.own_features)]
-            yield (
-                block,
-                moments,
-                self.scorer(*rows, hours(moments, block), state[number * features.BLOCK :][: len(moments.time)]),
-            )
+            rows = [extractor.update(block, moments) for extractor in extractors]
+            block_state = state[number * features.BLOCK :][: len(moments.time)]
+            yield block, moments, self.scorer(rows, hours(moments, block), block_state)
 
 
 def pieces(operations: Operations) -> Iterator[Piece]:
+    """A log in even pieces, each with a margin on both sides."""
     time = operations.time
     count = -(-len(time) // PIECE)
     cuts = [-NEVER, *np.unique(time[[len(time) * n // count for n in range(1, count)]]).tolist(), NEVER]

@@ -17,8 +17,7 @@ from doings.core.tracker import Data
 from doings.home.home import Home
 
 VERSION = 1
-_OLD_TRAITS = (features.ON, features.AGE, features.LATEST, features.TRAIL, features.COUNTS, features.COUNTS + 1)
-_OLD_TRAITS += (features.FINE_AGE,)
+_OLD_TRAITS = (*range(features.DWELLS), features.FINE_AGE)  # all but the dwells
 
 
 def from_network(data: Data, home: Home) -> ActivityRecognizer:

@@ -18,7 +18,7 @@ from doings.stream.moments import Scores
 from doings.stream.outages import with_outages
 
 SHORTEST = 40 * SECOND
-LONGEST = 15 * MINUTE  # a longer span is seldom all one thing, so it is cut
+LONGEST = 6 * MINUTE  # a longer span is seldom all one thing, so it is cut
 PLAINLY_IDLE = 2 * HOUR  # nobody is asked about a longer sleep or outing
 REMEMBERED_FOR = 30  # times its own length: two minutes for an hour, and six for three hours
 GUESSES = 3
@@ -35,8 +35,6 @@ class QuestionWeights(NamedTuple):
     """The power of the time in spans like it, to which an answer carries."""
     rarity: float = 0.4
     """The power by which the whole time of its guessed activity counts against it."""
-    length: float = 0.3
-    """The power of its own length."""
 
 
 WEIGHTS = QuestionWeights()
@@ -70,7 +68,7 @@ def choose_questions(
 
     minutes = (end - start) / MINUTE
     everything = np.arange(len(start))
-    worth = (entropy + WEIGHTS.curiosity) * minutes**WEIGHTS.length
+    worth = entropy + WEIGHTS.curiosity
     worth *= similarity.to(similarity.total(everything, minutes), everything) ** WEIGHTS.recurrence
     worth /= np.bincount(guess, minutes)[guess] ** WEIGHTS.rarity
 

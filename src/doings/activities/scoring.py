@@ -1,7 +1,6 @@
 """A score for each class at each moment: the prior's, given presence, plus what the home has taught."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 
 import numpy as np
 
@@ -29,20 +28,21 @@ class Scorer:
         self.prior = prior
         self.taught = taught
         self.online = online
+        self.channels = [part.channels for part in (prior, taught) if part]
         if prior:
             self._prior_network = prior.network(online)
+            self._by_hour = prior.by_hour
             self._agrees = _agrees_with_states(prior.activities)
         if prior and taught:
             self._naming = naming_table(taught.naming, prior.activities, taught.activities)
 
-    def __call__(
-        self, prior_rows: np.ndarray | None, own_rows: np.ndarray | None, hour: np.ndarray, state: np.ndarray
-    ) -> np.ndarray:
+    def __call__(self, rows: Sequence[np.ndarray], hour: np.ndarray, state: np.ndarray) -> np.ndarray:
+        """`rows` has the features of each of `channels`, and `state` indexes STATES."""
         if self.taught is None:
-            return np.log(self.prior_probability(prior_rows, hour, state, doubt=0.0))
-        scores = self.taught.networks[self.online](own_rows)
+            return np.log(self.prior_probability(rows[0], hour, state, doubt=0.0))
+        scores = self.taught.networks[self.online](rows[-1])
         if self.prior:
-            probability = self.prior_probability(prior_rows, hour, state)
+            probability = self.prior_probability(rows[0], hour, state)
             scores += np.float32(self.taught.prior_weight) * renamed_scores(probability, self._naming)
         return log_softmax(scores)
 
@@ -50,15 +50,12 @@ class Scorer:
         self, rows: np.ndarray, hour: np.ndarray, state: np.ndarray, doubt: float = PRESENCE_DOUBT
     ) -> np.ndarray:
         """Of the prior's own classes, given the sensed `state`, which is wrong with the chance `doubt`."""
-        return _given_state(self._prior_network(rows) + self.prior.by_hour[hour], state, self._agrees, doubt)
+        return _given_state(self._prior_network(rows) + self._by_hour[hour], state, self._agrees, doubt)
 
     def over(self, operations: Operations, moments: Moments, state: np.ndarray) -> Iterator[np.ndarray]:
         """The scores of a whole log, in blocks."""
-        rows = [
-            features.describe(part.channels, operations, moments, self.online) if part else repeat(None)
-            for part in (self.prior, self.taught)
-        ]
-        return map(self, *rows, in_blocks(hours(moments, operations)), in_blocks(state))
+        rows = zip(*(features.describe(each, operations, moments, self.online) for each in self.channels), strict=True)
+        return map(self, rows, in_blocks(hours(moments, operations)), in_blocks(state))
 
 
 def hours(moments: Moments, operations: Operations) -> np.ndarray:

@@ -14,7 +14,8 @@ _NO_ANSWER = {"", UNKNOWN, "na", "skip", "dontknow", "idontknow", "notsure", "no
 
 def in_known_names(answers: Timeline, known: Sequence[str]) -> Timeline:
     """'Washing dishes' is washing_dishes, a new name keeps its first spelling, and '?' is no answer."""
-    spellings, names = {_plain(name): name for name in known}, {}
+    spellings = {_plain(name): name for name in known}
+    names = {}
     for name in answers.label.unique(maintain_order=True):
         if (plain := _plain(name)) in _NO_ANSWER:
             continue
