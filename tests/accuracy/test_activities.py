@@ -8,19 +8,19 @@ from tests.accuracy.recordings import recording
 pytestmark = pytest.mark.filterwarnings("ignore::doings.DoingsWarning")
 
 TRAINED = {
-    "casas_al": (0.70, 0.59),
-    "home2": (0.78, 0.71),
-    "kasteren_a": (0.75, 0.68),
-    "kasteren_b": (0.66, 0.63),
+    "casas_al": (0.72, 0.58),
+    "home2": (0.78, 0.72),
+    "kasteren_a": (0.73, 0.65),
+    "kasteren_b": (0.70, 0.64),
     "kyoto7": (0.68, 0.60),
     "ordonez_a": (0.77, 0.76),
 }
-NO_LABELS = {
-    "casas_al": (0.40, 0.32),
-    "home2": (0.67, 0.62),
-    "kasteren_a": (0.70, 0.52),
-    "kasteren_b": (0.54, 0.41),
-    "ordonez_a": (0.75, 0.71),
+NO_LABELS = {  # the prior has seen these homes, so these guard the code and do not measure the method
+    "casas_al": (0.74, 0.60),
+    "home2": (0.72, 0.63),
+    "kasteren_a": (0.67, 0.55),
+    "kasteren_b": (0.58, 0.35),
+    "ordonez_a": (0.78, 0.73),
 }
 
 

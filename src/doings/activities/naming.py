@@ -9,8 +9,7 @@ from doings.activities.decoder import PHASES
 from doings.core.spans import OTHER
 from doings.home.activity_names import plain_meaning
 
-MEANING_EPISODES = 5.0  # the labelled episodes that a name's plain meaning is worth
-STRANGE_EPISODES = 0.02  # and that any other pairing is
+STRANGE_EPISODES = 0.02  # the labelled episodes that it is worth for a name to stand for what it does not mean
 
 
 def meaning_of(name: str, general: Sequence[str]) -> str | None:
@@ -29,14 +28,14 @@ def own_activities(named: Sequence[str], general: Sequence[str], complete: bool,
     return tuple(sorted({*named, *kept}, key=lambda name: (name != OTHER, name)))
 
 
-def expected_naming(general: Sequence[str], own: Sequence[str]) -> np.ndarray:
-    """Dirichlet counts, shaped (general, own). An activity goes by its own name, else by those that mean it."""
+def expected_naming(general: Sequence[str], own: Sequence[str], worth: float) -> np.ndarray:
+    """Dirichlet counts, shaped (general, own): `worth` for an activity's own name, else for those that mean it."""
     meanings = [meaning_of(name, general) for name in own]
     counts = np.zeros((len(general), len(own)))
     for row, activity in zip(counts, general, strict=True):
         for candidates in (np.array(own) == activity, np.array(meanings) == activity, np.array(own) == OTHER):
             if candidates.any():
-                row += MEANING_EPISODES * candidates / candidates.sum()
+                row += worth * candidates / candidates.sum()
                 break
     return counts + STRANGE_EPISODES
 

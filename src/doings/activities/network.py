@@ -58,11 +58,10 @@ class Network(NamedTuple):
         return self._replace(output=output, output_bias=(self.output_bias @ matrix).astype(np.float32))
 
 
-def added(networks: Sequence[Network], weight: float = 1.0) -> Network:
-    """One wider network that gives the sum of their scores, times `weight`."""
+def added(networks: Sequence[Network]) -> Network:
+    """One wider network that gives the sum of their scores."""
     hidden, hidden_bias, output, output_bias = zip(*networks, strict=True)
-    weighted = _on_grid(np.vstack(output) * weight, _OUTPUT_GRID)
-    return Network(np.hstack(hidden), np.hstack(hidden_bias), weighted, np.sum(output_bias, 0) * np.float32(weight))
+    return Network(np.hstack(hidden), np.hstack(hidden_bias), np.vstack(output), np.sum(output_bias, 0))
 
 
 def fit(

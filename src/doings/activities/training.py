@@ -42,7 +42,11 @@ class TrainingSettings(NamedTuple):
     """The weight of the prior's scores, on top of which the networks learn."""
     prior_days: float = 14.0
     """That weight falls linearly to nothing at this many fully labelled days, by when the prior adds nothing."""
-    anchors: float = 1.0
+    meaning_in_labels: float = 5.0
+    """What a name's plain meaning is worth against labels that use it otherwise."""
+    meaning_in_answers: float = 15.0
+    """And against answers, which are mostly about the doubtful cases."""
+    anchors: float = 3.0
     """What each activity weighs in the unlabelled time, as the prior finds it. That holds the networks in place."""
     heaviest_answer: float = 2.0
     most_episodes: float = 3.0
@@ -51,7 +55,7 @@ class TrainingSettings(NamedTuple):
     """After this many fully labelled days, an activity that they never show is taken not to occur."""
     folds: int = 3
     """So many networks each leave out a part of the labels, to calibrate confidence on it. They take half the steps."""
-    online_members: int = 4
+    online_members: int = 6
     hindsight_members: int = 3
     least_steps: int = 200
     steps_per_span: float = 3.0
@@ -71,11 +75,13 @@ def teach(
     prior_weight = fading * (1 - trust + trust * SETTINGS.prior_share)
     examples = TrainingSet(truth, operations, beliefs, untaught if fading else None, days)
     fitted = examples.fit_networks(fading * SETTINGS.prior_share, seed)
+    # An activity that is new to the ontology has no prior to be drawn towards.
+    by_class = np.where(np.array(examples.meanings) == "", 1, trust).repeat(PHASES).astype(np.float32)
     networks = {}
     for online, each in fitted.items():
         members = each[SETTINGS.folds :]
-        networks[online] = network.added(members, trust / len(members))
-    calibrations = examples.calibrate(fitted, prior_weight, trust)
+        networks[online] = network.added(members).writing(np.diag(by_class / len(members)))
+    calibrations = examples.calibrate(fitted, prior_weight, by_class)
     names = rows_of(examples.naming, examples.general, examples.activities)
     return Taught(
         examples.activities, names, prior_weight, examples.channels, networks, calibrations, examples.episodes
@@ -117,8 +123,8 @@ class TrainingSet:
         self.spans = len(truth)
         self.labels, self.weights = self._labelled()
 
-        meanings = [naming.meaning_of(name, beliefs.activities) or "" for name in self.activities]
-        usual = usual_episodes(meanings, beliefs.words.activities)
+        self.meanings = [naming.meaning_of(name, beliefs.activities) or "" for name in self.activities]
+        usual = usual_episodes(self.meanings, beliefs.words.activities)
         self.episodes = learned_episodes(usual, self.activity, self.seconds, np.array(self.activities) == OTHER)
 
         self.naming = np.zeros((0, len(self.activities)), np.float32)
@@ -155,7 +161,9 @@ class TrainingSet:
             fitted[online].append(each)
         return fitted
 
-    def calibrate(self, fitted: dict[bool, list[Network]], prior_weight: float, trust: float) -> dict[bool, np.ndarray]:
+    def calibrate(
+        self, fitted: dict[bool, list[Network]], prior_weight: float, trust: np.ndarray
+    ) -> dict[bool, np.ndarray]:
         """Fit confidence to the spans that are found in each fold by the network that left it out."""
         decoded = {online: self._offsets(online, slice(None), prior_weight) for online in BOTH_VIEWS}
         for block, both_ways in self._blocks(self.channels):
@@ -185,7 +193,10 @@ class TrainingSet:
         weights = balanced_weights(classes, episode, self.seconds)
         weights *= len(np.unique(episode[known])) / weights.sum()
         if not self.complete:
-            weights /= np.maximum(np.bincount(episode, weights) / SETTINGS.heaviest_answer, 1)[episode]
+            # An answer says what filled most of the time, so its weight is shared out by time.
+            each = np.minimum(np.bincount(episode, weights), SETTINGS.heaviest_answer)
+            seconds = self.seconds.clip(1)
+            weights = each[episode] * seconds / np.bincount(episode, seconds)[episode]
         edges = np.flatnonzero(known[1:] != known[:-1])
         is_edge = known & np.isin(np.arange(len(known)), [edges, edges + 1])
         return np.where(is_edge, PHASES * len(self.activities) + self.activity, classes), weights
@@ -206,7 +217,8 @@ class TrainingSet:
         known = np.flatnonzero(self.activity >= 0)
         every = len(known) // 20_000 + 1
         some = known[::every]
-        expected = naming.expected_naming(self.general, self.activities)
+        worth = SETTINGS.meaning_in_labels if self.complete else SETTINGS.meaning_in_answers
+        expected = naming.expected_naming(self.general, self.activities, worth)
         self.naming = naming.learned_naming(
             expected, probability[False][some], self.activity[some], every * self.weights[some]
         )
