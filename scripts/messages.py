@@ -15,7 +15,10 @@ SOURCE = CATALOGUES.parent
 TERMS = "home/words.csv"
 _METHODS = [("**.py", "python"), ("**.html", "jinja2"), ("**.js", "jinja2")]
 _JINJA = {"trimmed": "true", "newstyle_gettext": "true", "silent": "false"}
-_HEADER = "# Model-made, and not yet checked by a native speaker."
+_HEADER = {
+    "header_comment": "# Model-made, and not yet checked by a native speaker.",
+    **dict.fromkeys(("project", "msgid_bugs_address", "last_translator", "language_team"), "doings"),
+}
 
 
 def in_source() -> Catalog:
@@ -43,8 +46,8 @@ def main() -> None:
     messages = in_source()
     CATALOGUES.mkdir(exist_ok=True)
     for language in sys.argv[1:] or LANGUAGES[1:]:
-        catalog = Catalog(language, project="doings", fuzzy=False, header_comment=_HEADER)
         known = load(language) if path_of(language).exists() else Catalog()
+        catalog = Catalog(language, fuzzy=False, creation_date=known.creation_date, **_HEADER)
         for message in list(messages)[1:]:
             old = known.get(message.id)
             catalog.add(message.id, old.string if old else None, locations=message.locations)
