@@ -1,7 +1,7 @@
-"""One look for each activity, in charts, reports and pages.
+"""One colour and bar height for each activity, in charts, reports and pages.
 
-Hues follow Okabe and Ito's colour-blind safe set: warm for food, blue for washing. No sixteen colours can be told
-apart by everyone, so height says it a second time: brief things stand tall, and long ones lie low.
+Hues follow Okabe and Ito's colour-blind safe set: warm for food, blue for washing. Since not everyone can tell sixteen
+colours apart, height differs too: brief activities are tall, and long ones low.
 """
 
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ _SPARE = [
 
 
 def looks(names: Iterable[str]) -> dict[str, Look]:
-    """In a legend's order. A name looks like the built-in one that it means, unless another already does."""
+    """Each name's look, in legend order: that of the built-in activity which it means, or if taken a spare one."""
     place: dict[str | None, float] = {meaning: rank for rank, meaning in enumerate(_LOOKS)}
     unfamiliar = place[OTHER] - 0.5
     ordered = sorted(set(names), key=lambda name: (place.get(plain_meaning(name), unfamiliar), len(name), name))

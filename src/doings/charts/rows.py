@@ -22,7 +22,7 @@ def by_day(spans: Spans) -> pl.DataFrame:
 
 
 def position(instants: np.ndarray, zone: str | None) -> np.ndarray:
-    """Wall times, except that the two passes of an hour that autumn repeats share its width, in order."""
+    """Wall times for drawing. The hour that repeats in autumn is drawn twice, at half width each."""
     wall = clock.wall_times(instants, zone).copy()
     for change, move in clock.clock_changes(instants.min() - DAY, instants.max() + DAY, zone) if len(wall) else ():
         first_pass = change + move

@@ -27,7 +27,7 @@ def save(chart: alt.TopLevelMixin, path: str | Path) -> None:
 
 
 class OfflineChart(alt.Chart):
-    """Altair's own notebook display and pages fetch their scripts from the internet. These do not."""
+    """An Altair chart that shows and saves without fetching scripts from the internet."""
 
     def save(self, path: str | Path) -> None:  # type: ignore[override]
         save(self, path)
@@ -44,7 +44,7 @@ class OfflineChart(alt.Chart):
 
 
 class _ScriptSafe(json.JSONEncoder):
-    """A name that holds </script> stays text."""
+    """A JSON encoder that escapes `<`, so that a name cannot close the page's script element."""
 
     def encode(self, value: object) -> str:
         return super().encode(value).replace("<", "\\u003c")

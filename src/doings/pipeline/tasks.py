@@ -98,7 +98,7 @@ class TaskModel:
     def summary(self) -> pl.DataFrame:
         """What was learned: a row for each task."""
         return pl.DataFrame(
-            {"task": task.name, "runs": len(task.lessons), "rooms": ", ".join(task.rooms), "steps": steps}
+            {"task": task.name, "runs": len(task.summaries), "rooms": ", ".join(task.rooms), "steps": steps}
             for task in self.tasks
             for steps in [", ".join(map(wording.spoken, Limits(task, FALSE_ALARMS).steps))]
         )

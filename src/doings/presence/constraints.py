@@ -32,7 +32,8 @@ def constrain(t: int, is_persons_sign: bool, stream: Any, sensors: np.ndarray, r
         body_is_sensed |= sensor.on and (sensor.role.pressure or sensor.role.presence) and not stream.pets
         bed_is_held |= sensor.on and sensor.holder == f.ON_BED
     for state in range(3):
-        row.may_enter[state] = row.may_stay[state] = True
+        row.may_enter[state] = True
+        row.may_stay[state] = True
     # Nobody leaves without passing a way out. Under care, `StepTracker` lets an outing go on while it is proved.
     row.may_enter[AWAY] = unseen_exit or t - stream.exit <= EXIT_WINDOW
     row.may_stay[AWAY] = t - stream.exit <= CONFIRMATION if stream.care else unseen_exit or stream.exit > -NEVER

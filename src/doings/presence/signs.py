@@ -86,7 +86,9 @@ class SignTracker(Tracker):
         if not any(start < state["exit"] == state["last_door"] <= end + VISIT_MARGIN for start, end in visits):
             return []
         changes = [_change(self.now, False)] if state["out"] else []
-        state["out"] = state["expected"] = state["pending"] = False
+        state["out"] = False
+        state["expected"] = False
+        state["pending"] = False
         return changes
 
 
@@ -165,13 +167,15 @@ def _note_sign(t: int, op: int, visited: bool, record: Any, home: Any) -> int:
             if not (home.expected or home.from_inside or visited) and -NEVER < home.last_sign < t - STILL_HOME:
                 home.arrival_until = t + LONGEST_ARRIVAL
         home.pending = home.from_inside and not visited
-        home.exit = home.last_door = t
+        home.exit = t
+        home.last_door = t
     else:
         lag = DOORWAY_LAG if record.doorway else RADIO_LAG
         home.pending &= t - home.last_door <= lag
         home.last_indoors = t
     home.last_sign = t
-    home.out = home.expected = False
+    home.out = False
+    home.expected = False
     if visited:
         home.arrival_until = -NEVER
         return Origin.VISITOR.value

@@ -124,15 +124,22 @@ def _new_sensors(codes: Sequence[int] | np.ndarray, role: np.ndarray) -> np.ndar
     sensors["code"] = codes
     sensors["role"] = role
     sensors["holder"] = [f.holder(each) for each in role]
-    sensors["fired"] = sensors["stepped"] = sensors["changed"] = -NEVER
+    sensors["fired"] = -NEVER
+    sensors["stepped"] = -NEVER
+    sensors["changed"] = -NEVER
     return sensors
 
 
 def _new_stream(home: Home, sensors: np.ndarray) -> np.ndarray:
     role = sensors["role"]
     stream = np.zeros(1, _STREAM)
-    stream["previous"] = stream["outage"] = stream["exit"] = stream["stirred"] = stream["clocks"] = -NEVER
-    stream["last"] = stream["cause"] = -1
+    stream["previous"] = -NEVER
+    stream["outage"] = -NEVER
+    stream["exit"] = -NEVER
+    stream["stirred"] = -NEVER
+    stream["clocks"] = -NEVER
+    stream["last"] = -1
+    stream["cause"] = -1
     stream["paused"] = True
     stream["phones"] = role["phone"].sum()
     stream["residents"] = home.residents
@@ -226,7 +233,8 @@ def _next_tick(stream: Any) -> int:
 @in_place_kernel
 def _restart(t: int, stream: Any) -> None:
     stream.previous = t
-    stream.last = stream.cause = -1
+    stream.last = -1
+    stream.cause = -1
     stream.exit = -NEVER
 
 
@@ -265,7 +273,8 @@ def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, str
     sensor = sensors[slot]
     role = sensor.role
     clocks = stream.clocks
-    latest_other = latest_other_up = -NEVER
+    latest_other = -NEVER
+    latest_other_up = -NEVER
     lately = 0
     together = 1
     for other_slot, other in enumerate(sensors):
@@ -296,7 +305,8 @@ def _note_sign(t: int, op: int, origin: int, slot: int, sensors: np.ndarray, str
         clocks[f.TWO_SENSORS] = t
     if together >= SURELY_SOMEONE and not role.door and (not stream.pets or t - clocks[f.HANDLED] <= TOGETHER):
         stream.exit = -NEVER
-    clocks[f.SIGN] = sensor.fired = t
+    clocks[f.SIGN] = t
+    sensor.fired = t
     stream.last = slot
     stream.cause = sensor.code
     stream.released = op == Op.OFF.value
@@ -319,7 +329,8 @@ def _write(
             stream.busy[int(sensors[stream.last].role.zone != ASLEEP), scale] += 1
     features.is_sign = kind == SIGN
     f.describe(t, stream, sensors, evidence, features)
-    row.time = stream.previous = t
+    row.time = t
+    stream.previous = t
     row.kind = kind
     row.sensor = stream.cause
     row.last_sign = max(stream.clocks[f.SIGN], stream.exit)

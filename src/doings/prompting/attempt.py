@@ -1,4 +1,4 @@
-"""A run held against its task's limits."""
+"""Checking one run of a task against the task's limits."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from doings.prompting.task import RecordedRun
 from doings.prompting.wording import DELAYED, LEFT, OMITTED, REPEATED, RESOLVED, STALLED, UNUSUAL
 from doings.stream.firings import Firing
 
-_SETTLED = 10  # firings before which a membership means little
+_FEWEST_FIRINGS = 10  # below this, a thing's share of the firings is too noisy to judge
 
 
 class Slip(NamedTuple):
@@ -39,23 +39,23 @@ class Attempt(Run):
 
     def take(self, firing: Firing) -> list[Slip]:
         self.see(firing)
-        mended = [thing for thing, kind in self.unresolved.items() if self._mends(firing, thing, kind)]
-        for thing in mended:
+        resolved = [thing for thing, kind in self.unresolved.items() if self._resolves(firing, thing, kind)]
+        for thing in resolved:
             if (kind := self.unresolved.pop(thing)) in LEFT:  # it can be left on a second time
                 self.said.remove(_key(kind, thing))
-        slips = [Slip(firing.time, self.limits.name, RESOLVED, thing) for thing in mended]
-        return slips + self._say(firing.time, self._oddities(firing)) if firing.time <= self.ended else slips
+        slips = [Slip(firing.time, self.limits.name, RESOLVED, thing) for thing in resolved]
+        return slips + self._new_slips(firing.time, self._mistakes_at(firing)) if firing.time <= self.ended else slips
 
     def due(self) -> int:
-        return min((time for time, *matter in self._timers() if _key(*matter) not in self.said), default=NEVER)
+        return min((time for time, *mistake in self._timers() if _key(*mistake) not in self.said), default=NEVER)
 
     def wake(self, now: int) -> list[Slip]:
-        return self._say(now, ((kind, thing) for time, kind, thing in self._timers() if time <= now))
+        return self._new_slips(now, ((kind, thing) for time, kind, thing in self._timers() if time <= now))
 
     def finish(self, now: int, whole: bool = True) -> list[Slip]:
-        """End the task. Unless it was a `whole` run, no step is held to be missing."""
+        """End the task, and return the mistakes that this shows. Omitted steps count only if it was a `whole` run."""
         self.ended = now
-        return self._say(now, self._unfinished(now, whole))
+        return self._new_slips(now, self._unfinished(now, whole))
 
     def _unfinished(self, now: int, whole: bool) -> Iterator[tuple[str, str]]:
         """The kind and the thing of each mistake that shows when the task ends."""
@@ -65,7 +65,7 @@ class Attempt(Run):
         return iter(left + [(OMITTED, step) for step in self.outstanding() if whole])
 
     def take_over(self, before: "Attempt") -> None:
-        """Begin where an earlier attempt ended: what it left on or undone is still so, and is not said twice."""
+        """Inherit what an earlier attempt left on or unresolved, so that it is not reported twice."""
         self.running = self.running | before.running
         self.unresolved = before.unresolved
         self.said = [_key(kind, thing) for thing, kind in self.unresolved.items()]
@@ -81,14 +81,14 @@ class Attempt(Run):
         if self.ended == self.left == NEVER and (steps := self.outstanding()):
             yield self.stirred + self.limits.pause, STALLED, steps[0]
 
-    def _oddities(self, firing: Firing) -> Iterator[tuple[str, str]]:
+    def _mistakes_at(self, firing: Firing) -> Iterator[tuple[str, str]]:
         limits = self.limits
         thing = firing.thing
         if firing.is_use and firing.is_sign_of_life and self.left == NEVER:
             if self.count(thing) > limits.most_uses.get(thing, NEVER):
                 yield REPEATED, thing
             stray = thing not in limits.familiar and self.uses[thing]["firings"] > 1  # one firing may be noise
-            if stray and self.firings > _SETTLED and self.membership(thing) > limits.stray_membership:
+            if stray and self.firings > _FEWEST_FIRINGS and self.membership(thing) > limits.stray_membership:
                 yield UNUSUAL, thing
         for step, nth, elapsed, firings in limits.occurrences:
             overdue = self.firings > firings and firing.time - self.start > elapsed
@@ -96,7 +96,7 @@ class Attempt(Run):
                 yield DELAYED, step
                 break
 
-    def _mends(self, firing: Firing, thing: str, kind: str) -> bool:
+    def _resolves(self, firing: Firing, thing: str, kind: str) -> bool:
         if kind in LEFT:
             # A tap that never says off shows it by falling silent, which is believed once someone is back at it.
             if firing.thing != thing and not (firing.is_sign_of_life and firing.room in self.rooms):
@@ -108,9 +108,9 @@ class Attempt(Run):
     def _is_high(self, thing: str, levels: dict[str, float]) -> bool:
         return levels.get(thing, 0) > self.limits.end_level.get(thing, float("inf"))
 
-    def _say(self, now: int, matters: Iterator[tuple[str, str]]) -> list[Slip]:
+    def _new_slips(self, now: int, mistakes: Iterator[tuple[str, str]]) -> list[Slip]:
         slips = []
-        for kind, thing in matters:
+        for kind, thing in mistakes:
             if _key(kind, thing) not in self.said:
                 self.said.append(_key(kind, thing))
                 if kind not in (REPEATED, UNUSUAL) and self.unresolved.get(thing) not in LEFT:
@@ -120,7 +120,7 @@ class Attempt(Run):
 
 
 NewAttempt = Callable[[int, Limits], Attempt]
-"""Makes the judge of a run that starts at an instant."""
+"""Makes the `Attempt` for a run that starts at an instant."""
 
 
 def check(recording: RecordedRun, limits: Limits, new_attempt: NewAttempt = Attempt) -> list[Slip]:

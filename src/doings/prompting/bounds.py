@@ -1,4 +1,4 @@
-"""How far a faultless run may go: prediction bounds from a handful of runs, a few of which may not be faultless."""
+"""Robust one-sided prediction bounds from a small sample of runs."""
 
 from collections.abc import Sequence
 from statistics import NormalDist, median
@@ -6,7 +6,7 @@ from statistics import NormalDist, median
 import numpy as np
 
 FEWEST = 3
-_LEAST_LOG_SPREAD = 0.3  # people are never more regular than this, however alike a few runs look
+_LEAST_LOG_SPREAD = 0.3  # a floor, since a few runs can look more alike than a person really is
 
 
 def upper(values: Sequence[float], chance: float, least_spread: float = 0.0) -> float:
@@ -23,13 +23,13 @@ def upper(values: Sequence[float], chance: float, least_spread: float = 0.0) -> 
 
 
 def upper_skewed(values: Sequence[float], chance: float) -> float:
-    """The same for times and counts, on a log scale. Where the runs show a longer tail than that, they are believed."""
+    """As `upper`, on a log scale, for times and counts. It is never below the sample's own quantile."""
     fitted = np.expm1(min(upper(np.log1p(values).tolist(), chance, _LEAST_LOG_SPREAD), 20))
     return max(float(fitted), reached(values, chance))
 
 
 def reached(values: Sequence[float], chance: float) -> float:
-    """The least of the values that no more than this share of them exceed."""
+    """The empirical quantile that at most a share `chance` of the values exceed."""
     return float(np.quantile(values, 1 - chance, method="higher"))
 
 

@@ -20,7 +20,7 @@ from doings.stream.firings import Firing
 
 LEAD_IN = 10 * MINUTE  # recognition lags, and a task may be taken up again: steps this far back count as done
 LEAST_IDLE = 5 * MINUTE
-LINGER = HOUR  # how long after its end a task's slips can still be mended
+RESOLVABLE_FOR = HOUR  # how long after its end a task's slips can still be resolved
 
 
 class _Recognition(TypedDict):
@@ -132,7 +132,7 @@ class TaskFollower(Clocked[Slip]):
         attempt = self.attempts[name]
         limits = attempt.limits
         if attempt.ended < NEVER:
-            return attempt.ended + LINGER
+            return attempt.ended + RESOLVABLE_FOR
         idle = attempt.stirred + max(2 * limits.pause, LEAST_IDLE)
         return min(attempt.left + limits.absence, idle, self.recognition[name]["until"] + max(limits.longest, LEAD_IN))
 
@@ -141,7 +141,7 @@ class TaskFollower(Clocked[Slip]):
         return recognition["lasted"] + (now - self.since if recognition["until"] == NEVER else 0)
 
     def _is_under_way(self, name: str, now: int) -> bool:
-        """A recogniser's passing guess is no task: it must have held for a while, with half of the other steps done."""
+        """Whether the task has been recognised for half its shortest time, with about half of its steps done."""
         attempt = self.attempts[name]
         held = self._recognised_for(name, max(min(now, attempt.left), self.since)) >= attempt.limits.shortest / 2
         return held and 2 * len(attempt.outstanding()) <= len(attempt.limits.steps) + 1

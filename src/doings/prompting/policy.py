@@ -43,7 +43,7 @@ class Prompt(NamedTuple):
     """The form for a locked screen."""
 
 
-class _Matter(TypedDict):
+class _PendingPrompt(TypedDict):
     """A slip or a reminder that has not been settled."""
 
     key: str
@@ -70,8 +70,8 @@ class PromptPolicy(Clocked[Prompt]):
         self.state = "active"
         self.waiting: Sequence[Sequence[Sequence]] = (), ()
         """The slips and the changes of state that are not yet due."""
-        self.matters: list[_Matter] = []
-        self.alerts: list[_Matter] = []
+        self.matters: list[_PendingPrompt] = []
+        self.alerts: list[_PendingPrompt] = []
         """The reminders that a carer was lately told of."""
         self.showing = ""
         """The key of the cue that the resident has."""
@@ -191,7 +191,9 @@ class PromptPolicy(Clocked[Prompt]):
         due = now + int(self.settings.reminder_minutes * MINUTE)
         topic = reminder.model_dump_json()
         self.matters.append(
-            _Matter(key=key, kind=kind, topic=topic, cues=cues, notice=notice, due=due, sensors=names, since=since)
+            _PendingPrompt(
+                key=key, kind=kind, topic=topic, cues=cues, notice=notice, due=due, sensors=names, since=since
+            )
         )
 
     def _consider(self, slip: Slip) -> Iterator[Prompt]:
@@ -202,37 +204,41 @@ class PromptPolicy(Clocked[Prompt]):
                 yield from self._close(matter, now, DONE)
             return
         # A task draws one cue in a cool-down, but that never keeps quiet about something left on.
-        cooling = self._is_cooling(slip.thing if slip.kind in LEFT else slip.task, now)
+        cooling = self._in_cooldown(slip.thing if slip.kind in LEFT else slip.task, now)
         if any(matter["kind"] == slip.kind for matter in alike) or (cooling and slip.kind not in LEFT):
             return
         hint, step, notice = wording.sentences(slip.kind, slip.thing, slip.task)
         # Something that keeps coming back on, as a hob with a thermostat does, still climbs to the carer.
-        again = cooling and self._is_cooling(f"again {slip.thing}", now)
+        again = cooling and self._in_cooldown(f"again {slip.thing}", now)
         cues = [cue for cue in ([step] if cooling else [hint, step]) if cue]
         if again or names_medicine(f"{slip.thing} {slip.task}"):  # only a carer's schedule may cue a dose
             cues = []
         key = f"{now} {slip.kind} {slip.thing}"
-        due = now if again else now + self._patience()
+        due = now if again else now + self._escalation_delay()
         self.matters.append(
-            _Matter(key=key, kind=slip.kind, topic=slip.thing, cues=cues, notice=notice, due=due, sensors=[], since=now)
+            _PendingPrompt(
+                key=key, kind=slip.kind, topic=slip.thing, cues=cues, notice=notice, due=due, sensors=[], since=now
+            )
         )
 
-    def _is_cooling(self, subject: str, now: int) -> bool:
-        """Whether the subject was raised lately. If not, it is now."""
+    def _in_cooldown(self, subject: str, now: int) -> bool:
+        """Whether the subject was raised within the cooldown. If not, its cooldown starts now."""
         self.raised = {name: t for name, t in self.raised.items() if now < t + self.settings.cooldown_minutes * MINUTE}
         cooling = subject in self.raised
         self.raised.setdefault(subject, now)
         return cooling
 
     def _review(self, now: int) -> Iterator[Prompt]:
-        """Settle what is overdue or cannot be cued, then let the most pressing matter speak."""
+        """Close what is overdue or cannot be cued, then give the most urgent cue."""
         if (day := clock.to_datetime(now, self._zone).toordinal()) != self.day:
             self.day = day
             self.cues_today = 0
         for matter in list(self.matters):
             yield from self._settle(matter, now)
         shown = [matter for matter in self.matters if matter["key"] == self.showing]
-        ready = shown + [matter for matter in self.matters if matter["cues"] and not self._hindrance(matter, now)]
+        ready = shown + [
+            matter for matter in self.matters if matter["cues"] and not self._reason_not_to_cue(matter, now)
+        ]
         first = min(ready, key=lambda matter: matter["kind"] not in LEFT, default=None)
         if first and first not in shown:
             for matter in shown:
@@ -240,23 +246,23 @@ class PromptPolicy(Clocked[Prompt]):
             self.cues_today += first["kind"] not in SCHEDULED
             yield self._cue(first, now)
 
-    def _settle(self, matter: _Matter, now: int) -> Iterator[Prompt]:
+    def _settle(self, matter: _PendingPrompt, now: int) -> Iterator[Prompt]:
         kind = matter["kind"]
         showing = matter["key"] == self.showing
         overdue = matter["due"] <= now
-        hindrance = self._hindrance(matter, now)
+        obstacle = self._reason_not_to_cue(matter, now)
         if kind == DOSE and (doubt := self._doubt(matter, now)):
             yield from self._close(matter, now, WITHDRAWN, doubt)
-        elif hindrance and kind not in SCHEDULED:
-            yield from self._close(matter, now, WITHDRAWN, f"{matter['notice']} {hindrance}" if kind in LEFT else "")
+        elif obstacle and kind not in SCHEDULED:
+            yield from self._close(matter, now, WITHDRAWN, f"{matter['notice']} {obstacle}" if kind in LEFT else "")
         elif overdue and showing and matter["cues"]:
             yield self._cue(matter, now)
         elif overdue:
             yield from self._close(matter, now, UNANSWERED, matter["notice"] if _is_worth_telling(matter) else "")
-        elif hindrance and showing:
+        elif obstacle and showing:
             yield self._clear(matter, now, WITHDRAWN)
 
-    def _doubt(self, matter: _Matter, now: int) -> str:
+    def _doubt(self, matter: _PendingPrompt, now: int) -> str:
         """What a carer is told of a dose that may have been taken unseen. Empty if it cannot have been."""
         reminder = Reminder.model_validate_json(matter["topic"])
         if reminder.object and not matter["sensors"]:
@@ -266,7 +272,7 @@ class PromptPolicy(Clocked[Prompt]):
         unknown = _("It is not known whether the {time} dose is still due.").format(time=time_of_day(reminder.at))
         return reason and f"{unknown} {reason}"
 
-    def _hindrance(self, matter: _Matter, now: int) -> str:
+    def _reason_not_to_cue(self, matter: _PendingPrompt, now: int) -> str:
         """Why no cue can be given. A time that a carer entered outranks quiet hours and the cap."""
         if self.uses.in_outage or self.state == UNKNOWN:
             return _("The home is out of sight.")
@@ -281,34 +287,34 @@ class PromptPolicy(Clocked[Prompt]):
         capped = self.cues_today >= self.settings.daily_cap and matter["key"] != self.showing
         return _("Today's cues are used up.") if capped else ""
 
-    def _cue(self, matter: _Matter, now: int) -> Prompt:
+    def _cue(self, matter: _PendingPrompt, now: int) -> Prompt:
         self.showing = matter["key"]
         if matter["kind"] not in SCHEDULED:
-            matter["due"] = now + self._patience()
+            matter["due"] = now + self._escalation_delay()
         return Prompt(now, CUE, matter["key"], matter["kind"], matter["cues"].pop(0), _(wording.DISCREET_CUE))
 
-    def _clear(self, matter: _Matter, now: int, outcome: str) -> Prompt:
+    def _clear(self, matter: _PendingPrompt, now: int, outcome: str) -> Prompt:
         self.showing = ""
         return Prompt(now, CLEAR, matter["key"], matter["kind"], outcome)
 
-    def _close(self, matter: _Matter, now: int, outcome: str, notice: str = "") -> Iterator[Prompt]:
+    def _close(self, matter: _PendingPrompt, now: int, outcome: str, notice: str = "") -> Iterator[Prompt]:
         self.matters.remove(matter)
         if matter["key"] == self.showing:
             yield self._clear(matter, now, outcome)
-        if notice and not (matter["kind"] in LEFT and self._is_cooling(f"told of {matter['topic']}", now)):
+        if notice and not (matter["kind"] in LEFT and self._in_cooldown(f"told of {matter['topic']}", now)):
             if matter["kind"] in SCHEDULED:
                 self.alerts = [alert for alert in self.alerts if now < alert["due"] + ALERT_HOLDS] + [matter]
             yield Prompt(now, CARER, matter["key"], matter["kind"], notice, _(wording.DISCREET_NOTICE))
 
-    def _end_alert(self, alert: _Matter, now: int, ending: str) -> Prompt:
+    def _end_alert(self, alert: _PendingPrompt, now: int, ending: str) -> Prompt:
         self.alerts.remove(alert)
         return Prompt(now, CLEAR, alert["key"], alert["kind"], ending)
 
-    def _patience(self) -> int:
+    def _escalation_delay(self) -> int:
         return int(self.settings.escalate_minutes * MINUTE)
 
 
-def _is_worth_telling(matter: _Matter) -> bool:
+def _is_worth_telling(matter: _PendingPrompt) -> bool:
     """Whether a carer should hear of a matter whose time is up."""
     if matter["kind"] in SCHEDULED:
         return bool(matter["sensors"] or matter["cues"])

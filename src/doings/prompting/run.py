@@ -56,7 +56,7 @@ class Run(Tracker):
 
     def see(self, firing: Firing) -> None:
         if alive := firing.is_sign_of_life:
-            self._stir(firing)
+            self._note_sign_of_life(firing)
         self.firings += alive or firing.is_use
         if firing.thing:
             self._handle(firing)
@@ -73,9 +73,9 @@ class Run(Tracker):
     def levels(self, now: int) -> dict[str, float]:
         """The level of each thing that has reported one, and has not said that it is off."""
         heard = [on for on in self.on().values() if on["level"] > 0]
-        return {on["thing"]: _believed(on, now) for on in sorted(heard, key=lambda on: on["heard"])}
+        return {on["thing"]: _estimated_level(on, now) for on in sorted(heard, key=lambda on: on["heard"])}
 
-    def _stir(self, firing: Firing) -> None:
+    def _note_sign_of_life(self, firing: Firing) -> None:
         self.longest_pause = max(self.longest_pause, firing.time - self.stirred)
         self.stirred = firing.time
         if firing.room in self.rooms:
@@ -112,7 +112,7 @@ class Run(Tracker):
 
 
 def switch(running: dict[str, Running], firing: Firing) -> None:
-    """Keep track of what is on. What is merely found on, with nobody seen to start it, is not."""
+    """Update `running` with a firing. A sensor that is only found on, with no start seen, is not added."""
     was = running.pop(firing.sensor, None)
     time = firing.time
     if firing.op in (Op.ON, Op.LEVEL) or (was and firing.op == Op.AMBIENT):
@@ -126,7 +126,7 @@ def _level(firing: Firing) -> float:
     return 0.0 if math.isnan(firing.level) else firing.level
 
 
-def _believed(on: Running, now: int) -> float:
-    """A level holds until the next reading, but running water keeps its sensor talking, so a silent flow fades."""
+def _estimated_level(on: Running, now: int) -> float:
+    """The last level reported. A flow sensor reports all the while water runs, so its level decays in silence."""
     silence = max(now - on["heard"], 0) if on["kind"] == "flow" else 0
     return on["level"] * 0.5 ** (silence / FLOW_HALF_LIFE)

@@ -1,4 +1,4 @@
-"""A task, as its faultless runs show it."""
+"""A task's model: the measurements of its faultless runs."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class RecordedRun(NamedTuple):
     end: int
 
 
-class Lesson(TypedDict):
+class RunSummary(TypedDict):
     """The measures of one faultless run. Times are in seconds."""
 
     seconds: float
@@ -39,7 +39,7 @@ class Task(NamedTuple):
     rooms: tuple[str, ...]
     hazards: tuple[str, ...]
     """The sensors of taps and burners."""
-    lessons: list[Lesson]
+    summaries: list[RunSummary]
     detector: Data | None = None
     """What a published method has learned of the task, where one judges its runs in place of the default."""
 
@@ -51,7 +51,7 @@ class Task(NamedTuple):
             shares.update({room: count / seen.total() for room, count in seen.items() if room})
         rooms = tuple(sorted(room for room, share in shares.items() if share >= _ROOM_SHARE * len(recordings)))
         hazards = {firing.sensor for recording in recordings for firing in recording.firings if firing.is_hazard}
-        return cls(as_term(name), rooms, tuple(sorted(hazards)), [_measure(run, rooms) for run in recordings])
+        return cls(as_term(name), rooms, tuple(sorted(hazards)), [_summarise(run, rooms) for run in recordings])
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
@@ -67,27 +67,27 @@ class Task(NamedTuple):
                 things[f"{written.room or ''}/{written.object or name}"] = thing
         rooms |= {room: room for room in rooms.values()}
         things |= {thing: thing for thing in things.values()}
-        lessons = [lesson.copy() for lesson in self.lessons]
-        for lesson in lessons:
-            lesson["uses"] = {things.get(thing, thing): use for thing, use in lesson["uses"].items()}
-            lesson["levels"] = {things.get(thing, thing): level for thing, level in lesson["levels"].items()}
-            lesson["excused"] = [things.get(thing, thing) for thing in lesson["excused"]]
-        return self._replace(rooms=tuple(rooms.get(room, room) for room in self.rooms), lessons=lessons)
+        summaries = [summary.copy() for summary in self.summaries]
+        for summary in summaries:
+            summary["uses"] = {things.get(thing, thing): use for thing, use in summary["uses"].items()}
+            summary["levels"] = {things.get(thing, thing): level for thing, level in summary["levels"].items()}
+            summary["excused"] = [things.get(thing, thing) for thing in summary["excused"]]
+        return self._replace(rooms=tuple(rooms.get(room, room) for room in self.rooms), summaries=summaries)
 
     def to_data(self) -> Data:
-        return self._asdict()
+        return {"lessons" if key == "summaries" else key: value for key, value in self._asdict().items()}
 
     def support(self) -> dict[str, float]:
         """The share of runs in which each thing is used."""
-        counts = Counter(thing for lesson in self.lessons for thing in lesson["uses"])
-        return {thing: count / len(self.lessons) for thing, count in counts.most_common()}
+        counts = Counter(thing for summary in self.summaries for thing in summary["uses"])
+        return {thing: count / len(self.summaries) for thing, count in counts.most_common()}
 
 
-def _measure(recording: RecordedRun, rooms: tuple[str, ...]) -> Lesson:
+def _summarise(recording: RecordedRun, rooms: tuple[str, ...]) -> RunSummary:
     run = Run(recording.start, rooms)
     for firing in recording.firings:
         run.see(firing)
-    return Lesson(
+    return RunSummary(
         seconds=(recording.end - recording.start) / SECOND,
         pause=max(run.longest_pause, recording.end - run.stirred) / SECOND,
         absence=run.longest_absence / SECOND,

@@ -56,7 +56,7 @@ class GaussianAttempt(Attempt):
     def _timers(self) -> Iterator[tuple[int, str, str]]:
         return iter(())
 
-    def _oddities(self, firing: Firing) -> Iterator[tuple[str, str]]:
+    def _mistakes_at(self, firing: Firing) -> Iterator[tuple[str, str]]:
         occurrence = self.counter.update(firing)
         if occurrence and (_scores(self.model, firing.sensor, *occurrence) > self.thresholds).any():
             # Movement has no name to say, so the prompt is about the next step, or else the task's commonest object.

@@ -49,5 +49,6 @@ def evaluate_occupancy(
 ) -> None:
     """Score occupancy against known states, beside plain WalkSense, an HMM and a timeout."""
     plan = load_home(home)
-    events, truth = doings.read_events(log, plan, **reading), doings.read_labels(labels, plan, **reading)
+    events = doings.read_events(log, plan, **reading)
+    truth = doings.read_labels(labels, plan, **reading)
     deliver(getattr(doings.evaluate_occupancy(events, truth, plan, comfort=comfort), table), out)

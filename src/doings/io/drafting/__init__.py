@@ -78,7 +78,7 @@ def draft(
         (sensor, entities.decide(sensor) if sensor.clue.entity else plain.decide(sensor)) for sensor in candidates
     ]
     household.settle(drafted)
-    residents = behaviour.reconsider(drafted, events) if events is not None else 0
+    residents = behaviour.revise_from_log(drafted, events) if events is not None else 0
     household.name_owners(drafted)
 
     catalogue = Home(language=language or "en").catalogue

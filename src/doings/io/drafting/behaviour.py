@@ -31,7 +31,7 @@ class Switchings(NamedTuple):
         return self.time[self.is_on]
 
 
-def reconsider(drafted: Drafted, events: Events) -> int:
+def revise_from_log(drafted: Drafted, events: Events) -> int:
     """Change the decisions of Home Assistant's entities in place; give the number of phones that plainly live here."""
     wanted = [pair for pair in drafted if pair[0].clue.entity and (pair[1].group == "sign" or _is_phone(pair[1]))]
     if not wanted:
@@ -45,9 +45,9 @@ def reconsider(drafted: Drafted, events: Events) -> int:
         if not sensor.entity.device_id and _repeats_others(sensor.name, onsets):
             decision.group = "ignored"
             decision.reason = reasons.GROUP
-    life = np.concatenate([np.zeros(0, np.int64), *onsets.values()])
+    signs_of_life = np.concatenate([np.zeros(0, np.int64), *onsets.values()])
     phones = [(sensor, decision) for sensor, decision in wanted if _is_phone(decision)]
-    return sum(_lives_here(sensor, decision, history[sensor.name], life) for sensor, decision in phones)
+    return sum(_lives_here(sensor, decision, history[sensor.name], signs_of_life) for sensor, decision in phones)
 
 
 def _is_phone(decision: Decision) -> bool:
@@ -82,12 +82,12 @@ def _repeats_others(name: str, onsets: dict[str, np.ndarray]) -> bool:
     return bool(shared) and np.any(shared, axis=0).mean() > 0.9 and np.mean(shared, axis=1).max() < 0.9
 
 
-def _lives_here(sensor: Candidate, decision: Decision, history: Switchings, life: np.ndarray) -> bool:
-    """Whether the phone is home for most of the home's life. One that seldom is becomes a visitor's."""
-    life = life[life >= history.time[0]] if len(history.time) else life[:0]
-    if len(life) < FEWEST_FIRINGS or life.max() - life.min() < SHORTEST_HISTORY:
+def _lives_here(sensor: Candidate, decision: Decision, history: Switchings, signs_of_life: np.ndarray) -> bool:
+    """Whether the phone was home for most of the signs of life. One that seldom was is marked as a visitor's."""
+    signs_of_life = signs_of_life[signs_of_life >= history.time[0]] if len(history.time) else signs_of_life[:0]
+    if len(signs_of_life) < FEWEST_FIRINGS or signs_of_life.max() - signs_of_life.min() < SHORTEST_HISTORY:
         return False
-    share = history.is_on[np.searchsorted(history.time, life, "right") - 1].mean()
+    share = history.is_on[np.searchsorted(history.time, signs_of_life, "right") - 1].mean()
     if share < VISITORS_SHARE:
         decision.object = sensor.concept("visitor")
         decision.reason = reasons.VISITOR

@@ -58,7 +58,7 @@ def decide(sensor: Candidate) -> Decision:
 
 
 def _is_an_alarm_of_any_maker(sensor: Candidate) -> bool:
-    """Makers of cameras and weather stations sell smoke and leak alarms too."""
+    """Whether it is a smoke or leak alarm from a camera or weather integration, whose other entities are ignored."""
     if sensor.entity.domain != "binary_sensor" or sensor.entity.device_class not in _ALARM_CLASSES:
         return False
     return sensor.integration == "camera" or (sensor.integration == "weather" and "leak_alarm" in sensor.cues)
@@ -133,7 +133,7 @@ def _binary_sensor(sensor: Candidate) -> Decision:
     decision = things.decide(sensor, kind)
     if not entity.device_class:
         decision.guessed = ("kind", *decision.guessed)
-    return _with_doubts(sensor, decision) if decision.group == "sign" else decision
+    return _demoted_if_doubtful(sensor, decision) if decision.group == "sign" else decision
 
 
 def _alarm(sensor: Candidate) -> Decision | None:
@@ -159,7 +159,7 @@ def _alarm(sensor: Candidate) -> Decision | None:
 
 
 def _kind_by_name(sensor: Candidate) -> str | None:
-    """With no class, a name must end by saying what it senses, or be nothing but a room and an object."""
+    """The kind of a sensor with no device class, if its name ends in one or is only a room and an object."""
     own = sensor.own_name
     if kind := next((kind for cue, kind in plain.KIND_BY_CUE.items() if cue in own.head), None):
         return kind if kind in ("motion", "presence", "pressure", "contact", "item", "battery", "flow") else None
@@ -171,8 +171,8 @@ def _kind_by_name(sensor: Candidate) -> str | None:
     return kind if own.object and own.is_understood and not own.head and kind != "switch" else None
 
 
-def _with_doubts(sensor: Candidate, decision: Decision) -> Decision:
-    """Take back the trust in what only looks like a sensor of people."""
+def _demoted_if_doubtful(sensor: Candidate, decision: Decision) -> Decision:
+    """The decision, as context or ignored if the sensor may change without a person, as a machine's own does."""
     entity = sensor.entity
     named = (*sensor.model.objects, *sensor.full_name.objects)
     is_thermostat = "climate" in entity.siblings or any(thing.name == "thermostat" for thing in named)
@@ -181,7 +181,7 @@ def _with_doubts(sensor: Candidate, decision: Decision) -> Decision:
         return passed_over(reasons.MACHINE, decision.kind)
     if "aggregate" in sensor.cues and not entity.device_id:
         return passed_over(reasons.GROUP, decision.kind)
-    if entity.device_class == "presence" and _means_within_reach(sensor):
+    if entity.device_class == "presence" and _is_connectivity(sensor):
         return passed_over(reasons.GADGET, decision.kind)
     thing = decision.object
     is_shaken = decision.kind == "item" and not thing.is_a(*things.SEATS, "cupboard", "medicine", "door")
@@ -194,8 +194,8 @@ def _with_doubts(sensor: Candidate, decision: Decision) -> Decision:
     return decision
 
 
-def _means_within_reach(sensor: Candidate) -> bool:
-    """The class presence is meant for a device that is at home or on the network, though radars have taken it up."""
+def _is_connectivity(sensor: Candidate) -> bool:
+    """Whether the device class `presence` here means that a device is on the network, and not that it is a radar."""
     if things.is_radar(sensor):
         return False
     is_of_something_else = sensor.integration == "hub" or bool(sensor.entity.siblings & _OTHER_SENSORS)
@@ -269,7 +269,7 @@ def _event(sensor: Candidate) -> Decision:
 
 
 def _switch(sensor: Candidate) -> Decision:
-    """Hubs, clouds and the devices' own timers work switches without Home Assistant's knowing, so none proves life."""
+    """A switch or light: context at best, since hubs and timers can work it without Home Assistant's knowing."""
     if sensor.entity.category or "flag" in sensor.own_name.cues or sensor.entity.siblings & _WITH_SETTINGS:
         return passed_over(reasons.SETTING, "switch")
     decision = things.decide(sensor, "switch")

@@ -14,7 +14,7 @@ _BEST_FOR_AN_APPLIANCE = ("power", "appliance", "switch")
 
 def settle(drafted: Drafted) -> None:
     """Change the decisions in place."""
-    _doubt_templates(drafted)
+    _demote_templates(drafted)
     _keep_one_for_each_appliance(drafted)
     _count_phones_once(drafted)
     _link_batteries(drafted)
@@ -34,7 +34,7 @@ def name_owners(drafted: Drafted) -> None:
         is_carried = owner or sensor.entity.device_id in phone_devices
         is_room_of_a_phone = decision.kind == "room_name" and "carried" in sensor.cues
         if decision.kind in (*_OF_A_PHONE, "room_name") and not (is_carried or is_room_of_a_phone):
-            _pass_over(decision, reasons.GADGET)
+            _ignore(decision, reasons.GADGET)
         is_personal = decision.kind in (*_OF_A_PHONE, "room_name", "pressure") or decision.object.is_a("bed", "desk")
         if owner and len(people) > 1 and (is_personal or (sensor, decision) in phones):
             decision.settings["resident"] = owner
@@ -46,46 +46,46 @@ def _first_name(person: Candidate) -> str:
     return name if len(rest) == 1 and len(rest[0]) <= 2 else first
 
 
-def _doubt_templates(drafted: Drafted) -> None:
-    """A template may be anything. It is trusted only where no real sensor tells the same, for then it wraps one."""
+def _demote_templates(drafted: Drafted) -> None:
+    """Make each template sensor context, unless no real sensor senses the same thing: then it probably wraps one."""
     signs = [(sensor, decision) for sensor, decision in drafted if decision.group == "sign"]
-    real = {tells for pair in signs if pair[0].integration != "template" for tells in _what_it_tells(*pair)}
+    real = {senses for pair in signs if pair[0].integration != "template" for senses in _what_it_senses(*pair)}
     for sensor, decision in signs:
         if sensor.integration == "template":
-            broadly, exactly = _what_it_tells(sensor, decision)
+            broadly, exactly = _what_it_senses(sensor, decision)
             # Occupancy is what people work out from doors, players and other rooms.
-            tells = exactly if decision.kind == "motion" and sensor.room else broadly
-            if tells in real or not tells:
+            senses = exactly if decision.kind == "motion" and sensor.room else broadly
+            if senses in real or not senses:
                 decision.group = "context"
                 decision.reason = reasons.HELPER
 
 
-def _what_it_tells(sensor: Candidate, decision: Decision) -> tuple[str, str]:
+def _what_it_senses(sensor: Candidate, decision: Decision) -> tuple[str, str]:
     """Movement or the object that it is on, and the same with its room."""
     what = "movement" if decision.kind in ("motion", "presence") else "".join(decision.object.kinds[:1])
     return what, f"{what} in {sensor.room.name}"
 
 
 def _keep_one_for_each_appliance(drafted: Drafted) -> None:
-    """A metered plug's relay is always on, and a washer has several states that say that it runs."""
+    """Ignore all but the best entity of each appliance: its power, else its programme, else its switch."""
     seen = set()
     for kind in _BEST_FOR_AN_APPLIANCE:
         for sensor, decision in _followed(drafted, kind):
             key = sensor.entity.device_id, decision.object.kinds[:1]
             is_one_of_several = kind == "power" or decision.object.is_a("lamp")
             if key in seen and not is_one_of_several:
-                _pass_over(decision, reasons.COUNTED)
+                _ignore(decision, reasons.COUNTED)
             if sensor.entity.device_id:
                 seen.add(key)
 
 
 def _count_phones_once(drafted: Drafted) -> None:
-    """A person stands for the phones that track them. Beside people, a tracker of its own is nobody's phone."""
+    """Ignore the device trackers where there are person entities, which already stand for their phones."""
     phones = list(_followed(drafted, "person"))
     if any(sensor.entity.domain == "person" for sensor, _ in phones):
         for sensor, decision in phones:
             if sensor.entity.domain == "device_tracker":
-                _pass_over(decision, reasons.COUNTED)
+                _ignore(decision, reasons.COUNTED)
 
 
 def _link_batteries(drafted: Drafted) -> None:
@@ -106,7 +106,7 @@ def _link_batteries(drafted: Drafted) -> None:
         if powered:
             decision.settings["powers"] = powered
         elif _device(battery) or battery.clue.entity:
-            _pass_over(decision, reasons.SETTING)
+            _ignore(decision, reasons.SETTING)
 
 
 def _device(sensor: Candidate) -> str:
@@ -117,6 +117,6 @@ def _followed(drafted: Drafted, kind: str | None = None) -> Iterator[tuple[Candi
     return ((s, decision) for s, decision in drafted if decision.group != "ignored" and kind in (None, decision.kind))
 
 
-def _pass_over(decision: Decision, reason: str) -> None:
+def _ignore(decision: Decision, reason: str) -> None:
     decision.group = "ignored"
     decision.reason = reason

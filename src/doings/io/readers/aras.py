@@ -59,7 +59,7 @@ def labels(file: File) -> Labels:
 
 
 def rejoined(labels: pl.DataFrame) -> pl.DataFrame:
-    """A night's sleep is one label, though it lies in two days' files."""
+    """The labels of several days' files, with those that midnight cut in two joined again."""
     same = [name for name in labels.columns if name not in ("start", "end")]
     begins = (pl.col("start") - pl.col("end").shift()).ne_missing(clock.SECOND)
     spans = labels.with_columns(begins.cum_sum().over(same).alias("#run"))

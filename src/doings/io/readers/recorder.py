@@ -39,7 +39,7 @@ _ATTRIBUTES = """SELECT m.entity_id, (
 
 
 def events(file: File) -> Events:
-    """Notes give a row's `state_id` for its line."""
+    """The changes of state. In notes on faulty rows, the line number is the row's `state_id`."""
     with _database(file) as database:
         names = dict(database.execute("SELECT metadata_id, entity_id FROM states_meta"))
         others = homeassistant.no_sensors(names.values(), file)
@@ -88,7 +88,7 @@ def _keys(names: dict[int, str], is_wanted: Callable[[str], bool]) -> str:
 
 
 def _downtime(database: sqlite3.Connection) -> Iterator[tuple[float, str, str]]:
-    """Between two runs the whole home is unavailable. A run that crashed ended with the last state it wrote."""
+    """Marks (seconds, sensor, value) for the outage between each two runs. A crashed run ends at its last state."""
     for (_, ended, crashed), (started, *_) in pairwise(database.execute(_RUNS).fetchall()):
         restarted = _seconds(started)
         if last := database.execute(_LAST_STATE, [restarted]).fetchone()[0]:

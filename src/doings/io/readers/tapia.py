@@ -62,7 +62,8 @@ def _firings(file: File) -> pl.DataFrame:
 
 
 def _spans(rows: pl.DataFrame, file: File) -> tuple[pl.DataFrame, str | None]:
-    """Only the activity has a date. It may run past midnight, and so may each firing within it."""
+    """The rows with `start` and `end` as instants, and their zone. Only the activity is dated, and may pass
+    midnight."""
     rows = rows.with_columns(first=_clock("start"), last=_clock("end"))
     first = pl.col("first")
     last = pl.col("last")

@@ -97,7 +97,7 @@ class PuckAttempt(Attempt):
     def _timers(self) -> Iterator[tuple[int, str, str]]:
         return iter(())
 
-    def _oddities(self, firing: Firing) -> Iterator[tuple[str, str]]:
+    def _mistakes_at(self, firing: Firing) -> Iterator[tuple[str, str]]:
         if (row := self.cutter.update(firing)) and self._needs_prompt(row):
             yield FLAGGED, row["next_step"] if row["step"] == START else row["step"]
 
@@ -116,7 +116,7 @@ def steps_of(task: Task) -> list[str]:
     """The objects that are its steps, in their usual order."""
 
     def usual_onset(thing: str) -> float:
-        return median(lesson["uses"][thing]["onsets"][0][0] for lesson in task.lessons if thing in lesson["uses"])
+        return median(summary["uses"][thing]["onsets"][0][0] for summary in task.summaries if thing in summary["uses"])
 
     return sorted((thing for thing, share in task.support().items() if share >= STEP_SUPPORT), key=usual_onset)
 
