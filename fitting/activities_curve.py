@@ -88,7 +88,7 @@ def plot(table: pl.DataFrame) -> alt.TopLevelMixin:
         line = alt.Chart(alt.InlineData(rows), title=title, width=280, height=240).mark_line(point=True)
         return line.encode(
             alt.X("taught:N", sort=None, title=None, axis=alt.Axis(labelAngle=-25)),
-            alt.Y("all_time:Q", title="macro F1 over all time", scale=alt.Scale(domain=[0.4, 1])),
+            alt.Y("all_time:Q", title="macro F1 over all time", scale=alt.Scale(domain=[0.3, 0.9])),
             alt.Color("home:N", scale=colours, title=None),
             strokeWidth=alt.when(alt.datum.home == MEAN).then(alt.value(3)).otherwise(alt.value(1.2)),
         )

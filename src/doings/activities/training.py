@@ -17,6 +17,7 @@ from doings.activities.knowledge.beliefs import Beliefs
 from doings.activities.knowledge.correlations import rows_of
 from doings.activities.network import Hyperparameters, Network
 from doings.activities.taught import Taught
+from doings.core import clock
 from doings.core.clock import DAY, SECOND
 from doings.core.errors import InputError
 from doings.core.operations import Operations
@@ -34,10 +35,12 @@ MOST_BYTES = 100_000_000
 
 
 class TrainingSettings(NamedTuple):
-    """Amounts are in labelled spans. All were chosen within the training days of the public homes."""
+    """Amounts are in labelled spans. They were chosen on the public homes."""
 
     half_trust: float = 10.0
-    """With this many the home's networks count for half, and the prior alone for the other half."""
+    """With this many answers the home's networks count for half, and the prior alone for the other half."""
+    half_trust_days: float = 1.5
+    """The same in fully labelled days. The spans of one day are many, but show only that day's habits."""
     prior_share: float = 0.5
     """The weight of the prior's scores, on top of which the networks learn."""
     prior_days: float = 14.0
@@ -71,7 +74,8 @@ def teach(
     """`untaught` gives the prior. There is none where the home file describes no sensor."""
     days = fully_labelled_days(truth, operations)
     fading = max(0.0, 1 - days / SETTINGS.prior_days) if untaught else 0.0
-    trust = len(truth) / (len(truth) + SETTINGS.half_trust) if fading else 1.0
+    amount = days / SETTINGS.half_trust_days if days else len(truth) / SETTINGS.half_trust
+    trust = 1 - fading / (1 + amount)
     prior_weight = fading * (1 - trust + trust * SETTINGS.prior_share)
     examples = TrainingSet(truth, operations, beliefs, untaught if fading else None, days)
     fitted = examples.fit_networks(fading * SETTINGS.prior_share, seed)
@@ -89,9 +93,9 @@ def teach(
 
 
 def fully_labelled_days(truth: Timeline, operations: Operations) -> float:
-    """The length of the labels in days, if they cover nearly every event. Scattered answers count for none."""
+    """The number of days with events, if the labels cover nearly every event. Scattered answers count for none."""
     is_complete = np.mean(truth.rows_at(operations.time) >= 0) > 0.95
-    return float((truth.end - truth.start).sum() / DAY) if is_complete else 0.0
+    return len(np.unique(clock.wall_times(operations.time, operations.zone) // DAY)) if is_complete else 0
 
 
 class TrainingSet:

@@ -97,13 +97,13 @@ def visits(*daily, days=8):
     return doings.Events.from_rows(rows), doings.Labels.from_rows(told)
 
 
-def learned(lessons, tests):
+def learned(lessons, tests, days=8):
     """What a model that was taught `lessons` makes of the studio's visits in `tests`."""
     rooms = {room: {"kind": "motion", "room": room} for room in ("studio", "kitchen", "shed")}
     activities = {"yoga": {"rooms": ["studio"]}, "dance": {"rooms": ["studio"]}}
     activities |= {"cooking": {"rooms": ["kitchen"]}, "potting": {"rooms": ["shed"]}}
     home = doings.Home.from_data({"sensors": rooms, "activities": activities, "knowledge": {"builtin": False}})
-    events, told = visits(*lessons)
+    events, told = visits(*lessons, days=days)
     events_then, asked = visits(*tests, days=1)
     timeline = doings.train(events, answers=doings.Labels(told.frame.head(12)), home=home).recognize(events_then)
     return timeline.label.gather(timeline.rows_at((asked.start + asked.end) // 2)).to_list()
@@ -117,8 +117,9 @@ def test_answers_teach_usual_hours():
 def test_answers_teach_usual_lengths():
     short = (2, "studio", "yoga")
     long = (14, "studio", "dance")
-    day = (8, *short), (11, *long), (14, *short), (17, *long), (20, *short), (23, *long)
-    assert learned(day, [(5, 1, "shed", ""), (8, *long), (11, *short), (14, 1, "shed", "")]) == ["dance", "yoga"]
+    at_any_hour = [(8 + 9 * n, *(long if n % 2 else short)) for n in range(12)]
+    tests = [(6.5, *short), (9.5, *long), (12.5, *short), (15.5, *long)]
+    assert learned(at_any_hour, tests, days=1) == ["yoga", "dance"] * 2
 
 
 def test_answers_teach_what_comes_before():

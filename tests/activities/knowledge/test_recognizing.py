@@ -64,7 +64,7 @@ def test_surer_spans_are_more_often_right(world):
     names = sorted(set(truth.label) | {"other"})
     middle, sure = (timeline.start + timeline.end) // 2, timeline.frame["confidence"].to_numpy()
     right = truth.codes_at(middle, names, names.index("other")) == timeline.codes_at(middle, names)
-    assert right[sure > np.median(sure)].mean() > right[sure <= np.median(sure)].mean() + 0.05
+    assert np.mean(~right[sure > np.median(sure)]) < np.mean(~right[sure <= np.median(sure)]) / 2
     assert right.mean() > sure.mean() - 0.05
 
 
