@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from doings.activities.knowledge.feedback import Message
+from doings.activities.knowledge.feedback import Payload
 
 MAX_BODY = 256 * 1024
 MAX_REPLY = 2 * 1024 * 1024
 
 
-class Enrolment(Message):
+class Enrolment(Payload):
     token: str = Field(pattern=r"^[0-9a-f]{32,128}$", repr=False)

@@ -29,13 +29,13 @@ Outline = tuple[Collection[str], Sequence[object]]
 Key = TypeVar("Key")
 
 
-class Message(BaseModel):
+class Payload(BaseModel):
     """What passes between a home and a hub. Other fields are refused, so it can hold no time or free text."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Words(Message):
+class Words(Payload):
     """The shared vocabulary: all that a home may say."""
 
     rooms: frozenset[Word] = Field(frozenset(), max_length=MOST_WORDS)
@@ -74,7 +74,7 @@ class Words(Message):
         return [(kind, word) for kind, words in self for word in sorted(words)]
 
 
-class Profile(Message):
+class Profile(Payload):
     """What homes are compared by."""
 
     event_types: tuple[TypeName, ...] = Field(max_length=MOST_TYPES)
@@ -87,7 +87,7 @@ class Profile(Message):
         return frozenset(self.event_types), (self.residents, self.pets, self.age, self.out_by_day)
 
 
-class Feedback(Message):
+class Feedback(Payload):
     """All that one home shares."""
 
     version: Literal[1] = 1
@@ -113,7 +113,7 @@ class Feedback(Message):
         return Words.of(pair for pair in (*things, *activities) if pair[1])
 
 
-class Advice(Message):
+class Advice(Payload):
     """One item of an update."""
 
     event_type: TypeName
@@ -123,14 +123,14 @@ class Advice(Message):
     similarity: Share = Field(description="The median over the homes that gave the item.")
 
 
-class Update(Message):
+class Update(Payload):
     """The reliable feedback of similar homes."""
 
     version: Literal[1] = 1
     items: tuple[Advice, ...] = Field((), max_length=MOST_ITEMS)
 
 
-class Policy(Message):
+class Policy(Payload):
     """What counts as reliable."""
 
     support: float = Field(1.0, ge=0)
