@@ -42,6 +42,7 @@ def train(
     if residents and answers is not None:
         raise InputError("a timeline for each resident is learned from labels, not from answers")
     if residents and labels is not None:
+        require_daily_life(events, home)
         return fit_residents(events, labels, home or Home(), seed)
     if labels is not None and answers is None:
         require_daily_life(events, home)

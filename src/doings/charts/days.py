@@ -40,7 +40,8 @@ def plot(spans: Timeline | Labels | ResidentTimelines, title: str = "", width: i
             size=pl.col("label").replace_strict({name: (_ROW - 2.0) * look[name].height for name in look}),
         )
     )
-    days = pl.date_range(pieces["date"].min(), pieces["date"].max(), eager=True).dt.to_string("%a %d %b %Y")
+    dates = pieces["date"].sort()
+    days = pl.date_range(dates[0], dates[-1], eager=True).dt.to_string("%a %d %b %Y")
     rows = [f"{day}, {name}" for day in days for name in residents] or days.to_list()
     hours = alt.Axis(values=list(range(0, 25, 3)), labelExpr="format(datum.value, '02') + ':00'", orient="top")
     colours = alt.Scale(domain=list(titles.values()), range=[each.light for each in look.values()])

@@ -59,7 +59,7 @@ def _without_labels(world: "Simulation", cut: int, out: Path) -> None:
     states = doings.occupancy(world.events, home=world.home)
     doings.write(states, out / "states.csv")
     _score("Occupancy", "active, asleep or away", states, world.occupancy.to_labels(), world.events.between(cut))
-    timeline = doings.recognize(world.events, home=world.home)
+    timeline = doings.Model.from_knowledge(world.home).household(world.events)
     _score("No labels", "activities from home.toml alone", timeline, world.labels, world.events.between(cut))
 
 
