@@ -43,7 +43,7 @@ def test_a_damaged_model_is_refused(cli, folder, tmp_path, damage):
     assert "bad: damaged" in refusal(cli("recognize", folder / "events.csv", "--model", tmp_path / "bad"))
 
 
-@pytest.mark.parametrize("newer", [{"version": 99}, {"parts": {"home": 1, "network": 99}}])
+@pytest.mark.parametrize("newer", [{"version": 99}, {"parts": {"home": 1, "activities": 99}}])
 def test_a_newer_model_is_refused(cli, folder, tmp_path, newer):
     with zipfile.ZipFile(folder / "model") as old, zipfile.ZipFile(tmp_path / "new", "w") as new:
         for name in old.namelist():

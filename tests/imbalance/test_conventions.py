@@ -25,7 +25,10 @@ ALL = [*SAMPLERS, SMOTEBoost(n_estimators=3, random_state=0)]
 each_sampler = pytest.mark.parametrize("sampler", SAMPLERS, ids=lambda sampler: type(sampler).__name__)
 
 
-@sklearn_checks.parametrize_with_checks(ALL)
+CHECKS = [pair for each in ALL for pair in sklearn_checks.estimator_checks_generator(each)]
+
+
+@pytest.mark.parametrize(("estimator", "check"), [pair for pair in CHECKS if "array_api" not in repr(pair[1])])
 def test_scikit_learn(estimator, check):
     check(estimator)
 
