@@ -71,7 +71,7 @@ def instants_of(wall: np.ndarray, zone: str | None) -> np.ndarray:
 
 def is_newest_first(times: np.ndarray) -> bool:
     """Whether nearly all the steps from one time to the next go back. Ties say nothing."""
-    return np.count_nonzero(times[1:] < times[:-1]) > 3 * np.count_nonzero(times[1:] > times[:-1])
+    return bool(np.count_nonzero(times[1:] < times[:-1]) > 3 * np.count_nonzero(times[1:] > times[:-1]))
 
 
 def datetimes(instants: np.ndarray | pl.Series, zone: str | None) -> pl.Series:

@@ -4,16 +4,14 @@ import hashlib
 from pathlib import Path
 
 from doings.home.home import Home
-from doings.pipeline.followers import FOLLOWERS, Followers
+from doings.pipeline.followers import FOLLOWERS
 from doings.pipeline.model import Model
 from doings.pipeline.models import Models, packed
 from doings.server.engine import Engine
 from doings.server.store.database import Store
 
 
-def open_engine(
-    folder: str | Path, home: Home | None = None, model: Model | None = None, followers: Followers = FOLLOWERS
-) -> Engine:
+def open_engine(folder: str | Path, home: Home | None = None, model: Model | None = None) -> Engine:
     """`home` and `model` take effect if they differ from last time, so a restart undoes no edit made on the page.
 
     A `home` without sensors holds only settings, and leaves the sensors that were drafted.
@@ -26,7 +24,7 @@ def open_engine(
         "given_model": model and hashlib.sha256(packed(model.to_parts())).hexdigest(),
     }
     fresh = store.get("home") is None
-    engine = Engine(store, followers, Models.of(home or Home(), model) if fresh else None)
+    engine = Engine(store, FOLLOWERS, Models.of(home or Home(), model) if fresh else None)
     with engine.changing():
         if not fresh and home and given["given_home"] != store.get("given_home"):
             drafted = {} if (store.get("given_home") or {}).get("sensors") else engine.home.sensors
