@@ -10,7 +10,7 @@ import numpy as np
 from doings.activities.default import ActivityRecognizer
 from doings.activities.knowledge import collaboration
 from doings.activities.knowledge.beliefs import Beliefs
-from doings.activities.knowledge.correlations import Correlations
+from doings.activities.knowledge.correlations import Correlations, Rows
 from doings.activities.knowledge.feedback import Feedback, Policy, Update, Words, personalise
 from doings.core.clock import SECOND
 from doings.core.errors import DoingsWarning
@@ -47,7 +47,7 @@ def incomplete(home: Home, missing: float, seed: Sequence[int]) -> Home:
 
 def _segments(operations: Operations, beliefs: Beliefs) -> list[Segment]:
     """NECTAR's segments, with entropy scaled to run from 0 to 1. An unexplained object could mean any activity."""
-    explained = beliefs.correlations.rows() | {key: {} for key in beliefs.unexplained}
+    explained: Rows = beliefs.correlations.rows() | {key: {} for key in beliefs.unexplained}
     found = segments(operations, Correlations.of(explained, beliefs.activities), beliefs.sensors)
     most = np.log2(max(len(beliefs.activities), 2))
     return [segment._replace(entropy=segment.entropy / most) for segment in found]

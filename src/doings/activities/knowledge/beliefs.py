@@ -21,7 +21,7 @@ class Beliefs:
         """`rows`, as from other homes, replace the ontology's for those event types. `answered` is from `tally`."""
         self.home = home
         self.words = home.catalogue.vocabulary
-        self.given = dict(rows or {})
+        self.given = {key: dict(row) for key, row in (rows or {}).items()}
         self.answered = answered or {}
         self.kinds = event_types(home, self.words)
         """The event type of each sensor that has one."""
