@@ -1,5 +1,6 @@
 """Floors a little under the measured F1 by time, with hindsight and online."""
 
+import polars as pl
 import pytest
 
 import doings
@@ -27,6 +28,9 @@ NO_LABELS = {  # the prior has seen these homes, so these guard the code and do 
 def assert_floors(model, real, floors):
     for online, floor in zip((False, True), floors, strict=True):
         timeline = doings.recognize(real.future, model, home=real.home, online=online)
+        # An activity that this home's labels never name, such as relaxing, can only be unlabelled time.
+        names = {name: "other" for name in set(timeline.label) - {"unknown", *real.labels.label}}
+        timeline = doings.Timeline(timeline.frame.with_columns(pl.col("activity").replace(names)), timeline.zone)
         assert doings.score(timeline, real.labels, real.future).summary()["time_f1"] >= floor
 
 
