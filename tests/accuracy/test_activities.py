@@ -29,7 +29,7 @@ def assert_floors(model, real, floors):
     for online, floor in zip((False, True), floors, strict=True):
         timeline = doings.recognize(real.future, model, home=real.home, online=online)
         # An activity that this home's labels never name, such as relaxing, can only be unlabelled time.
-        names = {name: "other" for name in set(timeline.label) - {"unknown", *real.labels.label}}
+        names = dict.fromkeys(set(timeline.label) - {"unknown", *real.labels.label}, "other")
         timeline = doings.Timeline(timeline.frame.with_columns(pl.col("activity").replace(names)), timeline.zone)
         assert doings.score(timeline, real.labels, real.future).summary()["time_f1"] >= floor
 
