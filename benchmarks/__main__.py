@@ -16,7 +16,7 @@ def row(area: str, figure: Figure) -> str:
     what, value, at_least, at_most, detail = figure
     target = f"at least {at_least:g}" if at_least is not None else f"at most {at_most:g}" if at_most is not None else ""
     missed = (at_least is not None and value < at_least) or (at_most is not None and value > at_most)
-    return f"| {area} | {what} | {value:.3g} | {target}{', **missed**' * missed} | {detail} |"
+    return f"| {area} | {what} | {value:.3g} | {target}{', **missed**' if missed else ''} | {detail} |"
 
 
 def main() -> None:
