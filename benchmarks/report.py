@@ -66,7 +66,7 @@ def planted(model, seeds=SEEDS) -> Iterator[Figure]:
 
 
 def real_homes() -> Iterator[Figure]:
-    for folder in sorted((DATA / "homes").iterdir()):
+    for folder in sorted(path.parent for path in DATA.glob("homes/*/activities.csv")):
         home = doings.Home.load(folder / "home.toml")
         events, labels = (
             doings.read_events(folder / "events.csv", home),
