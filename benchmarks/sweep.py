@@ -136,7 +136,7 @@ def _request(client: TestClient, route: str, body: object = None) -> tuple[str, 
 
 
 def _serve(world: Recording) -> Iterator[tuple[str, float, str]]:
-    """Left out: logging in, the page's twins of API routes, and routes that change one row or send a notice."""
+    """Left out: logging in, the page's twins of API routes, and routes that ask back, change a row or notify."""
     home, first, last = world.home.to_data() | {"care": True}, *world.events.time[[0, -1]].tolist()
     service = Service(open_engine("store", doings.Home.from_data(home)), None)
     weeks = (world.events.between(start, start + 7 * DAY) for start in range(first, last, 7 * DAY))
@@ -156,7 +156,6 @@ def _serve(world: Recording) -> Iterator[tuple[str, float, str]]:
         "PUT /api/home": home | {"pets": True},
         "POST /setup": {"name": "Flat"},
         "POST /sensors": {"sensor": "fridge", "kind": "contact", "room": "kitchen", "object": "freezer"},
-        "POST /reminders": {"at": "08:00", "days": ["mon"], "object": "pill_box"},
         "POST /api/forget": span,
         "POST /api/pause": {"on": True},
     }
