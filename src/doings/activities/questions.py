@@ -23,7 +23,7 @@ PLAINLY_IDLE = 2 * HOUR  # nobody is asked about a longer sleep or outing
 REMEMBERED_FOR = 30  # times its own length: two minutes for an hour, and six for three hours
 GUESSES = 3
 _TEXTS = ("activity", "evidence", *(f"guess_{rank + 1}" for rank in range(GUESSES)))
-_SCHEMA = {"start": pl.Int64, "end": pl.Int64, **dict.fromkeys(_TEXTS, pl.String), "entropy": pl.Float64}
+QUESTION_COLUMNS = {"start": pl.Int64, "end": pl.Int64, **dict.fromkeys(_TEXTS, pl.String), "entropy": pl.Float64}
 
 
 class QuestionWeights(NamedTuple):
@@ -54,7 +54,7 @@ def choose_questions(
     To ask someone now, give the instant `since`: spans start no earlier, and are ones that can still be remembered.
     """
     if not len(operations):
-        return Labels(pl.DataFrame(schema=_SCHEMA), operations.zone)
+        return Labels(pl.DataFrame(schema=QUESTION_COLUMNS), operations.zone)
     asked = asked or Labels.from_rows([])
     changes, scores = recognizer.decode(operations, False, home)
     start, end = _candidates(with_outages(operations, changes))
@@ -94,7 +94,7 @@ def choose_questions(
     evidence = Wording(home).of(use.sensors, use.sensor, first[rows], last[rows])
     guesses = ([row[rank] for row in ranked] for rank in range(GUESSES))
     columns = (start[rows], end[rows] - 1, [None] * len(rows), evidence, *guesses, entropy[rows].round(3))
-    return Labels(pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA), operations.zone)
+    return Labels(pl.DataFrame(dict(zip(QUESTION_COLUMNS, columns, strict=True)), QUESTION_COLUMNS), operations.zone)
 
 
 class _Similarity:

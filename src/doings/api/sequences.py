@@ -17,7 +17,7 @@ from doings.io.writing import atomic
 from doings.pipeline.training import truth_of
 from doings.published.classic import slices
 from doings.published.classic.settings import checked_settings
-from doings.stream.cleaning import clean
+from doings.stream.cleaning import clean, require_use
 
 EVENT_FEATURES = ["sensor", "operation", "level", "seconds_since_previous"]
 
@@ -60,8 +60,7 @@ def sequences(
     if min(length, step) < 1 or unit not in ("slice", "event"):
         raise InputError("the unit must be slice or event, and the length and the step at least 1")
     operations = clean(events, home or Home())
-    if not (sensors := operations.used_sensors()):
-        raise InputError("holds no sign of anyone using the home", events.source)
+    sensors = require_use(operations, events)
     labels = labels_within(labels, operations)
     if unit == "slice":
         width = checked_settings(slices.SliceSettings, "sequences", {"seconds": seconds}).seconds * SECOND

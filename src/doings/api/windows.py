@@ -19,7 +19,7 @@ from doings.published.classic import features
 from doings.published.classic.settings import checked_settings
 from doings.published.classic.windowing import Windowing, WindowSettings
 from doings.published.classic.windows import SensorEvents, Windows, by_span, ticks
-from doings.stream.cleaning import clean
+from doings.stream.cleaning import clean, require_use
 
 
 def windows(
@@ -47,8 +47,7 @@ def windows(
         WindowSettings, "windows", {"window": 30 if size is None else size, "weighting": weighting}
     )
     operations = clean(events, home or (model.home if model else Home()))
-    if not (sensors := operations.used_sensors()):
-        raise InputError("holds no sign of anyone using the home", events.source)
+    sensors = require_use(operations, events)
     firings = SensorEvents.of(operations, sensors)
     zone = operations.zone
     truth = Timeline.from_rows([]) if labels is None else truth_of(labels_within(labels, operations), operations)

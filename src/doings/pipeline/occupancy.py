@@ -7,15 +7,14 @@ from doings.core.operations import Operations
 from doings.core.spans import Change, Timeline
 from doings.home.home import Home
 from doings.presence import blind_spots
-from doings.stream.cleaning import clean
+from doings.stream.cleaning import clean, require_use
 from doings.stream.outages import OutageMask
 
 
 def prepare(events: Events, home: Home) -> Operations:
     """Clean a log, and say what its sensors cannot show."""
     operations = clean(events, home)
-    if not (used := operations.used_sensors()):
-        raise InputError("holds no sign of anyone using the home", events.source)
+    used = require_use(operations, events)
     if home.sensors and not home.sensors.keys() & set(used):
         raise InputError(f"shares no sensor with the home file; it has {', '.join(used[:3])}", events.source)
     for note in blind_spots(home):

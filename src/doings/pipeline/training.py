@@ -19,7 +19,7 @@ from doings.home.home import Home
 from doings.pipeline import registry
 from doings.pipeline.model import Model
 from doings.pipeline.ontology import with_ontology
-from doings.stream.cleaning import clean
+from doings.stream.cleaning import clean, require_use
 from doings.stream.outages import outages
 
 MOST_BUSY_HOURS = 30  # no one activity goes on through so many hours with signs of life
@@ -51,8 +51,7 @@ def fit(
 def prepared(events: Events, labels: Labels, home: Home, complete: bool = True) -> tuple[Operations, Labels, Home]:
     """The clean log, the labels within it, and the home in its zone. Refuses what cannot be learned from."""
     operations = clean(events, home)
-    if not operations.used_sensors():
-        raise InputError("holds no sign of anyone using the home", events.source)
+    require_use(operations, events)
     labels = labels.in_zone(operations.zone)
     inside = labels.between(int(operations.time[0]), operations.now + SECOND)
     if not len(inside) and (complete or len(labels)):

@@ -6,6 +6,7 @@ import numpy as np
 
 from doings.core import clock
 from doings.core.clock import MINUTE, NEVER
+from doings.core.errors import InputError
 from doings.core.events import MAX_SENSORS, WHOLE_HOME, Events
 from doings.core.operations import Operations
 from doings.core.state_values import AUTOMATED, meaning, unmarked
@@ -29,6 +30,13 @@ _COLUMN_TYPES = (np.int64, np.int32, np.int8, np.float64, np.bool_)
 def clean(events: Events, home: Home) -> Operations:
     """The operations of a whole log."""
     return Cleaner(home).update(events)
+
+
+def require_use(operations: Operations, events: Events) -> tuple[str, ...]:
+    """The sensors that were used in the operations of this log, which is refused if there are none."""
+    if not (sensors := operations.used_sensors()):
+        raise InputError("holds no sign of anyone using the home", events.source)
+    return sensors
 
 
 class Cleaner(Tracker):

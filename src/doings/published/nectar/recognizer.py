@@ -8,6 +8,7 @@ import polars as pl
 
 from doings.activities.knowledge.correlations import Rows
 from doings.activities.knowledge.names import in_known_names
+from doings.activities.questions import GUESSES, QUESTION_COLUMNS
 from doings.core import clock
 from doings.core.clock import DAY, SECOND
 from doings.core.operations import Operations
@@ -25,9 +26,6 @@ from doings.stream.evidence import Wording
 from doings.stream.moments import Moments, Scores
 
 MOST_EVENTS = 1000  # in one integer program, so that the cost of a log grows with its length and no faster
-GUESSES = 3
-_TEXTS = ("activity", "evidence", *(f"guess_{rank + 1}" for rank in range(GUESSES)))
-_QUESTION_COLUMNS = {"start": pl.Int64, "end": pl.Int64, **dict.fromkeys(_TEXTS, pl.String), "entropy": pl.Float64}
 
 
 class NectarRecognizer(ClassicRecognizer):
@@ -90,7 +88,7 @@ class NectarRecognizer(ClassicRecognizer):
                 chosen.append(segment)
                 days.append(day)
         rows = [self._question(segment, operations) for segment in sorted(chosen, key=lambda segment: segment.start)]
-        return Labels(pl.DataFrame(rows, _QUESTION_COLUMNS, orient="row"), operations.zone)
+        return Labels(pl.DataFrame(rows, QUESTION_COLUMNS, orient="row"), operations.zone)
 
     def to_data(self) -> Data:
         return {"settings": self.settings.model_dump(), "support": self.support}
